@@ -1,0 +1,1 @@
+"""The assignment: its tasks, seeded cases, referee and diagnoses."""

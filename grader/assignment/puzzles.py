@@ -1,0 +1,95 @@
+"""Seeded part-finished tours whose search trees are small enough to exhaust in any order."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from random import Random
+
+from grader.assignment.board import Route, is_closed, moves, onward, squares, warnsdorff
+from grader.assignment.case import Case, search_case
+
+BUDGET = 250  # steps in a puzzle's tree
+TRIES = 400  # puzzles looked at for a family, before settling for fewer than were wanted
+
+
+def rng_for(seed: int, *purpose: object) -> Random:
+    """A generator of its own for each purpose, so that no case depends on another."""
+    return Random(repr((seed, *purpose)))
+
+
+def _rewired(dim: int, tour: Route, rng: Random) -> Route:
+    """Another tour: join one end to a neighbour, and reverse the part that comes loose."""
+    route = tour[:: rng.choice((1, -1))]
+    cut = route.index(rng.choice(moves(dim, (), route[-1]))) + 1
+    return route[:cut] + route[cut:][::-1]
+
+
+@lru_cache(maxsize=64)
+def _first_tour(seed: int, dim: int, closed: bool, family: int) -> Route:
+    rng = rng_for(seed, "tour", dim, closed, family)
+    while len(tour := warnsdorff(dim, rng.choice(squares(dim)))) < dim * dim:
+        pass
+    for _ in range(60):  # Warnsdorff's own tours would never need backtracking
+        tour = _rewired(dim, tour, rng)
+    while closed and not is_closed(tour):
+        tour = _rewired(dim, tour, rng)
+    return tour
+
+
+def tour(seed: int, dim: int, closed: bool, index: int) -> Route:
+    """Tour number `index` of an endless seeded series."""
+    rng = rng_for(seed, "variant", dim, closed, index)
+    route = _first_tour(seed, dim, closed, index % (4 if dim < 9 else 1))
+    if closed:
+        turn = rng.randrange(len(route))
+        route = route[turn:] + route[:turn]
+    else:
+        for _ in range(6):
+            route = _rewired(dim, route, rng)
+    route = tuple((y, x) for x, y in route) if rng.random() < 0.5 else route
+    route = tuple((dim - 1 - x, y) for x, y in route) if rng.random() < 0.5 else route
+    return route[:: rng.choice((1, -1))]
+
+
+@lru_cache(maxsize=4096)
+def _puzzle(seed: int, dim: int, closed: bool, index: int) -> Case | None:
+    rng = rng_for(seed, "puzzle", dim, closed, index)
+    route = tour(seed, dim, closed, index)[: -rng.randint(6, 16 if dim == 5 else 18)]
+    for _ in range(rng.choice((0, 0, 0, 2, 4))):  # a wrong turn, perhaps
+        if options := moves(dim, route, route[-1]):
+            route += (rng.choice(options),)
+    return search_case("", dim, route, BUDGET)
+
+
+def puzzles(
+    seed: int, function: str, dim: int, closed: bool, wanted: Callable[[Case], object], count: int
+) -> Iterator[Case]:
+    """Up to `count` puzzles that are `wanted`, cut from closed tours if `closed`."""
+    series = filter(None, (_puzzle(seed, dim, closed, index) for index in range(TRIES)))
+    return islice(filter(wanted, (replace(case, function=function) for case in series)), count)
+
+
+def rank(dim: int, route: Route, step: int) -> int:
+    """How many moves Warnsdorff's rule strictly prefers to the one that `route` takes at `step`."""
+    visited = set(route[:step])
+    options = moves(dim, visited, route[step - 1])
+    if len(options) == 1:
+        return 0
+    counts = onward(dim, visited, options)
+    return sum(count < counts[options.index(route[step])] for count in counts)
+
+
+def detour(case: Case) -> int:
+    """How far from Warnsdorff's first choice a search must go, whatever its ties."""
+    steps = range(len(case.route), case.dim**2)
+    worst = (max((rank(case.dim, t, step) for step in steps), default=0) for t in case.answers)
+    return min(worst, default=0)
+
+
+def clockwise_luck(case: Case) -> bool:
+    """Whether always taking the first legal move gives an answer."""
+    route = case.route
+    while options := moves(case.dim, route, route[-1]):
+        route += (options[0],)
+    return route in case.answers

@@ -1,0 +1,22 @@
+"""The two ways in which a command can fail, and help with the commonest cause."""
+
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """A wrong call or unusable input. The message names the cause. Exit status 2."""
+
+
+class GraderError(Exception):
+    """A fault of the grader or of its machine, never of the student. Exit status 3."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or nothing if none is near.
+
+    >>> suggestion("makrs", ["marks", "limits"])
+    ' Did you mean `marks`?'
+    """
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean `{near}`?" for near in get_close_matches(word, list(choices), 1))

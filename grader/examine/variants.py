@@ -1,0 +1,118 @@
+"""The forms in which a file can be run: as submitted, trimmed, salvaged or with stand-ins."""
+
+import ast
+import copy
+import warnings
+from collections.abc import Collection, Iterable
+from functools import cache
+from pathlib import Path
+from types import CodeType
+
+from grader.assignment import tasks
+from grader.rules.scopes import Definition, bound_name
+
+STAND_INS = "_stand_ins"  # the module's name in the child
+HELPERS = ("is_legal", "legal_moves", "first", "ordered_moves")
+Body = list[ast.stmt]
+
+
+def compiled(name: str, body: Body) -> CodeType:
+    """Code for the statements of the file `name`."""
+    with warnings.catch_warnings(action="ignore"):
+        module = ast.fix_missing_locations(ast.Module(body, []))
+        return compile(module, name, "exec", dont_inherit=True, optimize=0)
+
+
+@cache
+def stand_in_code() -> CodeType:
+    """The module of stand-ins."""
+    text = Path(tasks.__file__).with_name("stand_ins.py").read_text(encoding="utf-8")
+    return compile(text, STAND_INS, "exec")
+
+
+def trimmed(body: Body) -> Body:
+    """`body` less the trials that students leave in: bare calls, asserts and unused searches."""
+    kept: Body = []
+    needed = _reads(node for node in body if isinstance(node, Definition))
+    for statement in reversed(body):
+        binds = set(map(bound_name, ast.walk(statement)))
+        searches = any(
+            isinstance(node, ast.Call) and _reads([node.func]) & tasks.TASK_OF.keys()
+            for node in _run_on_import(statement)
+        )
+        if not searches or binds & (needed | tasks.TASK_OF.keys()):
+            kept.append(_without_trials(statement))
+            needed |= _reads(kept[-1:])
+    return kept[::-1]
+
+
+def _reads(nodes: Iterable[ast.AST]) -> set[str]:
+    every = (inner for node in nodes for inner in ast.walk(node))
+    return {
+        node.id if isinstance(node, ast.Name) else node.attr
+        for node in every
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
+    }
+
+
+def _run_on_import(node: ast.AST) -> Iterable[ast.AST]:
+    if not isinstance(node, Definition | ast.Lambda):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _run_on_import(child)
+
+
+def _without_trials(statement: ast.stmt) -> ast.stmt:
+    bare = isinstance(statement, ast.Expr) and not isinstance(statement.value, ast.Constant)
+    if bare or isinstance(statement, ast.Assert):
+        return ast.copy_location(ast.Pass(), statement)
+    if isinstance(statement, Definition):
+        return statement
+    changed = copy.copy(statement)
+    for field in ("body", "orelse", "handlers", "finalbody"):
+        if hasattr(statement, field):
+            setattr(changed, field, list(map(_without_trials, getattr(statement, field))))
+    return changed
+
+
+def salvaged(body: Body, bad_line: int | None) -> Body:
+    """The definitions of a file that will not import, each allowed to fail by itself."""
+    guarded: Body = ast.parse(f"from {STAND_INS} import Path, Pos").body
+    futures: Body = []
+    for statement in trimmed(body):
+        if getattr(statement, "module", None) == "__future__":
+            futures.append(statement)
+        elif isinstance(
+            statement, Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
+        ):
+            if not statement.lineno <= (bad_line or 0) <= (statement.end_lineno or 0):
+                ignore = ast.ExceptHandler(None, None, [ast.Pass()])
+                guarded.append(ast.copy_location(ast.Try([statement], [ignore], [], []), statement))
+    return [*futures, *guarded]
+
+
+def with_stand_ins(file: str, body: Body, names: Collection[str]) -> Body:
+    """`body` with each of `names` bound to a stand-in, wherever the file defines or lacks it."""
+    lent = [name for name in names if name in HELPERS or tasks.TASK_OF[name].file == file]
+    imports = (f"from {STAND_INS} import {n if n in HELPERS else 'unwritten'} as {n}" for n in lent)
+    futures = [i + 1 for i, s in enumerate(body) if getattr(s, "module", None) == "__future__"]
+    start = max(futures, default=0)
+    helpers = [name for name in lent if name in HELPERS]
+    rest = (_replaced(statement, helpers) for statement in body[start:])
+    return [*body[:start], *ast.parse("\n".join(imports)).body, *rest]
+
+
+def _replaced(statement: ast.stmt, names: Collection[str]) -> ast.stmt:
+    def expression(template: str, name: str) -> ast.expr:
+        return ast.parse(template.format(f"__import__({STAND_INS!r}).{name}"), mode="eval").body
+
+    changed = copy.copy(statement)
+    match changed:
+        case ast.FunctionDef(name) if name in names:  # under its decorators, such as `curry`
+            changed.decorator_list = [*changed.decorator_list, expression("lambda _: {}", name)]
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if name in names:
+            changed.value = expression("{}", name)
+        case ast.If() | ast.Try():
+            changed.body = [_replaced(inner, names) for inner in changed.body]
+            changed.orelse = [_replaced(inner, names) for inner in changed.orelse]
+    return changed

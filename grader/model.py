@@ -1,0 +1,182 @@
+"""The values that move along the pipeline: Submission, then Evidence, then Report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+PUBLIC_SEED = 0
+RULES = ("rebind", "mutable-data", "mutation", "loop", "escape")
+
+Files = Mapping[str, bytes]
+Pos = tuple[int, int]
+Status = Literal["passed", "failed", "ungraded"]
+
+
+@dataclass(frozen=True)
+class Student:
+    """Who handed in, and what intake has to say about the hand-in."""
+
+    id: str
+    name: str
+    late: bool = False
+    notes: tuple[str, ...] = ()  # each guess that intake made
+    flags: tuple[str, ...] = ()  # what a person should look at
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A student and the bytes of their files: None if those could not be told or read."""
+
+    student: Student
+    files: Files | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything besides the files that can change the evidence."""
+
+    seed: int = PUBLIC_SEED
+    python: tuple[int, int] = (3, 11)
+    imports: tuple[str, ...] = ()
+    follow_through: bool = True
+    time_factor: float = 1.0
+    memory_mb: int = 1000
+    require_isolation: bool = False
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One breach of a rule. It is a warning if no task reaches it."""
+
+    rule: str
+    file: str
+    line: int
+    column: int
+    message: str
+    source: str
+    advice: str
+    tasks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of the student's code that was running."""
+
+    file: str
+    line: int
+    function: str
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A board to draw. Every sequence is in the order travelled, start first."""
+
+    dim: int
+    path: tuple[Pos, ...] = ()
+    given: int = 0  # how many of its squares came with the call
+    knight: Pos | None = None
+    moves: tuple[Pos, ...] = ()  # squares to letter, in order
+    bad: tuple[Pos, ...] = ()
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A named mistake, and what to do about it."""
+
+    name: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a task failed, shown on the smallest failing call."""
+
+    kind: str
+    message: str
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    frames: tuple[Frame, ...] = ()
+    picture: Picture | None = None
+    diagnosis: Diagnosis | None = None
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """How one task's functions behaved."""
+
+    id: str
+    status: Status
+    failure: Failure | None = None
+    stand_ins: tuple[str, ...] = ()
+    near_limit: bool = False
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something said about a line of a file."""
+
+    file: str
+    line: int | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Types:
+    """What the type check found."""
+
+    status: Status
+    findings: tuple[Remark, ...] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a submission does, before any policy says what that is worth."""
+
+    version: str
+    seed: int
+    hashes: dict[str, str]
+    isolation: str
+    tasks: tuple[Behaviour, ...]
+    violations: tuple[Violation, ...]
+    types: Types
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        """Whether the grader managed every check."""
+        return all(part.status != "ungraded" for part in (*self.tasks, self.types))
+
+
+@dataclass(frozen=True)
+class Override:
+    """An instructor's decision on one task or on the total."""
+
+    student: str
+    task: str
+    mark: float | None
+    adjustment: float | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A score out of a maximum. The score is None until there is evidence for one."""
+
+    score: float | None
+    max_score: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """Evidence, and what the rubric and the overrides make of it."""
+
+    evidence: Evidence
+    total: Mark
+    marks: dict[str, Mark]  # by task, and "types"
+    penalties: dict[str, str]  # by rule broken: "tasks", "warning" or the marks deducted
+    overrides: tuple[Override, ...] = ()
+    student: Student | None = None

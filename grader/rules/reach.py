@@ -1,0 +1,135 @@
+"""Which code each task uses, and so which tasks a violation costs."""
+
+import ast
+import builtins
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from grader.assignment.tasks import TASK_OF, TASKS, Task
+from grader.rules.program import KNIGHTS, Program
+from grader.rules.scopes import Definition, File, bound_name
+from grader.rules.values import Ref
+
+_BLOCKS = ast.If | ast.Try | ast.TryStar | ast.ExceptHandler | ast.Match | ast.match_case
+_DEFINING = Definition | ast.Assign | ast.AnnAssign | ast.AugAssign
+
+
+class Reach:
+    """The files cut into units, with what each unit refers to.
+
+    A unit is a top-level statement, one name of an import, or a named method of a class.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.unit: dict[ast.AST, ast.AST] = {}
+        self.loose: dict[str, list[ast.AST]] = {}  # by file, the units that define nothing
+        self.uses: dict[ast.AST, set[ast.AST]] = {}
+        self.attributes: dict[ast.AST, set[str]] = {}
+        self.methods: dict[ast.AST, list[ast.FunctionDef]] = {}
+        self.globals: dict[str, list[ast.Global]] = {}
+        for file in program.files.values():
+            self.globals[file.module] = [n for n in file.scope if isinstance(n, ast.Global)]
+            self.loose[file.source.name] = []
+            self._cut(file.source.tree, file)
+        for file in program.files.values():
+            for node in filter(self.unit.__contains__, file.scope):
+                self._link(node, file)
+
+    def mentions(self, task: Task) -> set[str]:
+        """Every name in the code that `task` may run."""
+        units = self._closure(self._roots(task), lambda unit: False)
+        nodes = (node for unit in units for node in ast.walk(unit))
+        fields = (getattr(node, field, None) for node in nodes for field in ("id", "attr", "name"))
+        return {name for name in fields if isinstance(name, str)}
+
+    def costs(self, offences: Sequence[ast.AST]) -> list[tuple[str, ...]]:
+        """For each offending node, the tasks that pay for it."""
+        guilty = {self.unit.get(node) for node in offences}
+        charged: dict[str, set[ast.AST]] = {}
+        for task in TASKS.values():
+
+            def answers_for_itself(unit: ast.AST, task: Task = task) -> bool:
+                """Another task's function does. A copy does if that task has already paid."""
+                owners = [TASK_OF[name] for name in self._defined(unit) if name in TASK_OF]
+                return task not in owners and any(
+                    unit in self._roots(owner) or guilty & charged.get(owner.id, set())
+                    for owner in owners
+                )
+
+            charged[task.id] = self._closure(self._roots(task), answers_for_itself)
+        for task in TASKS.values():
+            for unit in self.loose.get(task.file, ()):
+                imports = {used for used in self.uses.get(unit, ()) if isinstance(used, ast.alias)}
+                charged[task.id] |= {unit, *imports}
+        return [
+            tuple(task for task, units in charged.items() if self.unit.get(node) in units)
+            for node in offences
+        ]
+
+    def _roots(self, task: Task) -> list[ast.AST]:
+        module = task.file.removesuffix(".py")
+        return [unit for name in task.functions for unit in self._units(module, name)]
+
+    def _units(self, module: str, name: str) -> list[ast.AST]:
+        """The units that give `name` its value, including functions that declare it global."""
+        setters = [node for node in self.globals.get(module, ()) if name in node.names]
+        return [self.unit[node] for node in (*self.program.exported(module, name), *setters)]
+
+    def _defined(self, unit: ast.AST) -> list[str]:
+        match unit:
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+                return [name]
+            case ast.FunctionDef(name) if not any(unit in m for m in self.methods.values()):
+                return [name]
+        return []
+
+    def _closure(self, roots: Iterable[ast.AST], stop: Callable[[ast.AST], bool]) -> set[ast.AST]:
+        reached: set[ast.AST] = set()
+        wave = set(roots)
+        while wave:
+            reached |= wave
+            named = {name for unit in reached for name in self.attributes.get(unit, ())}
+            methods = {m for unit in reached for m in self.methods.get(unit, ()) if m.name in named}
+            used = {other for unit in wave for other in self.uses.get(unit, ())}
+            wave = {unit for unit in (used | methods) - reached if not stop(unit)}
+        return reached
+
+    def _cut(self, block: ast.AST, file: File) -> None:
+        for node in file.children(block):
+            if isinstance(node, _BLOCKS | ast.Import | ast.ImportFrom):
+                self.unit[node] = node
+                self._cut(node, file)
+                continue
+            self.unit.update(dict.fromkeys(file.walk(node), node))
+            if isinstance(node, ast.ClassDef):
+                members = (member for member in node.body if isinstance(member, ast.FunctionDef))
+                self.methods[node] = [m for m in members if not m.name.startswith("__")]
+                self.unit.update((n, m) for m in self.methods[node] for n in file.walk(m))
+            names = set(map(bound_name, file.walk(node))) - {None}
+            defines = isinstance(node, ast.alias) or (isinstance(node, _DEFINING) and names)
+            if not defines or "__name__" in names:
+                self.loose[file.source.name].append(node)
+
+    def _link(self, node: ast.AST, file: File) -> None:
+        unit = self.unit[node]
+        self.uses.setdefault(unit, set()).update(self._referents(node, file))
+        if isinstance(node, ast.Attribute | ast.Constant):
+            word = node.attr if isinstance(node, ast.Attribute) else str(node.value)[:100]
+            self.attributes.setdefault(unit, set()).add(word)
+
+    def _referents(self, node: ast.AST, file: File) -> Iterator[ast.AST]:
+        parent = file.parent[node]
+        match node:
+            case ast.Name(name, ast.Load()):
+                bindings = file.lookup(name, node)
+                if not bindings or bindings is file.top.bindings.get(name):
+                    yield from self._units(file.module, name)
+                if file.stars and not bindings and name not in vars(builtins):
+                    yield from (n for n in file.scope if isinstance(n, ast.alias) and n.name == "*")
+                match self.program.value(node):
+                    case Ref(module) if module in KNIGHTS and module in self.program.files:
+                        everything = list(self.program.files[module].top.bindings)
+                        wanted = [parent.attr] if isinstance(parent, ast.Attribute) else everything
+                        yield from (u for each in wanted for u in self._units(module, each))
+            case ast.alias(name) if isinstance(parent, ast.ImportFrom):
+                yield from self._units(parent.module or "", name)

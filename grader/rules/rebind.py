@@ -1,0 +1,199 @@
+"""The `rebind` rule: on any one path through a scope, a name is bound once."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from grader.rules.finding import Finding, place
+from grader.rules.program import KNIGHTS, Program
+from grader.rules.scopes import Comprehension, Definition, File, Function, bound_name, parameters
+from grader.rules.values import Ref
+
+_ACCUMULATE = "Pass the running value to a recursive call, or use sum(...) or reduce(...)."
+
+
+class Bound(NamedTuple):
+    """How a name came by its value."""
+
+    node: ast.AST
+    spent: bool = False  # by a loop that has ended, so another loop may use the name
+    varies: bool = False  # in that loop's body, so it holds whatever the last pass left
+
+
+State = Mapping[str, Bound] | None  # None after `return`, `raise`, `break` and `continue`
+
+
+def check(file: File, program: Program) -> Iterator[Finding]:
+    """Each second binding, each carried value, and each statement that exists to rebind."""
+    for node in file.scope:
+        match node:
+            case ast.AugAssign(ast.Name(name)):
+                yield Finding(node, f"this gives `{name}` a new value", _ACCUMULATE)
+            case ast.Global(names) | ast.Nonlocal(names):
+                word = type(node).__name__.lower()
+                advice = "Pass the value in as an argument, and return the new one."
+                yield Finding(node, f"`{word}` lets this code change `{names[0]}`", advice)
+            case ast.Name(name, ast.Del()):
+                advice = "Leave the name alone: it goes when its function returns."
+                yield Finding(node, f"`del` unbinds `{name}`", advice)
+            case ast.Module() | ast.ClassDef():
+                yield from _Paths(file, program).through(node.body, {})
+        if isinstance(node, Function):
+            body = node.body if isinstance(node.body, list) else [node.body]
+            given = {arg.arg: Bound(arg) for arg in parameters(node)}
+            yield from _Paths(file, program).through(body, given)
+
+
+def _merge(states: Iterable[State]) -> State:
+    live = [state for state in states if state is not None]
+    return {name: bound for state in live for name, bound in state.items()} if live else None
+
+
+class _Paths:
+    """Follows every path through one scope, keeping the names that are bound so far."""
+
+    def __init__(self, file: File, program: Program) -> None:
+        self.file, self.program = file, program
+        self.findings: list[Finding] = []
+        self.early_reads: list[list[ast.Name]] = []  # one list for each loop that is open
+
+    def through(self, body: Sequence[ast.AST], state: State) -> list[Finding]:
+        self.run(body, state)
+        return self.findings
+
+    def run(self, nodes: Iterable[ast.AST | None], state: State) -> State:
+        for node in nodes:
+            if node is not None and state is not None:
+                state = self.step(node, state)
+        return state
+
+    def step(self, node: ast.AST, state: Mapping[str, Bound]) -> State:
+        run = self.run
+        match node:
+            case ast.Name(name, ast.Load()):
+                self.read(node, state.get(name))
+                return state
+            case ast.Return() | ast.Raise() | ast.Break() | ast.Continue():
+                run(self.file.children(node), state)
+                return None
+            case ast.If(test):
+                tested = run([test], state)
+                return _merge([run(branch, tested) for branch in self.file.live(node)])
+            case ast.IfExp(test, one, other):
+                tested = run([test], state)
+                return _merge([run([one], tested), run([other], tested)])
+            case ast.Match(subject, cases):
+                before = run([subject], state)
+                arms = [run([c.pattern, c.guard, *c.body], before) for c in cases]
+                last = cases[-1]
+                total = isinstance(last.pattern, ast.MatchAs) and not last.pattern.pattern
+                return _merge(arms if total and not last.guard else [*arms, before])
+            case ast.MatchOr(patterns):
+                return run(patterns[:1], state)
+            case ast.Try() | ast.TryStar():
+                arms = [
+                    run([*node.body, *node.orelse], state),
+                    *(run([h], state) for h in node.handlers),
+                ]
+                after = _merge(arms)
+                closed = run(node.finalbody, state if after is None else after)
+                return None if after is None else closed
+            case ast.ExceptHandler(_, caught, body):
+                handled = run(body, self.bind(node, state))
+                return handled and {k: v for k, v in handled.items() if k != caught}
+            case ast.For() | ast.AsyncFor():
+                return run(node.orelse, self.loop(node.target, node.body, run([node.iter], state)))
+            case ast.While(test, body, orelse):
+                return run(orelse, self.loop(None, [test, *body], state))
+            case ast.Assign(targets, value):
+                return run([value, *targets], state)
+            case ast.AnnAssign(target=target, value=value) | ast.NamedExpr(target, value):
+                return run([value, target], state) if value else state
+            case ast.AugAssign(value=value):
+                return run([value], state)
+            case ast.Lambda():
+                return state
+        if isinstance(node, Comprehension):  # only `:=` binds in this scope
+            parts = [part for g in node.generators for part in (g.iter, *g.ifs)]
+            items = [c for c in self.file.children(node) if isinstance(c, ast.expr)]
+            return self.loop(None, [*parts, *items], state)
+        inner = state if isinstance(node, Definition) else run(self.file.children(node), state)
+        return self.bind(node, inner) if inner is not None else None
+
+    def loop(self, target: ast.expr | None, body: Sequence[ast.AST], state: State) -> State:
+        if state is None:
+            return None
+        self.early_reads.append([])
+        entered = self.run([target], state) or {}
+        self.run(body, entered)
+        reads = self.early_reads.pop()
+        local = {
+            name: node
+            for statement in body
+            for node in self.file.walk(statement)
+            if (name := bound_name(node)) and name != "_" and self.binds_here(node, name, body[0])
+        }
+        for read in reads:
+            binding = local.get(read.id)
+            if binding and binding in self.file.lookup(read.id, read):
+                self.carried(read.id, binding)
+            elif self.early_reads:
+                self.early_reads[-1].append(read)
+        targets = {k: v._replace(spent=True) for k, v in entered.items() if state.get(k) != v}
+        left = {k: Bound(v, spent=True, varies=self.is_assigned(v)) for k, v in local.items()}
+        return {**state, **left, **targets, **{k: v for k, v in state.items() if not v.spent}}
+
+    def binds_here(self, node: ast.AST, name: str, anchor: ast.AST) -> bool:
+        scope = self.file.scope[anchor]
+        while scope.outer and isinstance(scope.node, Comprehension):
+            scope = scope.outer
+        return node in scope.bindings.get(name, ())
+
+    def is_assigned(self, node: ast.AST) -> bool:
+        parent = self.file.parent[node]
+        if isinstance(parent, ast.Tuple | ast.List | ast.Starred):
+            return self.is_assigned(parent)
+        return isinstance(parent, ast.Assign | ast.AnnAssign)
+
+    def read(self, node: ast.Name, bound: Bound | None) -> None:
+        if bound and bound.varies and bound.node in self.file.lookup(node.id, node):
+            self.carried(node.id, bound.node)
+        elif self.early_reads and (bound is None or bound.spent):
+            self.early_reads[-1].append(node)
+
+    def carried(self, name: str, binding: ast.AST) -> None:
+        message = f"`{name}` carries a value beyond one pass of the loop"
+        self.findings.append(Finding(binding, message, _ACCUMULATE))
+
+    def bind(self, node: ast.AST, state: Mapping[str, Bound]) -> Mapping[str, Bound]:
+        name = bound_name(node)
+        if name is None or name == "_":
+            return state
+        earlier = state.get(name)
+        reused = earlier and earlier.spent and self.early_reads
+        if earlier and not reused and not self.may_replace(earlier.node, node):
+            message = f"`{name}` already has a value, from line {place(earlier.node)[0]}"
+            advice = (
+                "Keep one of the two definitions, or rename this one."
+                if isinstance(node, Definition | ast.alias)
+                else f"Give the new value a name of its own, such as `new_{name}`. "
+                "To choose between two values: x = a if test else b"
+            )
+            self.findings.append(Finding(node, message, advice))
+        return {**state, name: Bound(node)}
+
+    def may_replace(self, old: ast.AST, new: ast.AST) -> bool:
+        if isinstance(old, Definition):
+            return Ref("typing.overload") in map(self.program.value, old.decorator_list)
+        if not isinstance(old, ast.alias):
+            return False
+        if isinstance(new, ast.alias):
+            return self.imported(old) == self.imported(new)
+        return self.imported(old) == f"knight.{bound_name(new)}"
+
+    def imported(self, alias: ast.alias) -> str:
+        """A name for what an import brings in, the same for every way of getting it."""
+        if getattr(self.file.parent[alias], "module", None) in KNIGHTS:
+            return f"knight.{alias.name}"
+        value = self.program.value(alias)
+        return value.name.replace("collections.abc.", "typing.") if isinstance(value, Ref) else ""

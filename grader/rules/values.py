@@ -1,0 +1,133 @@
+"""What an expression is known to be. `None` means that nothing is known, and never accuses."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A builtin, a module or something from a library, whatever it is called here."""
+
+    name: str
+    curried: bool = False
+    item: "Value" = None  # for a type such as list[int], what its items are
+
+
+@dataclass(frozen=True)
+class Own:
+    """A function or class of the student's. `node` is None if its file is not at hand."""
+
+    node: ast.AST | None
+
+
+@dataclass(frozen=True)
+class Data:
+    """A collection, a record or a plain value."""
+
+    type: str
+    mutable: bool = False
+    item: "Value" = None  # what indexing gives: of a mapping, its values
+    parts: tuple["Value", ...] = ()  # a tuple's fields, in order
+    born: ast.AST | None = None  # where a mutable value was made, until something holds it
+    own: ast.ClassDef | None = None
+
+
+@dataclass(frozen=True)
+class Partial:
+    """A function that already has some of its arguments."""
+
+    function: "Value"
+    args: tuple["Value", ...]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Functions composed, in the order in which they run."""
+
+    steps: tuple["Value", ...]
+
+
+@dataclass(frozen=True)
+class Method:
+    """An attribute of some value, probably about to be called."""
+
+    receiver: "Value"
+    name: str
+
+
+Value = Ref | Own | Data | Partial | Pipeline | Method | None
+TEXT = Data("str")
+
+
+def is_mutable(value: Value) -> bool:
+    """Whether `value` is certainly mutable."""
+    return isinstance(value, Data) and value.mutable
+
+
+def is_mapping(value: Value) -> bool:
+    """Whether `value` is certainly a dict or a PMap."""
+    return isinstance(value, Data) and value.type in ("dict", "pmap")
+
+
+def fresh(value: Value) -> Data | None:
+    """A newly made mutable value that `value` is or contains."""
+    match value:
+        case Data(born=ast.AST()):
+            return value
+        case Data():
+            return next(filter(None, map(fresh, (value.item, *value.parts))), None)
+        case Partial():
+            return next(filter(None, map(fresh, value.args)), None)
+    return None
+
+
+def settled(value: Value) -> Value:
+    """`value` once it is held: the place that holds it answers for it, and later uses do not."""
+    match value:
+        case Data():
+            parts = tuple(map(settled, value.parts))
+            return replace(value, born=None, item=settled(value.item), parts=parts)
+        case Partial():
+            return Partial(value.function, tuple(map(settled, value.args)))
+    return value
+
+
+def either(values: Iterable[Value]) -> Value:
+    """What is known of a value that may be any of these."""
+    options = list(values)
+    if culprit := next(filter(fresh, options), None):
+        return culprit
+    kinds = {(v.type, v.mutable) if isinstance(v, Data) else v for v in options}
+    return options[0] if len(kinds) == 1 else None
+
+
+def indexed(value: Value, index: int | None = None) -> Value:
+    """What `value[index]` gives, for some index if it is not known."""
+    if not isinstance(value, Data):
+        return None
+    if not value.parts:
+        return value.item
+    if index is not None and -len(value.parts) <= index < len(value.parts):
+        return value.parts[index]
+    return either(value.parts)
+
+
+def iterated(value: Value) -> Value:
+    """What iterating over `value` gives."""
+    return None if is_mapping(value) else indexed(value)
+
+
+def sequence(item: Value) -> Data:
+    """An immutable or lazy sequence of `item`."""
+    return Data("sequence", item=item)
+
+
+def record(parts: Iterable[Value]) -> Data:
+    """A tuple of `parts`."""
+    return Data("tuple", parts=tuple(parts))
+
+
+def new(kind: str, where: ast.AST, item: Value = None) -> Data:
+    """A mutable value made at `where`."""
+    return Data(kind, mutable=True, item=item, born=where)

@@ -1,0 +1,1 @@
+"""Calls untrusted functions in a confined child process. Knows nothing of chess."""

@@ -1,0 +1,152 @@
+"""The parent's end of the conversation. Nothing that a child sends is trusted."""
+
+import json
+import marshal
+import os
+import queue
+import re
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Thread
+from typing import IO, Any
+
+from grader.runner import meter
+from grader.text import harmless, unix_lines
+
+KEPT_OUTPUT = 2048  # bytes from each end
+MAX_REPLY = 4 << 20
+MAX_FILES = 100
+WAIT_SECONDS = 4.0  # how long a call may spend asleep, if its CPU limit is shorter
+_POLL = 0.05
+_FRAME = re.compile(rb'File "([^"\n]{1,80})", line (\d{1,9}) in ([^\n]{1,80})')
+
+Place = tuple[str, int, str]  # file, line, function
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Why there is no answer. `kind` is an exception's name, or a word of the runner's."""
+
+    kind: str
+    text: str = ""
+    stack: tuple[Place, ...] = ()  # outermost first
+
+
+class Stopped(Exception):
+    """The child has ended, or been ended."""
+
+    def __init__(self, trouble: Trouble) -> None:
+        self.trouble = trouble
+
+
+class Child:
+    """A child process that answers one request at a time, within limits."""
+
+    def __init__(
+        self, pid: int, pipes: list[IO[bytes]], scratch: str, memory: int, end: Callable[[], int]
+    ) -> None:
+        self.pid, self.scratch, self.memory = pid, scratch, memory
+        self.status: int | None = None
+        self.spent = 0.0  # CPU seconds, on the last request
+        self.printed = 0
+        self._head = self._tail = b""
+        self._end = end
+        self._requests, replies, output = pipes
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._readers = [
+            Thread(target=self._read_replies, args=[replies], daemon=True),
+            Thread(target=self._read_output, args=[output], daemon=True),
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def ask(self, verb: str, *arguments: Any, seconds: float) -> Any:
+        """The reply to one request, within `seconds` of CPU time. Otherwise raises Stopped."""
+        ticket = os.urandom(8).hex().encode("ascii")
+        request = marshal.dumps((ticket, verb, arguments))
+        start = meter.cpu_seconds(self.pid)
+        self.spent = 0.0
+        with suppress(OSError):  # a dead child shows as the end of its replies
+            self._requests.write(len(request).to_bytes(4) + request)
+            self._requests.flush()
+        line = self._await(start, seconds)
+        self.spent = max(self.spent, meter.cpu_seconds(self.pid) - start)
+        if line.startswith(ticket):
+            with suppress(ValueError, RecursionError):
+                return json.loads(line[len(ticket) :])
+        stack = self._last_words(line)
+        status = self.close()
+        if line and not stack and not line.startswith((b"Fatal", b"Windows fatal")):
+            raise Stopped(Trouble("channel"))
+        crashed = status < 0 or status > 255 or line.startswith((b"Fatal", b"Windows fatal"))
+        raise Stopped(Trouble("crash" if crashed else "exit", str(status), stack))
+
+    def _await(self, start: float, seconds: float) -> bytes:
+        asleep, deadline = 0.0, time.monotonic() + 60 + 40 * seconds
+        while True:
+            with suppress(queue.Empty):
+                return self._lines.get(timeout=_POLL)
+            before, self.spent = self.spent, meter.cpu_seconds(self.pid) - start
+            memory, waiting = meter.usage(self.pid)
+            asleep += _POLL * (self.spent == before if waiting is None else waiting)
+            limits = {
+                "memory": memory > self.memory,
+                "time": self.spent > seconds,
+                "sleep": asleep > max(seconds, WAIT_SECONDS),
+                "files": len(os.listdir(self.scratch)) > MAX_FILES,
+                "starved": time.monotonic() > deadline,
+            }
+            for kind in (kind for kind, passed in limits.items() if passed):
+                if sys.platform != "win32":
+                    os.kill(self.pid, signal.SIGUSR1)
+                stack = self._last_words(b"")
+                self.close()
+                growing = f"{memory >> 20} MB" if memory > self.memory // 8 else ""
+                raise Stopped(Trouble(kind, growing, stack))
+
+    def _last_words(self, text: bytes) -> tuple[Place, ...]:
+        """The stack that a dying child writes, innermost first, on its way out."""
+        with suppress(queue.Empty):
+            for _ in range(1500):
+                if not (line := self._lines.get(timeout=0.5)):
+                    break
+                text += line[:300]
+        found = reversed(_FRAME.findall(text))
+        return tuple((f.decode("latin-1"), int(n), name.decode("latin-1")) for f, n, name in found)
+
+    def close(self) -> int:
+        """End the child, if it has not ended. Gives its exit status."""
+        if self.status is None:
+            self.status = self._end()
+            with suppress(OSError):
+                self._requests.close()
+            self._readers[1].join(timeout=2)
+        return self.status
+
+    @property
+    def output(self) -> str:
+        """The start and the end of what the child printed, safe to show."""
+        cut = self.printed - len(self._head) - len(self._tail)
+        gap = f"\n[... {cut:,} bytes left out ...]\n".encode("ascii") if cut else b""
+        return harmless(unix_lines((self._head + gap + self._tail).decode("utf-8", "replace")))
+
+    def _read_replies(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(OSError):
+            room = 8 * MAX_REPLY
+            while room > 0 and (line := pipe.readline(MAX_REPLY)):
+                self._lines.put(line)
+                room -= len(line) + 100
+        self._lines.put(b"")
+        self._lines.put(b"")  # once for `ask`, and once for `_last_words`
+
+    def _read_output(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(OSError):
+            while chunk := os.read(pipe.fileno(), 1 << 16):
+                room = KEPT_OUTPUT - len(self._head)
+                self._head += chunk[:room]
+                self._tail = (self._tail + chunk[room:][-KEPT_OUTPUT:])[-KEPT_OUTPUT:]
+                self.printed += len(chunk)

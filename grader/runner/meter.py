@@ -1,0 +1,64 @@
+"""How much a process has used, and how fast this machine is."""
+
+import sys
+import time
+from functools import cache
+from typing import NamedTuple
+
+from pyrsistent import plist
+
+LINUX = sys.platform == "linux"
+_STANDARD_WALK = 0.004  # seconds, on a machine where the plain 50x50 search takes 9 s
+
+
+class Usage(NamedTuple):
+    """A process at one moment."""
+
+    memory: int
+    waiting: bool | None  # None where the system does not say
+
+
+def cpu_seconds(pid: int) -> float:
+    """The CPU time that a process has used, or 0 if it has gone."""
+    if sys.platform == "linux" and LINUX:
+        try:
+            return time.clock_gettime(~pid << 3 | 2)  # the kernel's id for that process's clock
+        except OSError:
+            return 0.0
+    import psutil
+
+    try:
+        return float(sum(psutil.Process(pid).cpu_times()[:2]))
+    except psutil.Error:
+        return 0.0
+
+
+def usage(pid: int) -> Usage:
+    """A process's resident memory, and whether it is waiting rather than wanting the CPU."""
+    if LINUX:
+        try:
+            with open(f"/proc/{pid}/stat", "rb") as stat:
+                fields = stat.read().rpartition(b")")[2].split()
+        except OSError:
+            return Usage(0, None)
+        return Usage(int(fields[21]) * 4096, fields[0] not in b"RD")
+    import psutil
+
+    try:
+        return Usage(psutil.Process(pid).memory_info().rss, None)
+    except psutil.Error:
+        return Usage(0, None)
+
+
+@cache
+def slowness() -> float:
+    """How many times longer this machine takes than the standard one to walk a PList."""
+    path = plist([(i, i) for i in range(1000)])
+
+    def sample() -> float:
+        walks, start = 0, time.thread_time()
+        while (spent := time.thread_time() - start) < 0.003:  # Windows counts in ticks of 16 ms
+            walks += sum((-1, -1) not in path for _ in range(2))
+        return 20 * spent / walks
+
+    return min(max(sorted(sample() for _ in range(5))[2] / _STANDARD_WALK, 0.5), 50.0)

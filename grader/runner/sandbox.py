@@ -1,0 +1,135 @@
+"""Starts children, and sees to it that no process or file outlives the grader."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from grader.errors import GraderError
+from grader.runner.child import Child
+
+CAN_FORK = sys.platform == "linux"  # macOS forks unsafely, and Windows not at all
+RUNNER = "grader.runner.worker"
+CHECKER = "grader.typecheck.worker"
+
+_BOOT = (
+    "import sys; sys.path += sys.argv[3:]; "
+    "from grader.runner.serve import main; main(*sys.argv[1:3])"
+)
+Started = tuple[int, list[IO[bytes]], Callable[[], int]]  # pid, pipes, a wait for its status
+
+
+class Sandbox:
+    """A source of children. On Linux they are forked from a process with their imports made."""
+
+    def __init__(self, *ready: str) -> None:
+        """Start loading the workers in `ready` now, while the caller does something else."""
+        self.folder = os.path.join(tempfile.gettempdir(), f"grader-{os.urandom(8).hex()}")
+        janitor = str(Path(__file__).with_name("janitor.py"))
+        self._janitor = _python([janitor, self.folder], stdin=subprocess.PIPE, bufsize=0)
+        os.mkdir(self.folder, 0o700)
+        self._servers: dict[str, tuple[subprocess.Popen[bytes], socket.socket]] = {}
+        for worker in ready if CAN_FORK else ():
+            self._server(worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        for worker in list(self._servers):
+            self._retire(worker)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._janitor.communicate()
+
+    def start(self, worker: str, memory: int) -> Child:
+        """A new child that serves the module `worker`, with an empty scratch folder."""
+        try:
+            scratch = tempfile.mkdtemp(dir=self.folder)
+            pid, pipes, wait = self._fork(worker) if CAN_FORK else self._spawn(worker)
+            self._tell_janitor("+", pid)
+        except (OSError, ValueError) as error:
+            self._retire(worker)
+            raise GraderError(f"could not start a child process: {error}") from error
+
+        def end() -> int:
+            with suppress(OSError):
+                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            try:
+                self._tell_janitor("-", pid)
+                return wait()
+            except (OSError, ValueError) as error:
+                self._retire(worker)
+                raise GraderError(f"lost touch with a child process: {error}") from error
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+
+        return Child(pid, pipes, scratch, memory, end)
+
+    def _tell_janitor(self, sign: str, pid: int) -> None:
+        assert self._janitor.stdin
+        self._janitor.stdin.write(f"{sign}{pid}\n".encode("ascii"))
+
+    def _launch(self, worker: str, mode: str, **streams: Any) -> subprocess.Popen[bytes]:
+        home = str(Path(__file__).parents[2])
+        libraries = [path for path in sys.path[1:] if os.path.isabs(path)]
+        return _python(["-c", _BOOT, worker, mode, "<libraries>", home, *libraries], **streams)
+
+    def _spawn(self, worker: str) -> Started:
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self._launch(worker, "once", **streams)
+        pipes = [pipe for pipe in (process.stdin, process.stdout, process.stderr) if pipe]
+        return process.pid, pipes, process.wait
+
+    def _server(self, worker: str) -> socket.socket:
+        if worker not in self._servers:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._servers[worker] = self._launch(worker, "fork", stdin=theirs), ours
+        return self._servers[worker][1]
+
+    def _retire(self, worker: str) -> None:
+        if worker in self._servers:
+            process, control = self._servers.pop(worker)
+            control.close()
+            process.kill()
+            process.wait()
+
+    def _fork(self, worker: str) -> Started:
+        assert sys.platform != "win32"
+        control = self._server(worker)
+        (listen, ask), (hear, reply), (read, write) = os.pipe(), os.pipe(), os.pipe()
+        pipes: list[IO[bytes]] = [open(ask, "wb"), open(hear, "rb"), open(read, "rb")]  # noqa: SIM115
+        try:
+            socket.send_fds(control, [b"fork"], [listen, reply, write])
+        finally:
+            for pipe in (listen, reply, write):
+                os.close(pipe)
+        pid = int(control.recv(64))
+
+        def wait() -> int:
+            control.sendall(b"%d" % pid)
+            return int(control.recv(64))
+
+        return pid, pipes, wait
+
+
+def _python(args: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """This interpreter, with nothing of the user's settings, out of reach of their Ctrl-C."""
+    needed = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+    environment = {name: os.environ[name] for name in needed if name in os.environ}
+    return subprocess.Popen(
+        # On Windows a virtual environment's python.exe is only a launcher, with another pid.
+        [getattr(sys, "_base_executable", sys.executable), "-S", "-s", "-P", "-Xutf8", *args],
+        env={**environment, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"},
+        cwd=os.path.abspath(os.sep),
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options},
+    )

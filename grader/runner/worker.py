@@ -1,0 +1,101 @@
+"""The child that runs a submission. It holds no answers, and reports only what happened."""
+
+import builtins
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import NoReturn
+
+from grader.runner import confine, wire
+
+RECURSION_LIMIT = 1000  # Python's default
+_LIBRARIES = ("pyrsistent.typing", "toolz.curried", "dataclasses", "enum", "math", "__future__")
+
+_set_recursion_limit = sys.setrecursionlimit
+_loaded = list(map(import_module, _LIBRARIES))
+_stdlib = confine.standard_library()
+
+
+class _Submission:
+    """Serves imports of the submission's modules, so that they never come from the disk."""
+
+    def __init__(self, modules: Mapping[str, CodeType | None]) -> None:
+        self.modules = modules
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name not in self.modules:
+            return None
+        if self.modules[name] is None:
+            raise ModuleNotFoundError(f"{name}.py is missing or cannot be read", name=name)
+        return ModuleSpec(name, self)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__file__ = f"{module.__name__}.py"
+        exec(self.modules[module.__name__] or "", vars(module))
+
+
+def _no_input(prompt: object = "") -> NoReturn:
+    raise EOFError("input() waits for a keyboard, and the grader has none")
+
+
+def set_up(scratch: str, memory: int, imports: Sequence[str], kernel: bool, mute: bool) -> str:
+    """Confine this process for good. Gives the level of isolation reached."""
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    libraries = {name.partition(".")[0] for name in (*_LIBRARIES, *imports)}
+    folders = [f for name in libraries for f in getattr(import_module(name), "__path__", ())]
+    del sys.path[confine.STANDARD_PATHS :]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
+        del sys.modules[name]
+    sys.dont_write_bytecode = True
+    sys.argv = [""]
+    sys.setrecursionlimit = lambda limit: None
+    vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
+    if mute:
+        builtins.print = lambda *args, **kwargs: None
+    return confine.confine([*_stdlib, *folders], scratch, memory, kernel)
+
+
+def load(modules: Mapping[str, CodeType | None], name: str) -> object:
+    """Import one module of a submission."""
+    sys.meta_path.insert(0, _Submission(modules))
+    return _watch(lambda: import_module(name) and None, [])
+
+
+def call(module: str, function: str, data: Sequence[object]) -> object:
+    """Call a function of a loaded module."""
+    target = vars(sys.modules[module]).get(function)
+    if target is None:
+        return {"error": "undefined", "text": function, "frames": []}
+    asked: list[object] = []
+    args = [wire.unpack(arg, asked) for arg in data]
+    return _watch(lambda: target(*args), asked)
+
+
+def _watch(action: Callable[[], object], asked: list[object]) -> object:
+    reserve = bytes(4 << 20)  # room to report a MemoryError in
+    _set_recursion_limit(RECURSION_LIMIT + 10)  # our own frames do not count
+    try:
+        return {"value": wire.pack(action()), "asked": wire.pack(tuple(asked[:1000]))}
+    except BaseException as error:
+        del reserve
+        frames = []
+        trace = sys.exc_info()[2]
+        while trace:
+            code = trace.tb_frame.f_code
+            frames.append((code.co_filename[:80], trace.tb_lineno, code.co_name[:80]))
+            trace = trace.tb_next
+        try:
+            text = str.__getitem__(str(error), slice(300))
+        except BaseException:
+            text = "(its text cannot be printed)"
+        return {"error": wire.name_of(error), "text": text, "frames": frames[:1200]}
+
+
+VERBS = {"set_up": set_up, "load": load, "call": call}

@@ -1,0 +1,1 @@
+"""The type check: `mypy --strict`, and the nine signatures."""

@@ -1,0 +1,1 @@
+"""Benchmarks and proofs. Run one with `python -m tests.bench.NAME`."""
