@@ -148,7 +148,7 @@ class Evidence:
     @property
     def complete(self) -> bool:
         """Whether the grader managed every check."""
-        return all(part.status != "ungraded" for part in (*self.tasks, self.types))
+        return "ungraded" not in (self.types.status, *(task.status for task in self.tasks))
 
 
 @dataclass(frozen=True)
@@ -177,6 +177,6 @@ class Report:
     evidence: Evidence
     total: Mark
     marks: dict[str, Mark]  # by task, and "types"
-    penalties: dict[str, str]  # by rule broken: "tasks", "warning" or the marks deducted
+    penalties: dict[str, str | float]  # by rule broken: "tasks", "warning" or marks deducted
     overrides: tuple[Override, ...] = ()
     student: Student | None = None

@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.model import Remark
@@ -74,10 +75,8 @@ def _salvage(text: str, python: Version) -> Iterator[ast.stmt]:
     line = 0
     for block in re.split(r"(?m)^(?=[^\s#)\]}])(?!else\b|elif\b|except\b|finally\b)", text)[:500]:
         if not block.startswith("@"):
-            try:
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 yield from ast.increment_lineno(_parse(block, python), line).body
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
-                pass
         line += block.count("\n")
 
 

@@ -77,7 +77,7 @@ def exhaust(dim: int, route: Route, budget: int) -> tuple[tuple[Route, ...], int
     table, full = links(dim), (1 << dim * dim) - 1
     given = numbers(dim, route)
     todo: list[tuple[int, int, tuple[int, ...]]] = [(given[-1], sum(1 << n for n in given), ())]
-    tours = []
+    tours: list[Route] = []
     for steps in range(budget + 1):
         if not todo:
             return tuple(reversed(tours)), steps

@@ -31,7 +31,7 @@ Large = tuple[Case, ...]  # one call for each start on offer; one success is eno
 def required(task: str, seed: int) -> tuple[Case, ...]:
     """The calls that must all be answered rightly, cheapest first."""
     made = (case for name in TASKS[task].functions for case in _FAMILIES[name](name, seed))
-    return tuple(sorted(dict.fromkeys(made), key=lambda c: (c.steps, len(c.route), c.dim)))
+    return tuple(sorted(dict.fromkeys(made), key=lambda c: (c.dim > 8, c.steps, len(c.route))))
 
 
 def large(task: str, seed: int) -> tuple[Large, ...]:

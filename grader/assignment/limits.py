@@ -7,8 +7,8 @@ TASK_SECONDS = 30.0  # for all the required calls of one task
 TYPE_SECONDS = 20.0
 
 CLOSED_SECONDS = 6.0  # for each start of the large closed case
-LEAST_ATTEMPT_SECONDS = 2.0
-MOST_ATTEMPT_SECONDS = 150.0
+LEAST_ATTEMPT_SECONDS = 1.0
+MOST_ATTEMPT_SECONDS = 200.0
 LARGE_CASE_SECONDS = 900.0  # for all the starts of one large case
 ATTEMPT_MARGIN = 2.5
 LAST_CHANCE = 3.0  # when every start has stalled, the first gets this many times as long
@@ -28,3 +28,8 @@ def attempt_seconds(dim: int, smaller_dim: int, smaller_seconds: float) -> float
     """
     expected = smaller_seconds * (dim / smaller_dim) ** 4
     return min(max(ATTEMPT_MARGIN * expected, LEAST_ATTEMPT_SECONDS), MOST_ATTEMPT_SECONDS)
+
+
+def tour_seconds(dim: int) -> float:
+    """The limit for `grader tour`: ten times what plain code takes, and a little more."""
+    return 15 + 90 * (dim / 50) ** 4

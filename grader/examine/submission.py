@@ -1,6 +1,6 @@
 """Grading one submission: a function of its bytes, the settings and the grader's version."""
 
-import hashlib
+import ast
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,7 +8,7 @@ from functools import partial
 
 from grader import source
 from grader.assignment.tasks import FILES, TASKS, Task
-from grader.errors import GraderError
+from grader.errors import GraderError, InputError
 from grader.examine.loader import Loader
 from grader.examine.trial import Trial
 from grader.examine.variants import HELPERS
@@ -18,14 +18,10 @@ from grader.rules.program import Program
 from grader.rules.reach import Reach
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
+from grader.runner.session import Session
 from grader.text import brief
 from grader.typecheck.check import check_types
-from grader.version import version
-
-
-def hashes(files: Files) -> dict[str, str]:
-    """The SHA-256 of each file."""
-    return {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
+from grader.version import hashes, version
 
 
 def examine(
@@ -57,6 +53,23 @@ def examine(
     return Evidence(version(), settings.seed, hashes(files), loader.isolation, tasks, *found)
 
 
+def isolation_notice(settings: Settings) -> str:
+    """What confines submissions on this machine. An error if that is less than required."""
+    with (
+        Sandbox() as sandbox,
+        Session(sandbox, replace(settings, require_isolation=False)) as probe,
+    ):
+        level = probe.isolation
+    if level == "full":
+        return "Isolation: full. The kernel confines each submission."
+    if settings.require_isolation:
+        raise InputError(f"Full isolation is required, but this machine offers only `{level}`.")
+    return (
+        f"Isolation: {level}. WARNING: this system cannot fully confine submissions, so one "
+        "written to do harm could use your files. Full isolation needs Linux 5.13 or later."
+    )
+
+
 def no_evidence(files: Files, settings: Settings, reason: str) -> Evidence:
     """Evidence that leaves every task ungraded."""
     failure = Failure("ungraded", brief(reason, 400))
@@ -84,6 +97,9 @@ def _behaviour(
     try:
         announce(f"{task.id}: {task.title}")
         result = Trial(task, loader, announce).run()
+        if result.failure and (stub := _empty_function(task, loader.sources[task.file])):
+            message = f"`{stub}` has no code yet. Write it."
+            return replace(result, failure=Failure("not-started", message))
         kind = result.failure.kind if result.failure else None
         if kind in (None, "file", "not-started") or not loader.settings.follow_through:
             return result
@@ -107,3 +123,15 @@ def _behaviour(
         return replace(retry, stand_ins=tuple(used or names))
     except GraderError as error:
         return Behaviour(task.id, "ungraded", Failure("ungraded", f"Not graded: {error}."))
+
+
+def _empty_function(task: Task, file: source.Source) -> str | None:
+    """A function of the task that holds nothing but a docstring, `pass` or `return None`."""
+    definitions = {node.name: node for node in file.tree.body if isinstance(node, ast.FunctionDef)}
+    for name in () if file.problem else filter(definitions.__contains__, task.functions):
+        match definitions[name].body[bool(ast.get_docstring(definitions[name])) :]:
+            case [] | [
+                ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None))
+            ]:
+                return name
+    return None

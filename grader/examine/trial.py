@@ -1,5 +1,6 @@
 """One run of one task: its required cases, then its large ones."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -77,10 +78,7 @@ class Trial:
         if not fault:
             self.near_limit |= outcome.seconds > limits.NEAR_LIMIT * limit
             return outcome, None
-        expected, got = referee.expected(case), show(outcome.value)
-        return outcome, Failure(
-            fault.kind, fault.message, case.call, expected, got, (), fault.picture
-        )
+        return outcome, _wrong(self.answers[-1])
 
     def _troubled(self, case: Case, trouble: Trouble, limit: float) -> Failure:
         loader = self.loader
@@ -105,7 +103,8 @@ class Trial:
             if outcome.trouble:
                 return self._smallest(case, failure) if failure.kind == "exception" else failure
             named = diagnosis.of_answers(self.answers) if self._observe(list(remaining)) else None
-            return replace(self._smallest(case, failure), diagnosis=named)
+            clearest = _clearest(self.answers)
+            return replace(self._smallest(clearest.case, _wrong(clearest)), diagnosis=named)
         self.near_limit |= spent > limits.NEAR_LIMIT * limits.TASK_SECONDS
         return None
 
@@ -161,3 +160,21 @@ class Trial:
         message = f"{tried} {failure.message}"
         named = diagnosis.of_stall([answer for answer in self.answers if answer.case.tours])
         return 0.0, replace(failure, kind="stall", message=message, diagnosis=named)
+
+
+def _wrong(answer: Answer) -> Failure:
+    case, value, fault = answer
+    assert fault
+    texts = (fault.message, case.call, referee.expected(case), show(value))
+    return Failure(fault.kind, *texts, picture=fault.picture)
+
+
+def _clearest(answers: Sequence[Answer]) -> Answer:
+    """The smallest example of the commonest fault. A search on 1x1 shows too little."""
+    function = next(answer.case.function for answer in answers if answer.fault)
+    wrong = [(a, a.fault.kind) for a in answers if a.fault and a.case.function == function]
+    ((commonest, _),) = Counter(kind for _, kind in wrong).most_common(1)
+    return min(
+        (answer for answer, kind in wrong if kind == commonest),
+        key=lambda a: (a.case.dim == 1, a.case.dim, a.case.steps, len(a.case.route)),
+    )

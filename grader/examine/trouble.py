@@ -1,5 +1,6 @@
 """Words for the ways in which code can fail to give an answer."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from grader.model import Failure, Frame
@@ -20,11 +21,12 @@ _ADVICE = {
 
 def explain(trouble: Trouble, sources: Mapping[str, Source], limit: float, memory: int) -> Failure:
     """A failure that names the cause, with the student's own frames. Its subject is "It"."""
-    places = [place for place in trouble.stack if place[0] in sources]
-    newest = list(dict.fromkeys(reversed(places)))[:4]
-    frames = tuple(Frame(f, n, name, sources[f].quote(n)) for f, n, name in reversed(newest))
     kind, message = _cause(trouble, limit, memory)
-    return Failure(kind, message, frames=frames)
+    times = Counter(place for place in reversed(trouble.stack) if place[0] in sources)
+    places = [place for place in times if kind != "recursion" or times[place] > 9] or list(times)
+    lines = {(file, line): name for file, line, name in places}  # innermost first
+    frames = [Frame(f, n, name, sources[f].quote(n)) for (f, n), name in lines.items()]
+    return Failure(kind, message, frames=tuple(reversed(frames[:3])))
 
 
 def _cause(trouble: Trouble, limit: float, memory: int) -> tuple[str, str]:

@@ -84,10 +84,9 @@ def salvaged(body: Body, bad_line: int | None) -> Body:
             futures.append(statement)
         elif isinstance(
             statement, Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
-        ):
-            if not statement.lineno <= (bad_line or 0) <= (statement.end_lineno or 0):
-                ignore = ast.ExceptHandler(None, None, [ast.Pass()])
-                guarded.append(ast.copy_location(ast.Try([statement], [ignore], [], []), statement))
+        ) and not statement.lineno <= (bad_line or 0) <= (statement.end_lineno or 0):
+            ignore = ast.ExceptHandler(None, None, [ast.Pass()])
+            guarded.append(ast.copy_location(ast.Try([statement], [ignore], [], []), statement))
     return [*futures, *guarded]
 
 

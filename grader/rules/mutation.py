@@ -30,10 +30,10 @@ def check(file: File, program: Program) -> Iterator[Finding]:
             case ast.Name(ctx=ast.Load()) | ast.Attribute() | ast.Call():
                 call = file.parent[node]
                 discarded = isinstance(call, ast.Call) and call.func is node and _unused(call, file)
-                if name := _in_place(node, discarded, program):
+                if method := _in_place(node, discarded, program):
                     default = f"{_COPY}, as persistent values do: longer = path.cons(move)"
-                    advice = _INSTEAD.get(name, default)
-                    yield Finding(node, f"`{name}` changes a value in place", advice)
+                    advice = _INSTEAD.get(method, default)
+                    yield Finding(node, f"`{method}` changes a value in place", advice)
 
 
 def _in_place(node: ast.expr, discarded: bool, program: Program) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyrsistent import plist
 
 LINUX = sys.platform == "linux"
-_STANDARD_WALK = 0.004  # seconds, on a machine where the plain 50x50 search takes 9 s
+_STANDARD_WALK = 0.0022  # seconds, on a machine where the plain 50x50 search takes 9 s
 
 
 class Usage(NamedTuple):
@@ -52,7 +52,10 @@ def usage(pid: int) -> Usage:
 
 @cache
 def slowness() -> float:
-    """How many times longer this machine takes than the standard one to walk a PList."""
+    """How many times longer this machine takes than the standard one to walk a PList.
+
+    Noise can only slow a sample, so it can only make the limits more generous.
+    """
     path = plist([(i, i) for i in range(1000)])
 
     def sample() -> float:
@@ -61,4 +64,4 @@ def slowness() -> float:
             walks += sum((-1, -1) not in path for _ in range(2))
         return 20 * spent / walks
 
-    return min(max(sorted(sample() for _ in range(5))[2] / _STANDARD_WALK, 0.5), 50.0)
+    return min(max(min(sample() for _ in range(6)) / _STANDARD_WALK, 0.5), 50.0)

@@ -7,7 +7,7 @@ from typing import Any
 from pyrsistent import PList, plist
 
 MAX_ITEMS = 100_000
-_EMPTY = type(plist())
+_EMPTY: type = type(plist())
 _first, _rest = vars(PList)["first"].__get__, vars(PList)["rest"].__get__
 
 

@@ -51,18 +51,16 @@ def check_types(
     except Stopped as stop:
         if stop.trouble.kind not in ("time", "memory"):
             return Types("ungraded", (Remark("", None, f"mypy stopped: {stop.trouble.kind}"),))
-        output = f"mypy passed its {stop.trouble.kind} limit. Simplify the longest expression."
+        slow = f"mypy passed its {stop.trouble.kind} limit. Simplify the longest expression."
+        output, findings = "", [*findings, Remark("", None, slow)]
     for line in filter(None, output.splitlines()):
         if not line.startswith("{"):
-            findings.append(Remark("", None, brief(line)))
-        elif (message := json.loads(line))["file"] == _PROBE:
+            return Types("ungraded", (Remark("", None, f"mypy failed: {brief(line)}"),))
+        if (message := json.loads(line))["file"] == _PROBE:
             function = probes[max(message["line"] - _PREAMBLE.count("\n") - 1, 0)]
             findings += _signature(message, function, sound[TASK_OF[function].file])
-        elif message["severity"] == "error" and (source := sound.get(message["file"])):
-            if not (message["code"] in _FROM_UNTYPED_TOOLZ and _uses_untyped_toolz(source)):
-                findings.append(
-                    Remark(source.name, message["line"], brief(message["message"], 300))
-                )
+        elif (source := sound.get(message["file"])) and _is_students_error(message, source):
+            findings.append(Remark(source.name, message["line"], brief(message["message"], 300)))
     unique = sorted(dict.fromkeys(findings), key=lambda remark: (remark.file, remark.line or 0))
     return Types("failed" if unique else "passed", tuple(unique[:MAX_FINDINGS]))
 
@@ -144,6 +142,11 @@ def _signature(message: dict[str, Any], function: str, source: Source) -> Iterat
         parameters, result = SIGNATURES[function]
         wanted = f"`{function}` should have the type ({', '.join(parameters)}) -> {result}"
         yield Remark(source.name, definition.lineno if definition else None, f"{wanted}.")
+
+
+def _is_students_error(message: dict[str, Any], source: Source) -> bool:
+    excused = message["code"] in _FROM_UNTYPED_TOOLZ and _uses_untyped_toolz(source)
+    return message["severity"] == "error" and not excused
 
 
 def _uses_untyped_toolz(source: Source) -> bool:

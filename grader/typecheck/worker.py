@@ -54,7 +54,7 @@ def check(scratch: str, python: str, cache: str, texts: Mapping[str, str]) -> st
     _enter(scratch, python)
     with suppress(OSError):
         shutil.copytree(cache, "cache")
-    return _mypy(texts)[:1_000_000]
+    return "\n".join(_mypy(texts).split("\n")[:1000])
 
 
 VERBS = {"warm": warm, "check": check}

@@ -1,0 +1,1 @@
+"""A whole class: the results folder, the executors, overrides and the gradebook."""

@@ -1,0 +1,100 @@
+"""Maps the grading of one submission over this machine's cores or over a Dask cluster."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Mapping
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from multiprocessing.connection import wait
+
+from grader.errors import InputError
+from grader.examine.submission import examine, no_evidence
+from grader.model import Evidence, Files, Settings
+from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
+from grader.version import version
+
+Jobs = Mapping[str, Files]
+Results = Generator[tuple[str, Evidence], None, None]
+
+_local = threading.local()
+
+
+def grade(files: Files, settings: Settings, expected_version: str) -> Evidence:
+    """The job. It never raises: a fault of the grader gives evidence that says so."""
+    if version() != expected_version:
+        return no_evidence(
+            files, settings, f"A worker has grader {version()}, not {expected_version}."
+        )
+    try:
+        if not hasattr(_local, "sandbox"):
+            _local.sandbox = Sandbox(RUNNER, CHECKER)
+            atexit.register(_local.sandbox.__exit__)
+        return examine(files, settings, _local.sandbox)
+    except Exception as error:
+        return no_evidence(files, settings, f"The grader failed: {error!r}")
+
+
+def locally(jobs: Jobs, settings: Settings, workers: int) -> Results:
+    """Each job's evidence, as it finishes. If a worker is killed, its jobs are tried again."""
+    left = dict(jobs)
+    if min(workers, len(left)) <= 1:
+        yield from ((name, grade(files, settings, version())) for name, files in left.items())
+        return
+    context = multiprocessing.get_context("spawn")
+    for _ in range(3):
+        pool = ProcessPoolExecutor(min(workers, len(left), 61), context, _follow_parent)
+        try:
+            names = {pool.submit(grade, left[name], settings, version()): name for name in left}
+            for future in as_completed(names):
+                yield names[future], future.result()
+                del left[names.pop(future)]
+            return
+        except BrokenExecutor:
+            continue
+        except BaseException:
+            for worker in multiprocessing.active_children():
+                worker.kill()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+    for name, files in left.items():
+        yield name, no_evidence(files, settings, "The grader's worker processes kept dying.")
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it ends."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            wait([parent.sentinel])
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def on_cluster(jobs: Jobs, settings: Settings, address: str) -> Results:
+    """The same, on Dask. Files and evidence travel with the jobs, so no disk is shared."""
+    try:
+        import distributed
+    except ImportError:
+        advice = 'In the grader\'s folder, run: pip install ".[cluster]"'
+        raise InputError(f"--scheduler needs Dask. {advice}") from None
+    try:
+        client = distributed.Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        names = {
+            client.submit(grade, dict(files), settings, version(), pure=False): name
+            for name, files in jobs.items()
+        }
+        for future in distributed.as_completed(names):
+            name = names.pop(future)
+            try:
+                evidence = future.result()
+            except Exception as error:
+                evidence = no_evidence(jobs[name], settings, f"The cluster failed: {error!r}")
+            yield name, evidence

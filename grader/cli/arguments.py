@@ -1,0 +1,103 @@
+"""The command line."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from grader import __version__
+from grader.assignment.tasks import TASKS
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"\d{1,9}", text.strip()) or not low <= int(text) <= high:
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def _squares(text: str) -> tuple[tuple[int, int], ...]:
+    pair = r"(-?\d{1,9}) *, *(-?\d{1,9})"
+    found = re.findall(pair, text)
+    if not found or re.sub(rf"{pair}|[\s()\[\],;]", "", text):
+        raise ArgumentTypeError(f"cannot read {text!r}. Write a square as X,Y, such as 0,0")
+    return tuple((int(x), int(y)) for x, y in found)
+
+
+def _square(text: str) -> tuple[int, int]:
+    square, *others = _squares(text)
+    if others:
+        raise ArgumentTypeError("give one square")
+    return square
+
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "--seed": {"type": int, "metavar": "N", "help": "the seed that the random choices come from"},
+    "--rubric": {"type": Path, "metavar": "FILE", "help": "a TOML file of marks and policy"},
+    "--format": {"choices": ("text", "json"), "default": "text", "help": "the form of the output"},
+}
+
+
+def parse(argv: Sequence[str] | None) -> Namespace:
+    """The arguments. `module` names the file in this package that runs the command."""
+    parser = ArgumentParser(prog="grader", description="Marks the Knight's Tour coursework.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, does: str, *shared: str, module: str = "") -> Callable[..., object]:
+        inner = commands.add_parser(name, help=does, description=f"{does}.", allow_abbrev=False)
+        inner.set_defaults(module=module or name)
+        for flag in shared:
+            inner.add_argument(flag, **_SHARED[flag])
+        return inner.add_argument
+
+    add = command("start", "Write the starter files and the handout", "--rubric", module="give")
+    add("folder", type=Path, metavar="DIR", help="where; files already there are kept")
+
+    add = command("check", "Grade one submission", *_SHARED)
+    add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
+    add("--task", type=str.lower, choices=TASKS, action="append", help="grade only this task")
+
+    add = command("lint", "Apply the no-mutation rules alone", "--rubric", "--format")
+    add("files", type=Path, nargs="+", metavar="FILE", help="any Python file")
+
+    add = command("tour", "Find, verify and draw a tour")
+    add("dim", type=_whole(1, 50), metavar="DIM", help="the side of the board")
+    add(
+        "--from", type=_square, dest="start", metavar="X,Y", help="default: 0,0; closed: the middle"
+    )
+    add("--closed", action="store_true", help="end a knight's move from the start")
+    add("--solution", type=Path, metavar="DIR", help="use this solution, not the reference")
+    add("--out", type=Path, metavar="FILE.svg", help="draw it in a file")
+
+    add = command("study", "Measure why the searches fail or succeed", "--seed", "--format")
+    add("dim", type=_whole(1, 50), nargs="?", default=8, metavar="DIM", help="default: 8")
+    add("--begin", type=_squares, metavar="PATH", help='a begin path, start first: "0,0 1,2"')
+    add("--out", type=Path, metavar="FILE.html", help="write a page with plots")
+
+    add = command("batch", "Grade a class, from a folder or a zip", "--seed", "--rubric")
+    add("source", type=Path, metavar="SOURCE", help="an LMS download, or a folder for each student")
+    add("--out", type=Path, required=True, metavar="DIR", help="the results folder")
+    add("--jobs", type=_whole(1, 1024), default=_cores(), metavar="N", help="default: every core")
+    add(
+        "--gradebook", type=Path, metavar="FILE", help="a Moodle worksheet or Canvas export to fill"
+    )
+    add("--column", metavar="NAME", help="the gradebook's column for this assignment")
+    add("--overrides", type=Path, metavar="FILE", help="a CSV of marks to set or adjust")
+    add("--require-isolation", action="store_true", help="stop unless isolation is full")
+    add("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+
+    add = command("kit", "Write the folder to give to students", "--rubric", module="give")
+    add("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
+    add = command("gradescope", "Build a Gradescope autograder", "--rubric", module="give")
+    add("--out", type=Path, required=True, metavar="FILE.zip", help="the zip to upload")
+    return parser.parse_args(argv)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

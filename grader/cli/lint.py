@@ -1,0 +1,57 @@
+"""`grader lint`."""
+
+import json
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from grader import rubric, source
+from grader.assignment.tasks import FILES
+from grader.disk import read_input
+from grader.errors import InputError
+from grader.model import Remark, Settings, Violation
+from grader.reports import data, summary, terminal
+from grader.reports.console import Console
+from grader.rules.lint import violations
+from grader.rules.program import Program
+from grader.text import harmless
+
+MAX_BYTES = 2 << 20
+
+
+def run(args: Namespace) -> int:
+    settings = rubric.load(args.rubric).settings()
+    found: list[Violation] = []
+    problems: list[Remark] = []
+    for path in dict.fromkeys(args.files):
+        try:
+            parsed = _read(path, settings)
+        except InputError as error:
+            problems.append(Remark(str(path), None, str(error)))
+            continue
+        if parsed.problem:
+            problems.append(replace(parsed.problem, file=str(path)))
+            continue
+        # A knight file's aliases may lead into the earlier ones.
+        earlier = [
+            path.with_name(name) for name in FILES if name < path.name and path.name in FILES
+        ]
+        others = [_read(other, settings) for other in earlier if other.is_file()]
+        program = Program([*others, parsed], settings.imports)
+        file = program.files[path.name.removesuffix(".py")]
+        found += [replace(violation, file=str(path)) for violation in violations(file, program)]
+    if args.format == "json":
+        print(json.dumps(data.of_lint(found, problems), indent=1))
+    else:
+        console = Console()
+        for violation in found:
+            print(*terminal.violation_lines(violation, console), "", sep="\n")
+        for problem in problems:
+            print(harmless(summary.located(problem) if problem.line else problem.message))
+        if found or not problems:
+            print(f"{len(found) or 'No'} violation{'s' * (len(found) != 1)}.")
+    return 2 if problems else int(bool(found))
+
+
+def _read(path: Path, settings: Settings) -> source.Source:
+    return source.read(path.name, read_input(path, MAX_BYTES), settings.python, MAX_BYTES)

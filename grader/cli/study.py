@@ -1,0 +1,36 @@
+"""`grader study`."""
+
+import json
+from argparse import Namespace
+
+from grader.assignment.referee import path_fault
+from grader.disk import write_output
+from grader.errors import InputError
+from grader.model import PUBLIC_SEED
+from grader.reports.console import Console, Progress
+from grader.reports.data import SCHEMA
+from grader.study.findings import Study
+
+
+def run(args: Namespace) -> int:
+    if args.begin and (fault := path_fault(args.dim, args.begin)):
+        raise InputError(f"The begin path is not legal. {fault.message}")
+    study = Study(args.dim, PUBLIC_SEED if args.seed is None else args.seed, args.begin)
+    with Progress() as progress:
+        findings = study.run(lambda text: progress.show(f"{text} ..."))
+    if args.out:
+        from grader.reports.pages import render
+
+        write_output(
+            args.out, render("study.html", name=study.name, seed=study.seed, findings=findings)
+        )
+    if args.format == "json":
+        numbers = {key: value for finding in findings for key, value in finding.data.items()}
+        print(json.dumps({"schema": SCHEMA, "dim": study.dim, "seed": study.seed, **numbers}))
+        return 0
+    console = Console()
+    for number, finding in enumerate(findings, 1):
+        title = console.wrap(f"{number}. {finding.title}", "bold")
+        print(*title, *console.wrap(finding.sentence, indent="   "), "", sep="\n")
+    print(f"Wrote {args.out}." if args.out else "Add --out study.html for the plots.")
+    return 0

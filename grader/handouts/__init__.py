@@ -1,0 +1,1 @@
+"""What is given out: the starter files, the kit for students and the Gradescope zip."""

@@ -1,0 +1,135 @@
+"""Builds a Gradescope autograder. Run as a module, this is that autograder."""
+
+import json
+import secrets
+import signal
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from grader import rubric as rubrics
+from grader.assignment.tasks import TASKS
+from grader.disk import write
+from grader.errors import GraderError, InputError
+from grader.examine.submission import examine
+from grader.handouts import wheel
+from grader.intake.handin import from_folder
+from grader.marking import mark
+from grader.model import Report
+from grader.reports import summary, terminal
+from grader.reports.console import Console
+from grader.rubric import Rubric
+from grader.runner.sandbox import Sandbox
+
+# Gradescope's defaults are 10 minutes and 768 MB for everything.
+DEADLINE_SECONDS = 520
+MEMORY_MB = 600
+
+_SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+for python in python{python} python3 ""; do
+  if [ -z "$python" ]; then
+    export DEBIAN_FRONTEND=noninteractive
+    apt-get update
+    apt-get install -y python{python} python{python}-venv
+    python=python{python}
+  fi
+  "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < {version})' 2>/dev/null && break
+done
+"$python" -m venv venv
+venv/bin/python -m pip install --quiet ./{wheel}
+"""
+_RUN = """\
+#!/usr/bin/env bash
+# Starts in /autograder. The first results stand only if the grader never writes its own.
+mkdir -p results
+echo '{fallback}' > results/results.json
+timeout --kill-after=10 {timeout} source/venv/bin/python -I -m grader.handouts.gradescope
+exit 0
+"""
+_UNGRADED = "NOT GRADED: this is a fault of the autograder, not a mark. Tell your instructor."
+
+
+def build(rubric: Rubric) -> bytes:
+    """The zip to upload. It holds the private seed, a new one if the rubric has none."""
+    seed = 1 + secrets.randbelow(2**48) if rubric.seed is None else rubric.seed
+    base = replace(rubric.base, memory_mb=min(rubric.base.memory_mb, MEMORY_MB))
+    name, package = wheel.build(rubric)
+    fallback = json.dumps({"score": 0, "output": _UNGRADED})
+    texts = {
+        "setup.sh": _SETUP.format(
+            python="{}.{}".format(*base.python), version=base.python, wheel=name
+        ),
+        "run_autograder": _RUN.format(fallback=fallback, timeout=DEADLINE_SECONDS + 40),
+        "rubric.toml": rubrics.as_toml(replace(rubric, seed=seed, base=base)),
+    }
+    files = {file: text.encode("utf-8") for file, text in texts.items()} | {name: package}
+    return wheel.zipped(files, executable=("setup.sh", "run_autograder"))
+
+
+def results(root: Path) -> dict[str, object]:
+    """Grade `root`/submission. Tasks that the deadline cuts off are reported as not graded."""
+    assert sys.platform != "win32"
+    rubric = rubrics.load(root / "source" / "rubric.toml")
+    try:
+        files, _ = from_folder(root / "submission")
+    except InputError as error:
+        return {"score": 0, "output": str(error), "output_format": "text"}
+    deadline = time.monotonic() + DEADLINE_SECONDS
+
+    def check_the_clock(*details: object) -> None:
+        if time.monotonic() >= deadline:
+            raise GraderError("Gradescope's time ran out")
+
+    signal.signal(signal.SIGALRM, check_the_clock)
+    signal.alarm(DEADLINE_SECONDS + 1)
+    with Sandbox() as sandbox:
+        evidence = examine(files, rubric.settings(), sandbox, announce=check_the_clock)
+    signal.alarm(0)
+    return _as_results(mark(evidence, rubric))
+
+
+def _as_results(report: Report) -> dict[str, object]:
+    console, evidence = Console(), report.evidence
+    texts = {"types": ["mypy --strict", *map(summary.located, evidence.types.findings)]}
+    for task in evidence.tasks:
+        lines = texts[task.id] = [TASKS[task.id].title, summary.verdict(task, report)]
+        lines += terminal.failure_lines(task, task.failure, console) if task.failure else ()
+        for violation in [v for v in evidence.violations if task.id in v.tasks][:10]:
+            lines += [
+                *terminal.violation_lines(violation, console),
+                summary.cost(violation, report),
+            ]
+    tests = [
+        {
+            "name": f"{part}: {texts[part][0]}",
+            "score": earned.score or 0,
+            "max_score": earned.max_score,
+            "output": "\n".join(texts[part][1:]),
+        }
+        for part, earned in report.marks.items()
+    ]
+    whole = report.total.score is not None
+    notes = [
+        summary.one_line(report) if whole else _UNGRADED,
+        *(r.message for r in evidence.remarks),
+    ]
+    notes += [] if "types" in report.marks else [f"Type advice: {t}" for t in texts["types"][1:]]
+    return {
+        "score": report.total.score if whole else sum(m.score or 0 for m in report.marks.values()),
+        "output": "\n".join(notes),
+        "output_format": "text",
+        "tests": tests,
+        "extra_data": {
+            "version": evidence.version,
+            "files": evidence.hashes,
+            "isolation": evidence.isolation,
+        },
+    }
+
+
+if __name__ == "__main__":
+    write(Path("results", "results.json"), json.dumps(results(Path()), indent=1))

@@ -1,0 +1,69 @@
+"""The grader as an installable wheel, without the reference solution. Needs no build tools."""
+
+import base64
+import hashlib
+import io
+import tomllib
+import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+
+import grader
+from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
+
+_NAME = "knights-tour-kit"
+_PACKAGE = Path(grader.__file__).parent
+_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".html", ".js")
+
+
+def public_toml(rubric: Rubric) -> str:
+    """The rubric less the private seed, and less the demand that a laptop may not meet."""
+    return as_toml(replace(rubric, seed=None, base=replace(rubric.base, require_isolation=False)))
+
+
+def zipped(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> bytes:
+    """A zip of `files`, the same for the same files."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            info = zipfile.ZipInfo(name)
+            info.create_system = 3  # Unix, so that the mode counts
+            info.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def build(rubric: Rubric) -> tuple[str, bytes]:
+    """The wheel's file name and bytes. The public part of `rubric` becomes its default."""
+    paths = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _SUFFIXES)
+    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    files[f"grader/{COURSE_RUBRIC.name}"] = public_toml(rubric).encode("utf-8")
+    # pip reinstalls only if the version differs, so a changed kit needs its own.
+    version = f"{grader.__version__}+kit{hashlib.sha256(b''.join(files.values())).hexdigest()[:6]}"
+    stem = f"{_NAME.replace('-', '_')}-{version}"
+    python = "{}.{}".format(*rubric.base.python)
+    needs = "".join(f"Requires-Dist: {need}\n" for need in _requirements())
+    info = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {_NAME}\nVersion: {version}\n"
+        f"Requires-Python: >={python}\n{needs}",
+        "WHEEL": "Wheel-Version: 1.0\nGenerator: kit\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "entry_points.txt": "[console_scripts]\ngrader = grader.cli.main:main\n",
+    }
+    files |= {f"{stem}.dist-info/{name}": text.encode("utf-8") for name, text in info.items()}
+    record = "".join(f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items())
+    files[f"{stem}.dist-info/RECORD"] = f"{record}{stem}.dist-info/RECORD,,\n".encode()
+    return f"{stem}-py3-none-any.whl", zipped(files)
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode("ascii")
+
+
+def _requirements() -> list[str]:
+    try:
+        return [need for need in metadata.requires(_NAME) or () if "extra ==" not in need]
+    except metadata.PackageNotFoundError:  # running from a checkout that is not installed
+        project = tomllib.loads((_PACKAGE.parent / "pyproject.toml").read_text(encoding="utf-8"))
+        return list(project["project"]["dependencies"])

@@ -1,0 +1,148 @@
+"""Folders and zips as one flat list of entries, within limits of size, count and nesting."""
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from grader.text import brief
+
+MAX_DEPTH = 16  # folders within folders
+_INDEX_BYTES_PER_ENTRY = 300
+_CLUTTER = ("__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini")
+
+
+class Refused(Exception):
+    """Something cannot be read. The message completes a sentence that begins with its name."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file or a folder. `read(n)` gives at most n bytes, or raises Refused."""
+
+    path: tuple[str, ...]
+    read: Callable[[int], bytes] | None = None  # None for a folder
+    refusal: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def shown(self) -> str:
+        return brief("/".join(self.path), 120)
+
+    @property
+    def is_zip(self) -> bool:
+        return bool(self.read) and self.name.lower().endswith(".zip")
+
+
+def _is_clutter(name: str) -> bool:
+    return name.lower() in _CLUTTER or (name.startswith(".") and name != "..")
+
+
+def _normal(name: str) -> str:
+    """macOS stores accents apart from their letters."""
+    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode("utf-8"))
+
+
+def of_folder(
+    folder: Path, skip: Path | None = None, path: tuple[str, ...] = ()
+) -> Iterator[Entry]:
+    """Everything under `folder`, breadth first within each folder. Links are not followed."""
+    try:
+        with os.scandir(folder) as listing:
+            items = sorted((i for i in listing if not _is_clutter(i.name)), key=lambda i: i.name)
+    except OSError as error:
+        yield Entry(path or (folder.name,), refusal=f"cannot be read ({error.strerror})")
+        return
+    below = []
+    for item in items:
+        here = (*path, _normal(item.name))
+        if item.is_symlink():
+            yield Entry(here, refusal="is a link")
+        elif item.is_file():
+            yield Entry(here, partial(_read_file, item.path))
+        elif not item.is_dir():
+            yield Entry(here, refusal="is not an ordinary file")
+        elif len(here) > MAX_DEPTH:
+            yield Entry(here, refusal=f"is more than {MAX_DEPTH} folders deep")
+        elif Path(item) != skip:
+            below.append((Path(item), here))
+            yield Entry(here)
+    for inner, here in below:
+        yield from of_folder(inner, skip, here)
+
+
+def _read_file(path: str, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(min(limit, os.fstat(file.fileno()).st_size))
+    except OSError as error:
+        raise Refused(f"cannot be read ({error.strerror})") from None
+
+
+class _Capped(io.BufferedReader):
+    """ZipFile reads its whole index in one go, so capping a read caps the index."""
+
+    cap = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        if (size or 0) > self.cap > 0:
+            raise OverflowError
+        return super().read(size)
+
+
+def of_zip(file: io.FileIO | io.BytesIO, most: int) -> list[Entry]:
+    """The entries of a zip, which must stay open while they are read."""
+    reader = _Capped(file)
+    reader.cap = most * _INDEX_BYTES_PER_ENTRY
+    try:
+        archive = zipfile.ZipFile(reader)
+        if len(archive.infolist()) > most:
+            raise OverflowError
+    except OverflowError:
+        raise Refused(f"has too many entries: the limit is {most:,}") from None
+    except Exception as error:  # a damaged zip can fail in many ways
+        raise Refused(f"is corrupt, or not a zip ({brief(str(error), 60)})") from None
+    reader.cap = 0
+    return [entry for info in archive.infolist() if (entry := _zip_entry(archive, info))]
+
+
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
+    name = info.filename
+    if not info.flag_bits & 0x800:  # many tools write UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    name = _normal(name).replace("\\", "/")
+    path = tuple(part for part in name.split("/") if part not in ("", "."))
+    if re.match(r"/|[A-Za-z]:/", name) or ".." in path:
+        owner = path[:1] if name.split("/")[0] not in ("", "..") and ":" not in path[0] else ()
+        return Entry((*owner, name), refusal="points outside the archive")
+    if not path or any(map(_is_clutter, path)):
+        return None
+    if stat.S_ISLNK(info.external_attr >> 16):
+        return Entry(path, refusal="is a link")
+    if info.flag_bits & 1:
+        return Entry(path, refusal="is encrypted")
+    if name.endswith("/"):
+        return Entry(path)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile cannot unpack the other methods a little at a time.
+        return Entry(path, refusal="is not compressed with Deflate, the usual method")
+    return Entry(path, partial(_read_member, archive, info))
+
+
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
+    try:
+        with archive.open(info) as file:
+            return file.read(limit)
+    except Exception as error:
+        raise Refused(f"is corrupt ({brief(str(error), 60)})") from None

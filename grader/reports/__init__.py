@@ -1,0 +1,1 @@
+"""One Report in many forms: terminal, JSON, CSV and HTML."""

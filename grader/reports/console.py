@@ -1,0 +1,76 @@
+"""The terminal itself: its width, its colours and a line of progress."""
+
+import os
+import shutil
+import sys
+import textwrap
+from typing import Self, TextIO
+
+from grader.text import harmless
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def _is_screen(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+class Console:
+    """How to lay out and colour standard output."""
+
+    def __init__(self) -> None:
+        self.colour = _is_screen(sys.stdout) and not os.environ.get("NO_COLOR")
+        self.columns = max(shutil.get_terminal_size().columns, 24)
+        self.width = min(self.columns, 100)
+        self.fitted = sys.stdout.isatty() or "COLUMNS" in os.environ  # else a program may read it
+        if self.colour and sys.platform == "win32":
+            os.system("")  # makes the older Windows console obey colour codes
+
+    def paint(self, text: str, style: str) -> str:
+        """`text` in a style, if colour is wanted."""
+        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.colour and style else text
+
+    def wrap(self, text: str, style: str = "", indent: str = "", hang: int = 0) -> list[str]:
+        """`text` as harmless lines that fit. Later lines are indented by `hang` more."""
+        rest = indent + " " * hang
+        lines = textwrap.wrap(
+            harmless(text),
+            self.width,
+            initial_indent=indent,
+            subsequent_indent=rest,
+            break_on_hyphens=False,
+        )
+        return [self.paint(line, style) for line in lines]
+
+    def clip(self, text: str) -> str:
+        """`text` as one line that fits."""
+        line = harmless(text).expandtabs(4)
+        return line if len(line) <= self.width else line[: self.width - 3] + "..."
+
+
+class Progress:
+    """One line on standard error that is rewritten in place, and cleared at the end."""
+
+    def __init__(self) -> None:
+        self.live = _is_screen(sys.stderr)
+        self._tenths = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.show("")
+
+    def show(self, text: str) -> None:
+        """Say what is happening now."""
+        if self.live:
+            room = shutil.get_terminal_size().columns - 1
+            print(f"\r{text[:room]:<{room}}\r", end="", file=sys.stderr, flush=True)
+
+    def count(self, done: int, total: int) -> None:
+        """Show a bar. A log gets a line for each tenth instead."""
+        bar = f"[{'#' * (20 * done // total):-<20}] {done}/{total}"
+        self.show(bar)
+        if not self.live and 10 * done // total > self._tenths:
+            self._tenths = 10 * done // total
+            print(bar, file=sys.stderr, flush=True)

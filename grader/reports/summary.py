@@ -1,0 +1,102 @@
+"""The phrases that every form of a report shares."""
+
+from grader.assignment.tasks import TASK_OF, TASKS
+from grader.model import Behaviour, Failure, Mark, Override, Remark, Report, Violation
+from grader.text import listing, number
+
+
+def out_of(mark: Mark) -> str:
+    """A mark as a fraction."""
+    return f"{number(mark.score) or '-'}/{number(mark.max_score)}"
+
+
+def waits_on(task: Behaviour) -> str:
+    """The tasks whose stand-ins this one used."""
+    return listing(sorted({TASK_OF[name].id for name in task.stand_ins}))
+
+
+def is_costly(violation: Violation, report: Report) -> bool:
+    """Whether a violation cost marks in this report."""
+    reached = report.marks.keys() & violation.tasks
+    return bool(reached) and report.penalties.get(violation.rule) not in ("warning", 0)
+
+
+def cost(violation: Violation, report: Report) -> str:
+    """What a violation cost, in a sentence."""
+    penalty = report.penalties.get(violation.rule)
+    if not is_costly(violation, report):
+        return "This is only a warning" + (
+            "." if violation.tasks else ", as no task uses this code."
+        )
+    if isinstance(penalty, int | float):
+        return f"Breaking this rule takes {number(penalty)} off the total."
+    return f"This costs the marks of {listing(violation.tasks)}."
+
+
+def verdict(task: Behaviour, report: Report) -> str:
+    """A few words on how a task went."""
+    failure = task.failure
+    if failure:
+        short = {"not-started": "not started", "ungraded": "not graded"}.get(failure.kind)
+        return short or f"failed: {mistake(failure)}"
+    violations = (v for v in report.evidence.violations if task.id in v.tasks)
+    broken = sorted({v.rule for v in violations if report.penalties.get(v.rule) == "tasks"})
+    if broken:
+        return f"works, but breaks {listing(broken)}"
+    several = " and " in waits_on(task)
+    return (
+        f"right, once {waits_on(task)} {'are' if several else 'is'} fixed"
+        if task.stand_ins
+        else "passed"
+    )
+
+
+_KINDS = {
+    "not-started": "not started",
+    "file": "file cannot be run",
+    "import": "import failed",
+    "type": "wrong type of result",
+    "exception": "exception",
+    "unwritten": "uses unwritten code",
+    "recursion": "recursion too deep",
+    "time": "out of time",
+    "sleep": "out of time",
+    "stall": "stalls on a large board",
+    "memory": "out of memory",
+    **dict.fromkeys(("exit", "crash", "channel", "files", "too-big"), "no usable result"),
+}
+
+
+def mistake(failure: Failure) -> str:
+    """The mistake's name, or else the kind of failure."""
+    return failure.diagnosis.name if failure.diagnosis else _KINDS.get(failure.kind, "wrong answer")
+
+
+def runnable(task: Behaviour) -> str:
+    """The failing call, as a program to run in the submission's folder."""
+    call = task.failure.call if task.failure else ""
+    module = TASKS[task.id].file.removesuffix(".py")
+    imports = f"from pyrsistent import plist; from {module} import {call.partition('(')[0]}"
+    return f"{imports}\nprint({call})" if call else ""
+
+
+def located(remark: Remark) -> str:
+    """A remark with its place in front."""
+    place = ":".join(str(part) for part in (remark.file, remark.line) if part)
+    return f"{place}: {remark.message}" if place else remark.message
+
+
+def decision(override: Override) -> str:
+    """An override, in a sentence."""
+    change = f"adjusted by {override.adjustment or 0:+g}"
+    change = change if override.mark is None else f"set to {number(override.mark)}"
+    return f"{override.task} {change}: {override.reason}"
+
+
+def one_line(report: Report) -> str:
+    """The whole report in a line, for a gradebook's comment."""
+    verdicts = ((task.id, verdict(task, report)) for task in report.evidence.tasks)
+    parts = [f"{task} {words}" for task, words in verdicts if words != "passed"]
+    parts += [f"{r} rule: {-c:+g}" for r, c in report.penalties.items() if not isinstance(c, str)]
+    parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
+    return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(decision, report.overrides)])

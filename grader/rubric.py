@@ -1,0 +1,171 @@
+"""The instructor's policy, and the TOML file that states it."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.tasks import TASKS
+from grader.disk import read_input
+from grader.errors import InputError, suggestion
+from grader.model import PUBLIC_SEED, RULES, Settings
+from grader.text import brief, decode, unix_lines
+
+FORMAT = 1
+COURSE_RUBRIC = Path(__file__).with_name("course.toml")  # only a kit's grader has one
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """What things are worth, and how submissions are run."""
+
+    marks: Mapping[str, float] = field(
+        default_factory=lambda: {task.id: task.marks for task in TASKS.values()} | {"types": 0}
+    )
+    rules: Mapping[str, str | float] = field(default_factory=lambda: dict.fromkeys(RULES, "tasks"))
+    seed: int | None = None
+    base: Settings = field(default_factory=Settings)
+
+    def settings(self, seed: int | None = None) -> Settings:
+        """The settings for a run: with `seed`, or else the rubric's, or else the public one."""
+        return replace(
+            self.base, seed=next(s for s in (seed, self.seed, PUBLIC_SEED) if s is not None)
+        )
+
+
+def _between(low: float, high: float) -> Callable[[Any], bool]:
+    return lambda value: type(value) in (int, float) and low <= value <= high
+
+
+def _is_modules(value: Any) -> bool:
+    return isinstance(value, list) and all(re.fullmatch(r"\w+(\.\w+)*", str(v)) for v in value)
+
+
+Schema = Mapping[str, tuple[Callable[[Any], object], str]]
+_SWITCH = (lambda value: type(value) is bool, "true or false")
+_TABLES: Mapping[str, Schema] = {
+    "marks": dict.fromkeys([*TASKS, "types"], (_between(0, 1000), "a number from 0 to 1000")),
+    "rules": dict.fromkeys(
+        RULES,
+        (
+            lambda value: value in ("tasks", "warning") or _between(0, 1000)(value),
+            '"tasks", "warning" or a number of marks to deduct',
+        ),
+    ),
+    "limits": {
+        "time_factor": (_between(0.1, 100), "a number from 0.1 to 100"),
+        "memory_mb": (lambda v: type(v) is int and 128 <= v <= 65536, "from 128 to 65536"),
+    },
+}
+_TOP: Schema = {
+    "format": (lambda value: value == FORMAT, f"{FORMAT}. A later format needs a later grader"),
+    "seed": (lambda value: type(value) is int, "a whole number"),
+    "python": (lambda v: re.fullmatch(r"3\.(1[1-9]|[2-9]\d)", str(v)), '"3.11" or later'),
+    "extra_imports": (_is_modules, 'a list of modules, such as ["heapq"]'),
+    "follow_through": _SWITCH,
+    "require_isolation": _SWITCH,
+    **dict.fromkeys(_TABLES, (lambda value: isinstance(value, dict), "a [section]")),
+}
+
+
+def load(path: Path | None) -> Rubric:
+    """The rubric in a file. Without one: that of the kit, or else the assignment's defaults."""
+    if path is None and not COURSE_RUBRIC.exists():
+        return Rubric()
+    import tomllib
+
+    path = path or COURSE_RUBRIC
+    try:
+        rubric = _parse(tomllib.loads(unix_lines(decode(read_input(path, 64 * 1024)))))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    return rubric
+
+
+def _parse(data: Mapping[str, Any]) -> Rubric:
+    top = _checked(data, _TOP, "")
+    marks, rules, limits = (_checked(top.get(t, {}), _TABLES[t], f" in [{t}]") for t in _TABLES)
+    python = (3, int(str(top.get("python", "3.11"))[2:]))
+    if python > sys.version_info[:2]:
+        raise ValueError(f"the course uses Python {top['python']}, so run the grader with that.")
+    imports = tuple(map(str, top.get("extra_imports", ())))
+    for name in imports:
+        from importlib.util import find_spec
+
+        if not find_spec(name.partition(".")[0]):
+            raise ValueError(f"`extra_imports` names `{name}`, which is not installed.")
+    switches = {key: top[key] for key in ("follow_through", "require_isolation") if key in top}
+    base = Settings(python=python, imports=imports, **switches, **limits)
+    default = Rubric()
+    rubric = Rubric({**default.marks, **marks}, {**default.rules, **rules}, top.get("seed"), base)
+    if not any(rubric.marks.values()):
+        raise ValueError("[marks] gives no marks at all.")
+    return rubric
+
+
+def _checked(table: Mapping[str, Any], schema: Schema, where: str) -> dict[str, Any]:
+    spellings = {key.replace("-", "_"): key for key in schema}
+    checked = {}
+    for written, given in table.items():
+        key = spellings.get(typed := written.strip().lower().replace("-", "_"))
+        if key is None:
+            homes = {k: f"under [{t}]" for t, keys in _TABLES.items() for k in keys}
+            home = (homes | dict.fromkeys(_TOP, "above the first [section]")).get(typed)
+            hint = f" It belongs {home}." if home else suggestion(typed, schema)
+            known = f" The keys are {', '.join(schema)}."
+            raise ValueError(f"unknown key `{brief(written, 40)}`{where}.{hint or known}")
+        if key in checked:
+            raise ValueError(f"`{key}` is given twice{where}.")
+        value = given.strip().lower() if isinstance(given, str) else given
+        if not schema[key][0](value):
+            raise ValueError(
+                f"`{key}`{where} is {brief(repr(given), 40)}. It must be {schema[key][1]}."
+            )
+        checked[key] = value
+    return checked
+
+
+def as_toml(rubric: Rubric) -> str:
+    """The rubric as a commented file."""
+    base = rubric.base
+
+    def rows(table: Mapping[str, object]) -> str:
+        return "\n".join(f"{key} = {json.dumps(value)}" for key, value in table.items())
+
+    seed = "# seed = 12345" if rubric.seed is None else f"seed = {rubric.seed}"
+    return f"""\
+# A rubric for the Knight's Tour. Every key is optional.
+format = {FORMAT}
+
+# The cases come from this number. Keep it from students. Without it, `check` uses the
+# public seed, and `batch` makes a private one and keeps it with the results.
+{seed}
+
+# Syntax newer than this is an error, whichever Python runs the grader.
+python = "{base.python[0]}.{base.python[1]}"
+
+# Modules that students may import besides those of the assignment.
+extra_imports = {json.dumps(base.imports)}
+
+# Try a failed task again with correct stand-ins for the helpers that are wrong.
+follow_through = {json.dumps(base.follow_through)}
+
+# Refuse to run submissions unless the kernel confines them fully.
+require_isolation = {json.dumps(base.require_isolation)}
+
+# `types` is for passing the type check. At 0, its findings are advice.
+[marks]
+{rows(rubric.marks)}
+
+# What breaking a rule costs: "tasks" (the marks of each task that uses the code),
+# "warning" (nothing), or a number of marks, deducted once from the total.
+[rules]
+{rows(rubric.rules)}
+
+[limits]
+time_factor = {base.time_factor}  # multiplies every CPU limit
+memory_mb = {base.memory_mb}
+"""
