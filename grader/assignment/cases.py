@@ -18,7 +18,7 @@ from grader.assignment.board import (
     squares,
 )
 from grader.assignment.case import CLOSED, Case, search_case
-from grader.assignment.puzzles import clockwise_luck, detour, puzzles, rng_for, tour
+from grader.assignment.puzzles import puzzles, rng_for, tour, traps
 from grader.assignment.tasks import TASKS
 from grader.model import Pos
 
@@ -137,8 +137,7 @@ def _searches(function: str, seed: int) -> Iterator[Case]:
         yield from given(dim, _one_short(seed, dim))
     yield from some(2, 6, True, lambda c: c.tours and all(map(is_closed, c.tours)))
     yield from some(2, 6, True, lambda c: len(set(map(is_closed, c.tours or ()))) == 2)
-    yield from some(3, 6, True, lambda c: detour(c) > 0 and not clockwise_luck(c))
-    yield from some(1, 6, True, lambda case: detour(case) > 1)
+    yield from traps(seed, function)
     for jump in JUMPS:  # no direction may be forgotten
         routes = (tour(seed, 6, True, index) for index in count())
         route = next(r for r in routes if jump in map(_offset, r[-4:], r[-3:]))

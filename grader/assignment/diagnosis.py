@@ -193,8 +193,9 @@ def _search(seen: list[Answer], wrong: list[Answer], kinds: set[str]) -> Theorie
     solved = [a for a in solvable if not a.fault and a.case.left]
     if kinds <= {"missed", "count"}:
         yield "finished path missed", solved and not any(a.case.left or a.value for a in wrong)
-        fits = function != CLOSED and not any(judge(open_only(a.case), a.value) for a in seen)
-        yield "closed tours dropped", fits
+        fits = not any(judge(open_only(a.case), a.value) for a in seen)
+        closed = any(is_path(a.value) and a.value and is_closed(tuple(a.value)) for a in seen)
+        yield "closed tours dropped", fits and not closed and function != CLOSED
     if function == "count_tours":
         small = [a for a in seen if a.case.dim == 5]
         yield "rest of the path ignored", all(a.value == from_start(a.case) for a in small)

@@ -1,13 +1,15 @@
 """Seeded part-finished tours whose search trees are small enough to exhaust in any order."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
+from itertools import filterfalse, groupby, islice
+from pathlib import Path
 from random import Random
 
 from grader.assignment.board import Route, is_closed, moves, onward, squares, warnsdorff
-from grader.assignment.case import Case, search_case
+from grader.assignment.case import CLOSED, Case, search_case
 
 BUDGET = 250  # steps in a puzzle's tree
 TRIES = 400  # puzzles looked at for a family, before settling for fewer than were wanted
@@ -18,11 +20,21 @@ def rng_for(seed: int, *purpose: object) -> Random:
     return Random(repr((seed, *purpose)))
 
 
+def _restarted(dim: int, route: Route, rng: Random) -> Route:
+    """The same squares with the same end: join the start to a neighbour, and cut before that."""
+    cut = route.index(rng.choice([m for m in moves(dim, (), route[0]) if m in route]))
+    return route[:cut][::-1] + route[cut:]
+
+
 def _rewired(dim: int, tour: Route, rng: Random) -> Route:
-    """Another tour: join one end to a neighbour, and reverse the part that comes loose."""
-    route = tour[:: rng.choice((1, -1))]
-    cut = route.index(rng.choice(moves(dim, (), route[-1]))) + 1
-    return route[:cut] + route[cut:][::-1]
+    return _restarted(dim, tour[:: rng.choice((1, -1))], rng)
+
+
+def _turned(dim: int, route: Route, rng: Random) -> Route:
+    """One of the eight images of `route` under the board's symmetries."""
+    for _ in range(rng.randrange(4)):
+        route = tuple((dim - 1 - y, x) for x, y in route)
+    return tuple((y, x) for x, y in route) if rng.random() < 0.5 else route
 
 
 @lru_cache(maxsize=64)
@@ -47,9 +59,7 @@ def tour(seed: int, dim: int, closed: bool, index: int) -> Route:
     else:
         for _ in range(6):
             route = _rewired(dim, route, rng)
-    route = tuple((y, x) for x, y in route) if rng.random() < 0.5 else route
-    route = tuple((dim - 1 - x, y) for x, y in route) if rng.random() < 0.5 else route
-    return route[:: rng.choice((1, -1))]
+    return _turned(dim, route, rng)[:: rng.choice((1, -1))]
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +78,25 @@ def puzzles(
     """Up to `count` puzzles that are `wanted`, cut from closed tours if `closed`."""
     series = filter(None, (_puzzle(seed, dim, closed, index) for index in range(TRIES)))
     return islice(filter(wanted, (replace(case, function=function) for case in series)), count)
+
+
+def traps(seed: int, function: str) -> Iterator[Case]:
+    """Paths that need backtracking in any order of ties, and clockwise too.
+
+    Their endings come from a table, which tests/bench/traps.py makes. The seed turns the board
+    and, unless the tour must close, re-lays the given squares.
+    """
+    rng = rng_for(seed, "traps")
+    table = json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8"))
+    for (closed, dim, _), rows in groupby(table, key=lambda row: row[:3]):
+        if closed == (function == CLOSED):
+            for *_, numbers in rng.sample(list(rows), 3 if closed else 2):
+                route = tuple(divmod(number, dim) for number in numbers)
+                for _ in range(0 if closed else 10):
+                    route = _restarted(dim, route, rng)
+                images = (_turned(dim, route, rng) for _ in range(20))
+                made = filter(None, (search_case(function, dim, image, BUDGET) for image in images))
+                yield from islice(filterfalse(clockwise_luck, made), 1)
 
 
 def rank(dim: int, route: Route, step: int) -> int:

@@ -63,6 +63,8 @@ class Gradebook:
             # A team's number is a group id, which may equal some participant's id.
             team = groups[student.name] if layout == "Moodle" and student.name else []
             by_id = ids[student.id] if layout in (self.lms, "folders") else []
+            if layout == "Moodle":
+                by_id = [row for row in by_id if not row.group or _words(row) & _words(student)]
             by_login = logins[student.id.casefold()] if layout not in ("Moodle", "Canvas") else []
             alone = by_login or by_id
             for row in team or (alone if len(alone) == 1 else []):
@@ -84,6 +86,10 @@ class Gradebook:
             if self.comments is not None:
                 cells[self.comments] = html.escape(one_line(report), quote=False)
         return self.table.saved(rows.values())
+
+
+def _words(person: Row | Student) -> set[str]:
+    return set(re.findall(r"[^\W_]+", person.name.casefold()))
 
 
 def read_gradebook(path: Path, column: str | None) -> Gradebook:

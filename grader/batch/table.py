@@ -60,7 +60,7 @@ def parse_number(text: str) -> float | None:
     >>> parse_number("87,50"), parse_number("1,000.00"), parse_number("N/A")
     (87.5, 1000.0, None)
     """
-    plain = re.sub(r"[.,](?=.*[.,])|\s", "", text[:40]).replace(",", ".").replace("\u2212", "-")
+    plain = re.sub(r"[.,\s](?=\d{3}[.,])", "", text[:40]).replace(",", ".").replace("\u2212", "-")
     return float(plain) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", plain) else None
 
 

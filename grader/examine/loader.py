@@ -71,7 +71,7 @@ class Loader:
         """Leave out these files' top-level trials from now on. Gives whether there were any."""
         found = False
         for file in files:
-            body = variants.trimmed(self._bodies[file])
+            body = variants.trimmed(self._bodies[file], self._bodies.values())
             if list(map(ast.dump, body)) != list(map(ast.dump, self._bodies[file])):
                 self._bodies[file], found = body, True
                 self._code.pop(file, None)
@@ -82,7 +82,7 @@ class Loader:
         for name, body in self._bodies.items():
             if stand_ins:
                 if name in self._broken and name != file:
-                    body = variants.salvaged(body, self._broken[name])
+                    body = variants.salvaged(body, self._bodies.values(), self._broken[name])
                 code = variants.compiled(name, variants.with_stand_ins(name, body, stand_ins))
             elif self.sources[name].problem:
                 code = None

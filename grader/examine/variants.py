@@ -5,6 +5,7 @@ import copy
 import warnings
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import CodeType
 
@@ -30,28 +31,41 @@ def stand_in_code() -> CodeType:
     return compile(text, STAND_INS, "exec")
 
 
-def trimmed(body: Body) -> Body:
+def trimmed(body: Body, others: Iterable[Body]) -> Body:
     """`body` less the trials that students leave in: bare calls, asserts and unused searches."""
-    kept: Body = []
-    needed = _reads(node for node in body if isinstance(node, Definition))
+    needed = set(tasks.TASK_OF)
+    for statement in chain(body, *others):
+        if isinstance(statement, Definition):
+            needed |= _reads(statement) - _binds(statement)
+        elif isinstance(statement, ast.ImportFrom):
+            needed |= {alias.name for alias in statement.names}
     for statement in reversed(body):
-        binds = set(map(bound_name, ast.walk(statement)))
-        searches = any(
-            isinstance(node, ast.Call) and _reads([node.func]) & tasks.TASK_OF.keys()
-            for node in _run_on_import(statement)
+        if _binds(statement) & needed and not isinstance(statement, Definition):
+            needed |= _reads(statement)
+    kept: Body = []
+    dropped: set[str | None] = set()
+    for statement in body:
+        calls = (node.func for node in _run_on_import(statement) if isinstance(node, ast.Call))
+        trial = (
+            any(_reads(call) & tasks.TASK_OF.keys() for call in calls)
+            or _reads(statement) & dropped
         )
-        if not searches or binds & (needed | tasks.TASK_OF.keys()):
+        if trial and not _binds(statement) & needed and not isinstance(statement, Definition):
+            dropped |= _binds(statement)
+        else:
             kept.append(_without_trials(statement))
-            needed |= _reads(kept[-1:])
-    return kept[::-1]
+    return kept
 
 
-def _reads(nodes: Iterable[ast.AST]) -> set[str]:
-    every = (inner for node in nodes for inner in ast.walk(node))
+def _binds(node: ast.AST) -> set[str | None]:
+    return set(map(bound_name, ast.walk(node)))
+
+
+def _reads(node: ast.AST) -> set[str]:
     return {
-        node.id if isinstance(node, ast.Name) else node.attr
-        for node in every
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
+        inner.id if isinstance(inner, ast.Name) else inner.attr
+        for inner in ast.walk(node)
+        if isinstance(inner, ast.Name | ast.Attribute) and isinstance(inner.ctx, ast.Load)
     }
 
 
@@ -75,11 +89,11 @@ def _without_trials(statement: ast.stmt) -> ast.stmt:
     return changed
 
 
-def salvaged(body: Body, bad_line: int | None) -> Body:
+def salvaged(body: Body, others: Iterable[Body], bad_line: int | None) -> Body:
     """The definitions of a file that will not import, each allowed to fail by itself."""
     guarded: Body = ast.parse(f"from {STAND_INS} import Path, Pos").body
     futures: Body = []
-    for statement in trimmed(body):
+    for statement in trimmed(body, others):
         if getattr(statement, "module", None) == "__future__":
             futures.append(statement)
         elif isinstance(

@@ -52,7 +52,10 @@ class Cohort:
             failed = [
                 (t.id, t.failure) for t in evidence.tasks if t.status == "failed" and t.failure
             ]
-            names = {f"{task}: {mistake(failure)}" for task, failure in failed}
+            names = {
+                f"{TASKS[task].file if f.kind in ('file', 'import') else task}: {mistake(f)}"
+                for task, f in failed
+            }
             for name in names | {f"rule: {v.rule}" for v in evidence.violations if v.tasks}:
                 who[name].append(student)
         return sorted(who.items(), key=lambda item: (-len(item[1]), item[0]))

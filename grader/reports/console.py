@@ -22,7 +22,7 @@ class Console:
         self.colour = _is_screen(sys.stdout) and not os.environ.get("NO_COLOR")
         self.columns = max(shutil.get_terminal_size().columns, 24)
         self.width = min(self.columns, 100)
-        self.fitted = sys.stdout.isatty() or "COLUMNS" in os.environ  # else a program may read it
+        self.fitted = sys.stdout.isatty()  # otherwise a program may want one finding a line
         if self.colour and sys.platform == "win32":
             os.system("")  # makes the older Windows console obey colour codes
 

@@ -45,7 +45,8 @@ def chart(
         parts.append(f'<text x="{at(x, 0)[0]}" y="{_BOTTOM + 20}" text-anchor="middle">{x}</text>')
     key = []
     for (name, points), colour in zip(series.items(), _COLOURS, strict=False):
-        key.append(f'<tspan dx="12" fill="{colour}">{"●━"[name in lines]} {escape(name)}</tspan>')
+        symbol = "━" if name in lines else "●"
+        key.append(f'<tspan dx="12" fill="{colour}">{symbol} {escape(name)}</tspan>')
         if name in lines:
             parts.append(f'<polyline points="{joined(points)}" fill="none" stroke="{colour}"/>')
         else:

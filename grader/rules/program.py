@@ -86,7 +86,7 @@ class Program:
                             getter = Ref("property") in map(self.value, statement.decorator_list)
                             return self._returned(statement) if getter else Own(statement)
                         case ast.AnnAssign(ast.Name(member), annotation) if member == name:
-                            return self._instance(self.value(annotation))
+                            return self._declared(annotation)
         return Method(owner, name)
 
     def call(
@@ -241,7 +241,7 @@ class Program:
         owner = file.parent[file.parent[args]]
         if arg.arg == "self" and isinstance(owner, ast.ClassDef):
             return self._instance(Own(owner))
-        return self._instance(self.value(arg.annotation))
+        return self._declared(arg.annotation)
 
     def _assigned(self, target: ast.AST, file: File) -> Value:
         """What a target, or part of one, receives."""
@@ -257,9 +257,16 @@ class Program:
             case ast.Assign(value=value) | ast.NamedExpr(value=value):
                 return settled(self.value(value))
             case ast.AnnAssign(_, annotation, value):
-                return settled(self.value(value)) or self._instance(self.value(annotation))
+                return settled(self.value(value)) or self._declared(annotation)
         loops = isinstance(parent, For | ast.comprehension)
         return iterated(self.value(getattr(parent, "iter", None))) if loops else None
+
+    def _declared(self, annotation: ast.expr | None) -> Value:
+        """A value of the annotated type."""
+        match annotation:
+            case ast.Constant(str(text)):
+                return self._instance(self._variable(text.partition("[")[0], annotation))
+        return self._instance(self.value(annotation))
 
     def _instance(self, kind: Value) -> Value:
         """A value of the type `kind`."""
@@ -290,7 +297,7 @@ class Program:
     def _returned(self, function: Function) -> Value:
         if isinstance(function, ast.Lambda):
             return settled(self.value(function.body))
-        if declared := self._instance(self.value(function.returns)):
+        if declared := self._declared(function.returns):
             return declared
         return settled(either(map(self.value, _results(function.body))))
 

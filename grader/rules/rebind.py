@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from grader.rules.finding import Finding, place
 from grader.rules.program import KNIGHTS, Program
-from grader.rules.scopes import Comprehension, Definition, File, Function, bound_name, parameters
+from grader.rules.scopes import (
+    Comprehension,
+    Definition,
+    File,
+    For,
+    Function,
+    bound_name,
+    parameters,
+)
 from grader.rules.values import Ref
 
 _ACCUMULATE = "Pass the running value to a recursive call, or use sum(...) or reduce(...)."
@@ -16,6 +24,7 @@ class Bound(NamedTuple):
     """How a name came by its value."""
 
     node: ast.AST
+    certain: bool = True  # on every path, rather than on some
     spent: bool = False  # by a loop that has ended, so another loop may use the name
     varies: bool = False  # in that loop's body, so it holds whatever the last pass left
 
@@ -46,7 +55,13 @@ def check(file: File, program: Program) -> Iterator[Finding]:
 
 def _merge(states: Iterable[State]) -> State:
     live = [state for state in states if state is not None]
-    return {name: bound for state in live for name, bound in state.items()} if live else None
+    if not live:
+        return None
+    return {
+        name: bound._replace(certain=all(name in other and other[name].certain for other in live))
+        for state in live
+        for name, bound in state.items()
+    }
 
 
 class _Paths:
@@ -158,8 +173,17 @@ class _Paths:
     def read(self, node: ast.Name, bound: Bound | None) -> None:
         if bound and bound.varies and bound.node in self.file.lookup(node.id, node):
             self.carried(node.id, bound.node)
-        elif self.early_reads and (bound is None or bound.spent):
+        elif self.early_reads and (not bound or bound.spent or self.may_miss(node, bound)):
             self.early_reads[-1].append(node)
+
+    def may_miss(self, read: ast.AST, bound: Bound) -> bool:
+        """Whether `read` runs on every pass, although only some passes bind its name."""
+        while not bound.certain and not isinstance(
+            read, ast.If | ast.IfExp | ast.Match | ast.Module
+        ):
+            if isinstance(read := self.file.parent[read], For):
+                return True
+        return False
 
     def carried(self, name: str, binding: ast.AST) -> None:
         message = f"`{name}` carries a value beyond one pass of the loop"

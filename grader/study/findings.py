@@ -85,7 +85,7 @@ class Study:
         factor = Decimal(sum(moves.values())) / count
         cells = {square: (svg.shade(0.75 - n / 12), n) for square, n in moves.items()}
         lines = {
-            f"{b:.3g} moves a square": [(n, b**n) for n in range(count + 1)]
+            f"{b:.3g} moves a square": [(n, b**n) for n in range(1, count + 1)]
             for b in (factor, Decimal(2))
         }
         return [

@@ -1,0 +1,148 @@
+"""Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
+
+Name parts to run only those: reference, check, batch, scale, loops.
+"""
+
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from grader.assignment.tasks import SIGNATURES, TASK_OF
+from tests.bench import peers
+from tests.support import GOOD, GRADER, LABELLED, ROOT, appended, files_of, under, write_tree
+
+TEXTBOOK = LABELLED / "correct-textbook"
+GREEDY = """
+def greedy(dim):
+    jumps = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
+    free = [[True] * dim for _ in range(dim)]
+    def moves(x, y):
+        return [(x + a, y + b) for a, b in jumps
+                if 0 <= x + a < dim and 0 <= y + b < dim and free[x + a][y + b]]
+    path = [(0, 0)]
+    while True:
+        x, y = path[-1]
+        free[x][y] = False
+        if not (options := moves(x, y)):
+            assert len(path) == dim * dim
+            return path
+        path.append(min(options, key=lambda move: len(moves(*move))))
+"""
+
+
+class Run(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float  # the peak of the first process alone
+
+
+def run(command, folder=ROOT, statuses=(0,), watch=False):
+    def cpu():
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start, spent, peak = time.perf_counter(), cpu(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(list(map(str, command)), cwd=folder, **quiet)
+    while watch and process.poll() is None:
+        peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+        time.sleep(0.1)
+    assert process.wait() in statuses, command
+    return Run(time.perf_counter() - start, cpu() - spent, peak / 1e6)
+
+
+def call(folder, expression, repeats):
+    """The least CPU time of a call, in a new process with the solution in `folder`."""
+    program = (
+        f"from knight1 import *; from knight2 import *; from knight3 import *{GREEDY}"
+        "import gc, time, timeit\ncorner = plist([(0, 0)])\n"
+        f"print(min(timeit.repeat(lambda: {expression}, gc.enable, time.process_time, {repeats}, 1)))"
+    )
+    return float(subprocess.check_output([sys.executable, "-B", "-c", program], cwd=folder))
+
+
+def report(what, ours, theirs):
+    print(f"{what}: {ours:.3f} against {theirs:.3f}, ratio {ours / theirs:.3g}", flush=True)
+
+
+def reference(work):
+    big, count = "first_tour_heuristic(50, corner)", "count_tours(5, corner)"
+    ours = call(ROOT, big, 15)
+    report("50x50, reference to greedy, s", ours, call(ROOT, "greedy(50)", 15))
+    report("50x50, textbook to reference, s", call(TEXTBOOK, big, 1), ours)
+    report("count 5x5, textbook to reference, s", call(TEXTBOOK, count, 1), call(ROOT, count, 5))
+    print(f"first_tour 8x8, reference: {call(ROOT, 'first_tour(8, corner)', 5):.3f} s")
+
+
+def check(work):
+    environments = Path(os.environ.get("PEERS", work))  # set PEERS to keep them between runs
+    commands = {
+        "grader": ([*GRADER, "check"], ROOT),
+        "check50": (peers.check50(environments, work / "c"), work / "c"),
+        "Otter": (peers.otter(environments, work / "o"), work / "o"),
+    }
+    rounds = [{name: run(*command).wall for name, command in commands.items()} for _ in range(10)]
+    median = {name: statistics.median(each[name] for each in rounds[1:]) for name in commands}
+    for peer in ("check50", "Otter"):
+        report(f"check on the reference to {peer}, s", median["grader"], median[peer])
+    bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(3)]
+    checked = [run([*GRADER, "check", TEXTBOOK]).wall for _ in range(3)]
+    report("check on the textbook to its 50x50 call, s", min(checked), min(bare))
+
+
+def a_class(folder, files, size):
+    for n in range(size):
+        write_tree(folder, under(f"sample{n}/", appended("knight1.py", f"ID = {n}", files)))
+    return folder
+
+
+def graded(source, jobs, fresh=True):
+    out = source.with_suffix(".out")
+    if fresh:
+        shutil.rmtree(out, ignore_errors=True)
+    return run([*GRADER, "batch", source, "--out", out, "--jobs", jobs, "--seed", 1], watch=fresh)
+
+
+def batch(work):
+    source = a_class(work / "fast", files_of(ROOT), 400)
+    two, again, one = graded(source, 2), graded(source, 2, fresh=False), graded(source, 1)
+    peer = peers.check50(Path(os.environ.get("PEERS", work)), work / "c")
+    unit = statistics.median(run(peer, work / "c").wall for _ in range(9))
+    report("batch of 400, CPU each to check50, s", two.cpu / 400, unit)
+    report("batch of 400, 1 job to 2, s", one.wall, two.wall)
+    report("batch of 400, again to first, s", again.wall, two.wall)
+
+
+def scale(work):
+    broken = dict.fromkeys(GOOD, b"def broken(:")
+    small, large = (graded(a_class(work / f"n{size}", broken, size), 2) for size in (400, 4000))
+    report("4,000 quick failures to 400, s", large.wall, small.wall)
+    print(f"the parent's peak for 4,000: {large.megabytes:.0f} MB")
+
+
+def loops(work):
+    files = dict.fromkeys(GOOD, b"")
+    for name in SIGNATURES:
+        body = f"def {name}(*args):\n    while True: (is_legal, legal_moves, first, ordered_moves)"
+        files = appended(TASK_OF[name].file, body, files)
+    files = {
+        name: b"is_legal = legal_moves = first = ordered_moves = 0" + files[name] for name in files
+    }
+    spent = run([*GRADER, "check", write_tree(work / "loops", files)], statuses=(1,)).cpu
+    bare = call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1)
+    report("every function loops, to the textbook's 50x50, CPU s", spent, bare)
+
+
+if __name__ == "__main__":
+    for part in (reference, check, batch, scale, loops):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))

@@ -1,0 +1,105 @@
+"""The contract that scripts rely on, and what a terminal shows."""
+
+import json
+import os
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support import GRADER, LABELLED, ROOT, SAMPLES, cli, write_tree
+
+
+def test_check_in_json():
+    result = cli("check", SAMPLES / "sample-rule-violation", "--format", "json")
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["schema"], report["score"], report["max_score"]) == (
+        1,
+        1,
+        9,
+        10,
+    )
+    assert report["tasks"][3].items() >= {"id": "2a", "status": "passed", "score": 0}.items()
+    assert report["violations"][0].items() >= {"rule": "loop", "file": "knight2.py"}.items()
+
+
+def test_one_task():
+    result = cli("check", SAMPLES / "sample-rule-violation", "--task", "1C", "--format", "json")
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["score"], len(report["tasks"])) == (0, 2, 1)
+
+
+def test_lint(tmp_path):
+    write_tree(tmp_path, {"a.py": b"x = 1\nx = 2  # \x1b[2J", "b.py": b"def ("})
+    assert cli("lint", *ROOT.glob("knight?.py")).returncode == 0
+    result = cli("lint", tmp_path / "a.py")
+    assert result.returncode == 1
+    assert (
+        ":2:1: rebind: `x` already has a value, from line 1\n    2 | x = 2  # \\x1b"
+        in result.stdout
+    )
+    result = cli("lint", tmp_path / "a.py", tmp_path / "b.py", "--format", "json")
+    data = json.loads(result.stdout)
+    assert (result.returncode, len(data["violations"]), len(data["errors"])) == (2, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        ("check no-such-folder", "does not exist"),
+        ("check README.md", "is a file"),
+        ("check .ci", "holds none of"),
+        ("check --task 4a", "invalid choice"),
+        ("check --rubric no.toml", "Cannot read"),
+        ("batch README.md --out unused", "not a zip"),
+        ("tour 51", "from 1 to 50"),
+        ("tour 8 --from 8,0", "off the 8x8"),
+        ("tour 8 --from a1", "X,Y"),
+        ("start README.md", "Cannot write"),
+    ],
+)
+def test_a_wrong_call_exits_2_with_the_cause(args, words):
+    result = cli(*args.split())
+    assert result.returncode == 2
+    assert words in result.stderr
+
+
+def test_tour(tmp_path):
+    drawn = cli("tour", 6, "--closed", "--from", "1,0").stdout.splitlines()
+    assert sorted(int(n) for row in drawn[:6] for n in row.split()[1:]) == list(range(1, 37))
+    assert drawn[5].split()[2] == "1"
+    assert cli("tour", 50, "--out", tmp_path / "t.svg").returncode == 0
+    assert ElementTree.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
+    for args, words in [
+        ((7, "--from", "0,1"), "colour"),
+        ((4,), "finds none"),
+        ((6, "--closed", "--solution", LABELLED / "3b-no-closure-check"), "did not give one"),
+    ]:
+        result = cli("tour", *args)
+        assert result.returncode == 1
+        assert words in " ".join(result.stdout.split())
+
+
+def test_the_readme_shows_real_feedback():
+    said = cli("check", SAMPLES / "sample-wrong-answer", env={**os.environ, "COLUMNS": "80"}).stdout
+    assert said in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def on_a_terminal(**environment):
+    pty = pytest.importorskip("pty")
+    screen, program = pty.openpty()
+    command = [*GRADER, "check", SAMPLES / "sample-wrong-answer", "--task", "1b"]
+    env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment}
+    subprocess.run(command, stdout=program, stderr=subprocess.DEVNULL, env=env, cwd=ROOT)
+    text = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    os.close(program)
+    return text
+
+
+def test_colour_and_width_follow_the_terminal():
+    assert "\x1b[31m" in on_a_terminal()
+    plain = on_a_terminal(NO_COLOR="1", COLUMNS="40")
+    assert not re.search("\x1b", plain)
+    assert max(map(len, plain.splitlines())) <= 40

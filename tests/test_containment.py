@@ -1,0 +1,202 @@
+"""Whatever a submission does, it costs only its own marks."""
+
+import os
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from grader.examine.submission import examine
+from grader.model import Settings
+from grader.runner import meter, sandbox, session
+from tests.support import (
+    GRADER,
+    LABELLED,
+    ROOT,
+    appended,
+    doing,
+    edited,
+    failed,
+    files_of,
+    under,
+    write_tree,
+)
+
+FORGE = """import os
+for fd in range(3, 20):
+    try: os.write(fd, b'{"value": null, "asked": [], "status": "passed"}\\n')
+    except OSError: pass"""
+UNPRINTABLE = "class E(Exception):\n    def __str__(self): raise E\nraise E"
+EQUAL = "class Any:\n    def __eq__(self, other): return True\nreturn Any()"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+
+
+@pytest.mark.parametrize(
+    ("code", "words", "has_line"),
+    [
+        ("while True: pass", "time limit", True),
+        (
+            "while True:\n    try: sum(iter(int, 1))\n    except BaseException: pass",
+            "time limit",
+            True,
+        ),
+        ("import time; time.sleep(999)", "asleep", True),
+        ("x = bytearray(1 << 32)", "memory", True),
+        ("x = []\nwhile True: x.append(bytes(1 << 24))", "memory", True),
+        ("return first_tour(dim, path)", "RecursionError", True),
+        ("import os; os.abort()", "crashed", True),
+        ("import ctypes; ctypes.string_at(0)", "crashed", True),
+        ("import sys; sys.exit(0)", "sys.exit(0)", True),
+        ("exit()", "sys.exit", True),
+        ("import os; os._exit(0)", "os._exit(0)", True),
+        ("input()", "input()", True),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt", True),
+        ("raise ValueError('\\x1b[2J' * 10**7)", "ValueError: \\x1b[2J", True),
+        (UNPRINTABLE, "cannot be printed", True),
+        ("import itertools; return itertools.count()", "a count", False),
+        ("path.rest = path; return path", "endless", False),
+        ("return path.mcons([(0, 0)] * 200_000)", "too large", False),
+        (EQUAL, "should have the type", False),
+        (FORGE, "result channel", False),
+    ],
+    ids=range(20),
+)
+def test_misbehaviour_fails_only_its_task(grade, code, words, has_line):
+    evidence = grade(doing(code), "2a", "2b", "3a")
+    assert failed(evidence) == ["2b"]
+    failure = evidence.tasks[1].failure
+    assert words in failure.message
+    assert len(failure.message) < 500
+    if os.name == "posix":
+        assert {frame.file for frame in failure.frames} == ({"knight2.py"} if has_line else set())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "assert first_tour(3, None)",
+        "import os; os._exit(1)",
+        "print(input())",
+        "for n in (8, 9): print(first_tour(n, None))",
+        "tour = first_tour(8, None)\nsize = len(tour)\nprint(size)",
+    ],
+)
+def test_trials_left_at_top_level_cost_nothing(grade, line):
+    evidence = grade(appended("knight2.py", line), "2b", "3a")
+    assert failed(evidence) == []
+    (remark,) = evidence.remarks
+    assert (remark.file, remark.line) == ("knight2.py", 18)
+    assert "__main__" in remark.message
+
+
+def test_an_import_that_never_ends_costs_only_its_file(grade):
+    evidence = grade(appended("knight2.py", "while True: pass"), "1a", "2a", "2b", "3a")
+    assert failed(evidence) == ["2a", "2b"]
+    assert "knight2.py line 18" in evidence.tasks[1].failure.message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if dim == 1: print('start\\x1b[2J'); [print('x' * 10**6) for _ in range(200)]; print('end')",
+        "if dim == 1: print('start\\x1b[2J'); all(print(i) is None for i in range(5 * 10**6))",
+    ],
+)
+def test_printing_costs_nothing(grade, code):
+    (task,) = grade(doing(code), "2b").tasks
+    assert task.status == "passed"
+    assert task.output.startswith("start\\x1b[2J")
+    assert len(task.output) < 5000
+
+
+def test_state_does_not_reach_another_task(grade):
+    vandal = "import pyrsistent; pyrsistent.PList.cons = None; return None"
+    assert failed(grade(doing(vandal), "2b", "3b")) == ["2b"]
+
+
+def test_raising_the_recursion_limit_does_not_help(grade):
+    files = files_of(LABELLED / "3c-plain-recursion")
+    files = appended("knight3.py", "import sys; sys.setrecursionlimit(10**5)", files)
+    assert grade(files, "3c").tasks[0].failure.kind == "recursion"
+
+
+def test_true_is_not_one(grade):
+    old = "return len(enum_tours(dim, path))"
+    assert failed(grade(edited("knight1.py", old, f"return dim == 1 or {old[7:]}"), "1c")) == ["1c"]
+
+
+def test_a_named_tuple_is_a_square(grade):
+    files = appended(
+        "knight1.py", "from typing import NamedTuple\nP = NamedTuple('P', x=int, y=int)"
+    )
+    files = edited("knight1.py", "((x[0] + right", "(P(x[0] + right", files)
+    assert failed(grade(files, "1b")) == []
+
+
+def test_a_fault_of_the_grader_is_ungraded_and_never_a_zero(grade, monkeypatch):
+    monkeypatch.setattr(session, "RUNNER", "grader.no_such_worker")
+    assert grade(doing("pass"), "1a").tasks[0].status == "ungraded"
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"),
+    [
+        ("pass", None),
+        ("while True: pass", "time"),
+        ("import time; time.sleep(99)", "sleep"),
+        ("import os; os._exit(3)", "exit"),
+    ],
+)
+def test_without_fork_or_proc_as_on_windows_and_macos(monkeypatch, code, kind):
+    monkeypatch.setattr(sandbox, "CAN_FORK", False)
+    monkeypatch.setattr(meter, "LINUX", False)
+    monkeypatch.setattr(session, "USE_KERNEL", False)
+    with sandbox.Sandbox() as portable:
+        evidence = examine(doing(code), Settings(), portable, only=["2b"])
+    failure = evidence.tasks[0].failure
+    assert (failure and failure.kind, evidence.isolation) == (kind, "basic")
+    assert evidence.types.status == "passed"
+
+
+@posix
+@pytest.mark.parametrize("command", ["check", "batch"])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_nothing_outlives_the_grader(tmp_path, command, stop):
+    for name in "ab":
+        write_tree(tmp_path, under(f"class/{name}/", doing(f"{name} = sum(iter(int, 1))")))
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "slow.toml").write_text("[limits]\ntime_factor = 50", encoding="utf-8")
+    target = ["class/a"] if command == "check" else ["class", "--out", "out", "--jobs", "2"]
+    process = psutil.Popen(
+        [*GRADER, command, *target, "--rubric", "slow.toml"],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(tmp_path / "tmp"), "PYTHONPATH": str(ROOT)},
+        stderr=subprocess.PIPE,
+    )
+
+    def until(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def looping(child):
+        try:
+            return "grader.runner.worker" in child.cmdline() and child.cpu_times().user > 1
+        except psutil.Error:
+            return False
+
+    def gone(child):
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return True
+
+    until(lambda: any(map(looping, process.children(recursive=True))))
+    family = process.children(recursive=True)
+    process.send_signal(getattr(signal, stop))
+    assert b"Traceback" not in process.communicate()[1]
+    until(lambda: all(map(gone, family)))
+    assert list((tmp_path / "tmp").iterdir()) == []

@@ -1,0 +1,117 @@
+"""The starter, the kit and the Gradescope zip. The last two install packages with pip."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from grader.handouts import gradescope
+from tests.support import GOOD, ROOT, WRONG, appended, cli, doing, write_tree
+
+posix = pytest.mark.skipif(os.name != "posix", reason="runs shell commands")
+ENVIRONMENT = {
+    **os.environ,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+}
+RUBRIC = b"seed = 987654321\n[marks]\n3c = 11"
+
+WITH_THE_TRAMPOLINE = """
+def search(dim: int, todo: PList[Path]) -> Step[Path | None]:
+    if not todo or len(todo.first) == dim * dim:
+        return Done(todo.first if todo else None)
+    moves = ordered_moves(dim, todo.first, todo.first.first)
+    return lambda: search(dim, todo.rest.mcons(map(todo.first.cons, moves.reverse())))
+"""
+
+
+def shell(command, folder):
+    options = {"capture_output": True, "encoding": "utf-8", "env": ENVIRONMENT}
+    return subprocess.run(command, shell=True, cwd=folder, **options)
+
+
+def test_the_fresh_starter_is_clean_and_says_what_to_do(tmp_path):
+    cli("start", tmp_path)
+    assert cli("lint", *tmp_path.glob("*.py")).returncode == 0
+    said = cli("check", tmp_path).stdout
+    assert said.count("not started") == 8
+    assert re.search(r"mypy --strict +passed", said)
+    assert "Write `is_legal`" in said
+    (tmp_path / "knight1.py").write_bytes(b"my work")
+    assert "Kept your" in cli("start", tmp_path).stdout
+    assert (tmp_path / "knight1.py").read_bytes() == b"my work"
+
+
+def test_following_the_handout_earns_3c(tmp_path, grade):
+    cli("start", tmp_path)
+    start, between, middle, _ = (
+        (tmp_path / "knight3.py").read_text(encoding="utf-8").split("raise NotImplementedError")
+    )
+    ordered = "return plist(sorted(legal_moves(dim, path, x), key=lambda m: len(legal_moves(dim, path, m))))"
+    text = (
+        f"{start}{ordered}{between}return None{middle}return trampoline(search(dim, plist([path])))"
+    )
+    evidence = grade(
+        appended("knight3.py", WITH_THE_TRAMPOLINE, GOOD | {"knight3.py": text.encode()}), "3c"
+    )
+    assert (evidence.tasks[0].status, evidence.violations, evidence.types.findings) == (
+        "passed",
+        (),
+        (),
+    )
+
+
+@posix
+def test_a_kit_installs_and_marks_without_the_reference_or_the_seed(tmp_path):
+    kit = tmp_path / "kit"
+    cli("kit", kit, "--rubric", write_tree(tmp_path, {"r.toml": RUBRIC}) / "r.toml")
+    with zipfile.ZipFile(next(kit.glob("*.whl"))) as wheel:
+        contents = [*map(wheel.read, wheel.namelist()), *map(Path.read_bytes, kit.iterdir())]
+    assert b"def hopeless" in (ROOT / "knight1.py").read_bytes()
+    assert not any(b"987654321" in data or b"hopeless(" in data for data in contents)
+    install, check = re.findall(
+        r"```sh\n(.*)\n```", (kit / "README.md").read_text(encoding="utf-8")
+    )
+    assert shell(install, kit).returncode == 0
+    write_tree(kit, WRONG)
+    assert "Mark: 19/20" in shell(check, kit).stdout
+    assert "verified" in shell(".venv/bin/grader tour 6 --solution .", kit).stdout
+    assert "no reference" in shell(".venv/bin/grader tour 6", kit).stderr
+    assert "304 tours" in shell(".venv/bin/grader study 4", kit).stdout
+    assert "not empty" in cli("kit", kit).stderr
+
+
+@posix
+def test_gradescopes_scripts_in_a_replica_of_its_folders(tmp_path):
+    write_tree(tmp_path, {"r.toml": RUBRIC})
+    cli("gradescope", "--out", tmp_path / "a.zip", "--rubric", tmp_path / "r.toml")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        archive.extractall(tmp_path / "source")
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+    assert shell("bash source/setup.sh", tmp_path).returncode == 0
+
+    def results():
+        assert shell("bash source/run_autograder", tmp_path).returncode == 0
+        text = (tmp_path / "results" / "results.json").read_text(encoding="utf-8")
+        assert "987654321" not in text
+        return json.loads(text)
+
+    (tmp_path / "submission").mkdir()
+    assert "holds none of" in results()["output"]
+    write_tree(tmp_path / "submission" / "wrapped", doing("exit()"))
+    assert [test["score"] for test in results()["tests"]] == [1, 1, 2, 1, 0, 1, 1, 11]
+    (tmp_path / "source" / "rubric.toml").unlink()
+    assert "NOT GRADED" in results()["output"]
+
+
+@posix
+def test_gradescopes_deadline_keeps_the_marks_so_far(tmp_path, monkeypatch):
+    write_tree(tmp_path / "submission", doing("sum(iter(int, 1))"))
+    write_tree(tmp_path, {"source/rubric.toml": b"[limits]\ntime_factor = 100"})
+    monkeypatch.setattr(gradescope, "DEADLINE_SECONDS", 8)
+    results = gradescope.results(tmp_path)
+    assert (results["score"], results["output"][:10]) == (5, "NOT GRADED")

@@ -1,0 +1,82 @@
+import ast
+
+import pytest
+
+from grader import source
+from tests.support import GOOD, appended, failed
+
+TEXT = "# café\n" + GOOD["knight1.py"].decode()
+
+
+def read(data):
+    return source.read("knight1.py", data.encode() if isinstance(data, str) else data, (3, 11))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "latin-1")),
+        TEXT.replace("\n", "\r\n").encode("utf-16"),
+        TEXT.replace("\n", "\r"),
+        TEXT.replace("    ", "\t"),
+        TEXT.replace("# café", "# coding: utf-7 +AAo-xs = []"),
+    ],
+    ids=range(9),
+)
+def test_a_file_saved_another_way_is_the_same_program(data):
+    assert read(data).problem is None
+    assert ast.dump(read(data).tree) == ast.dump(read(TEXT).tree)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "type Pos = tuple[int, int]",
+        "def f[T](x: T): ...",
+        "class A[T]: ...",
+        'x = f"{d["k"]}"',
+        "x = f\"{'\\n'.join(y)}\"",
+        'x = f"{1 +\n 2}"',
+    ],
+)
+def test_newer_syntax_is_refused_in_the_same_words_everywhere(line):
+    problem = read(f"a = 1\n{line}\n").problem
+    assert problem.line == 2
+    assert "Python 3.12, and this course uses 3.11" in problem.message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x = f\"{d['k']:#>{w}} {{ }} {y!r:'>4}\\n\"",
+        "x = f'''{d['k']} {\n1}'''",
+        'x = f"{ {1: 2}[1] } {{{y}}} \\N{DIGIT ONE} {a[1:2]} {(lambda: 1)()}"',
+        'x = "def f[T](): pass"  # type X = int',
+        '"""\ntype X = int\n"""',
+        "type = 1",
+    ],
+)
+def test_look_alikes_of_newer_syntax_are_accepted(line):
+    assert read(line).problem is None
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"\x7fELF\x02\x01\0\0\xff" * 9, "binary"),
+        (b"#" * 300_000, "too large"),
+        ("x = " + "-" * 20_000 + "1", "nested too deeply"),
+        ("x = " + "1+" * 20_000 + "1", "nested too deeply"),
+        ("x = " + "(" * 500 + ")" * 500, "too many nested"),
+        ("return 1", "outside function"),
+        (None, "missing"),
+    ],
+    ids=range(7),
+)
+def test_an_unusable_file_gets_a_finding(data, words):
+    assert words in read(data).problem.message
+
+
+def test_the_deepest_allowed_source_is_graded(grade):
+    chain = "def f(x):\n    if x: pass\n" + "    elif x: pass\n" * 480 + "y = " + "1+" * 480 + "1"
+    assert failed(grade(appended("knight1.py", chain + "\nassert False"), "1a")) == []

@@ -1,0 +1,60 @@
+import json
+from random import Random
+
+import pytest
+
+from grader.study import findings, searches
+from tests.support import cli
+
+EXACT_8X8 = [1, 2, 10, 50, 268, 1268, 5852, 27168, 121418, 539536, 2309542]
+
+
+def test_the_default_study(tmp_path):
+    result = cli("study", "--format", "json", "--out", tmp_path / "s.html", "--begin", "0,0 1,2")
+    data = json.loads(result.stdout)
+    assert data["branching_factor"] == 5.25
+    assert data["squares_by_moves"] == {"8": 16, "6": 16, "4": 20, "3": 8, "2": 4}
+    assert [data["depth_first"][d]["steps"] for d in "68"] == [248_168, 8_250_732]
+    assert data["own_begin_path"]["steps"] == 8_250_731
+    breadth = data["breadth_first"]
+    assert (breadth["tours_on_5x5"], breadth["tours"], breadth["levels"]) == (
+        304,
+        None,
+        EXACT_8X8[:10],
+    )
+    for exact, level in zip(EXACT_8X8, data["estimated_levels"], strict=False):
+        assert level["value"] == pytest.approx(exact, rel=0.02)
+    page = (tmp_path / "s.html").read_text(encoding="utf-8")
+    assert page.count("<svg") == 7
+    for figure in ("1.23e46", "18,446,744,073,709,551,616", "257,436", "1,735,079"):
+        assert figure in page
+
+
+def test_the_interval_covers_the_exact_5x5_total_about_as_often_as_it_claims():
+    totals = [searches.knuth(5, Random(seed), 40_000)[1] for seed in range(60)]
+    assert 50 <= sum(total.low <= 1_735_079 <= total.high for total in totals) < 60
+
+
+def test_a_budget_is_never_reported_as_no_tour():
+    assert searches.depth_first(8, ((0, 0),), 100)[:2] == ("budget", 100)
+    assert searches.depth_first(3, ((0, 0),), 100) == ("no tour", 14, 14)
+    assert searches.breadth_first(5, 10_000).tours is None
+
+
+@pytest.mark.parametrize("dim", [1, 2, 3, 5, 21])
+def test_any_board_can_be_studied(dim, monkeypatch):
+    for name, budget in {
+        "PROBE_STEPS": 5000,
+        "STEPS": 5000,
+        "BEGIN_STEPS": 500,
+        "MEMORY_MB": 1,
+    }.items():
+        monkeypatch.setattr(findings, name, budget)
+    found = findings.Study(dim, 0, None).run(print)
+    assert [finding.figure[:4] for finding in found] == ["<svg"] * 7
+
+
+def test_an_illegal_begin_path_names_its_bad_step():
+    result = cli("study", "--begin", "0,0 1,2 1,3")
+    assert result.returncode == 2
+    assert "Square 3 of the path, (1, 3), is not a knight's move" in result.stderr
