@@ -8,7 +8,7 @@ from functools import reduce
 from grader.assignment.tasks import FILES
 from grader.rules import library
 from grader.rules.calls import library_call, method_call
-from grader.rules.scopes import Definition, File, For, Function, bound_name
+from grader.rules.scopes import Definition, File, For, Function, bound_name, scoped
 from grader.rules.values import (
     TEXT,
     Data,
@@ -38,7 +38,7 @@ class Program:
     """Files that may import one another. Every answer is worked out once, on demand."""
 
     def __init__(self, sources: Iterable[Source], imports: Sequence[str] = ()) -> None:
-        self.files = {file.module: file for file in map(File, sources)}
+        self.files = {file.module: file for file in map(scoped, sources)}
         self.allowed = (*library.ALLOWED_IMPORTS, *imports)
         self._file = {node: file for file in self.files.values() for node in file.scope}
         self._known: dict[ast.AST, Value] = {}

@@ -44,8 +44,10 @@ def _main_test(test: ast.expr) -> ast.cmpop | None:
 
 def bound_name(node: ast.AST) -> str | None:
     """The name that this very node binds, if it binds one."""
+    if isinstance(node, ast.expr):  # most nodes are, so they go first
+        return node.id if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) else None
     match node:
-        case ast.Name(name, ast.Store()) | ast.arg(name):
+        case ast.arg(name):
             return name
         case ast.alias(name, alias):
             return None if name == "*" else alias or name.partition(".")[0]
@@ -73,14 +75,14 @@ def defaults(function: Function) -> list[ast.expr]:
 class File:
     """One file's nodes, less its `__main__` block, each with its parent and scope."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, guards_hold: bool = True) -> None:
         self.source = source
         self.module = source.name.removesuffix(".py")
         self.top = Scope(source.tree, None)
         self.parent: dict[ast.AST, ast.AST] = {}
         self.scope: dict[ast.AST, Scope] = {}
         self.stars: list[str] = []  # the modules of `from ... import *`
-        self._guards_hold = not any(bound_name(n) == "__name__" for n in ast.walk(source.tree))
+        self._guards_hold = guards_hold
         self._enter(source.tree, self.top)
 
     def live(self, node: ast.If) -> list[list[ast.stmt]]:
@@ -132,6 +134,13 @@ class File:
         while walrus and scope.outer and isinstance(scope.node, Comprehension):
             scope = scope.outer
         return scope
+
+
+def scoped(source: Source) -> File:
+    """The scopes of a source. If it rebinds `__name__`, its `__main__` block is live too."""
+    file = File(source)
+    forged = any("__name__" in scope.bindings for scope in set(file.scope.values()))
+    return File(source, guards_hold=False) if forged else file
 
 
 def _is_early(child: ast.AST, node: ast.AST, scope: Scope) -> bool:

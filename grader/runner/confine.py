@@ -5,6 +5,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 if sys.platform == "linux":
@@ -25,7 +26,7 @@ _FORBIDDEN_EVENTS = (
 )
 
 
-def standard_library() -> list[str]:
+def _standard_library() -> list[str]:
     """Paths that cover Python's own library, and no installed package or checkout."""
     standard = [os.path.realpath(path) for path in sys.path[:STANDARD_PATHS]]
     installed = [*sys.path[STANDARD_PATHS:], *site.getsitepackages(), sysconfig.get_path("purelib")]
@@ -44,28 +45,28 @@ def standard_library() -> list[str]:
     return sorted({path for root in (*standard, *outside) for path in without_hidden(root)})
 
 
-def limit_resources(memory: int) -> None:
-    """Cap memory and the size of files, where the system can. The parent watches memory too."""
-    if sys.platform != "win32":
-        import resource
+class Confinement:
+    """Allows reading Python's library and writing in a scratch folder, and little else."""
 
-        caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_AS: memory}
-        for kind, cap in caps.items():
-            try:  # noqa: SIM105
-                resource.setrlimit(kind, (cap, cap))
-            except (ValueError, OSError):
-                pass
+    def __init__(self) -> None:
+        self.readable = _standard_library()
+        if sys.platform == "linux":
+            self.jail = kernel.Jail(self.readable)
 
+    def enter(self, libraries: Sequence[str], scratch: str, memory: int, use_kernel: bool) -> str:
+        """Confine this process for good, with `libraries` readable too. Gives the level."""
+        if sys.platform != "win32":  # the parent also watches memory, on every system
+            import resource
 
-def confine(readable: Sequence[str], scratch: str, memory: int, use_kernel: bool) -> str:
-    """Allow reading `readable` and writing in `scratch`, and little else. Gives the level."""
-    limit_resources(memory)
-    layers = 0
-    if sys.platform == "linux" and use_kernel:
-        layers = kernel.confine(readable, scratch, MAX_FILE_BYTES)
-    if layers < 2:
-        _audit(readable, os.path.realpath(scratch))
-    return ("basic", "partial", "full")[layers]
+            for kind, cap in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, memory)):
+                with suppress(ValueError, OSError):
+                    resource.setrlimit(kind, (cap, cap))
+        layers = 0
+        if sys.platform == "linux" and use_kernel:
+            layers = self.jail.enter(libraries, scratch, MAX_FILE_BYTES)
+        if layers < 2:
+            _audit([*self.readable, *libraries], os.path.realpath(scratch))
+        return ("basic", "partial", "full")[layers]
 
 
 def _audit(readable: Sequence[str], scratch: str) -> None:

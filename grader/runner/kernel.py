@@ -5,13 +5,17 @@ import errno
 import os
 import resource
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 
 from landlockpy import AccessFS, LandlockError, Ruleset
 from seccompy import Action, ArgCmp, CmpOp, Filter, SeccompError
 
 _PR_SET_PDEATHSIG = 1
 _F_GETFL = 3  # fcntl's later commands can have the kernel signal another process
+_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+_WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+_prctl = ctypes.CDLL(None).prctl
 
 # All that a computation needs. There is no socket, fork, exec, ptrace, chmod or setrlimit here.
 _CALLS = """
@@ -21,7 +25,8 @@ _CALLS = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
     clock_gettime clock_getres gettimeofday getrusage times clock_nanosleep nanosleep pause
     poll ppoll select pselect6 getpid getppid gettid getuid geteuid getgid getegid uname
-""".split()  # noqa: SIM905
+"""
+_SIGNALLING = ("kill", "tgkill")  # allowed only at oneself
 
 
 def native_libraries() -> list[str]:
@@ -34,50 +39,64 @@ def native_libraries() -> list[str]:
     return [*folders, "/etc/ld.so.cache"]
 
 
-def confine(readable: Sequence[str], scratch: str, file_bytes: int) -> int:
-    """Apply both layers, for good. Gives the number that this kernel accepted."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
-    return _limit_files(readable, scratch) + _limit_calls()
+class Jail:
+    """Rules that are prepared once, before forking, and that each child then enters."""
+
+    def __init__(self, readable: Iterable[str]) -> None:
+        self.files: Ruleset | None = None
+        self.calls: Filter | None = None
+        with suppress(LandlockError, OSError):
+            self.files = _file_rules(readable)
+        with suppress(SeccompError):
+            self.calls = _call_rules()
+
+    def enter(self, libraries: Iterable[str], scratch: str, file_bytes: int) -> int:
+        """Confine this process for good. Gives how many of the two layers the kernel took."""
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
+        layers = 0
+        if self.files:
+            with suppress(LandlockError, OSError), self.files as rules:
+                for folder in libraries:
+                    rules.allow_path(folder, _READ)
+                rules.allow_path(scratch, _READ | _WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE)
+                rules.restrict()
+                layers += 1
+        if self.calls:
+            with suppress(SeccompError, OSError):
+                others = Filter(default=Action.ALLOW)
+                for name in _SIGNALLING:
+                    others.errno(name, errno.EPERM, args=[ArgCmp(0, CmpOp.NE, os.getpid())])
+                others.load()
+                self.calls.load()
+                layers += 1
+        return layers
 
 
-def _limit_files(readable: Sequence[str], scratch: str) -> bool:
-    read = AccessFS.READ_FILE | AccessFS.READ_DIR
-    write = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-    try:
-        with Ruleset() as rules:
-            for path in readable:
-                rules.allow_path(path, read if os.path.isdir(path) else AccessFS.READ_FILE)
-            rules.allow_path(os.path.dirname(os.__file__), AccessFS.READ_DIR)
-            rules.allow_path(os.devnull, write)
-            rules.allow_path(scratch, read | write | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE)
-            rules.restrict()
-    except (LandlockError, OSError):
-        return False
-    return True
+def _file_rules(readable: Iterable[str]) -> Ruleset:
+    rules = Ruleset()
+    for path in readable:
+        with suppress(FileNotFoundError, PermissionError):
+            rules.allow_path(path, _READ if os.path.isdir(path) else AccessFS.READ_FILE)
+    rules.allow_path(os.path.dirname(os.__file__), AccessFS.READ_DIR)
+    rules.allow_path(os.devnull, _WRITE)
+    return rules
 
 
-def _limit_calls() -> bool:
+def _call_rules() -> Filter:
     rules = Filter(default=Action.ERRNO | errno.EPERM)
 
     def allow(name: str, *conditions: ArgCmp) -> None:
-        try:  # noqa: SIM105
+        with suppress(ValueError):  # this processor may have no such call
             rules.allow(name, args=conditions)
-        except ValueError:
-            pass  # this processor has no such call
 
-    try:
-        for name in _CALLS:
-            allow(name)
-        for name, flags in (("open", 1), ("openat", 2)):
-            # Early Landlock lets a file be truncated as it is opened for reading.
-            allow(name, ArgCmp(flags, CmpOp.MASKED_EQ, 0, os.O_TRUNC))
-            for mode in (os.O_WRONLY, os.O_RDWR):
-                allow(name, ArgCmp(flags, CmpOp.MASKED_EQ, mode, os.O_ACCMODE))
-        allow("fcntl", ArgCmp(1, CmpOp.LE, _F_GETFL))
-        allow("kill", ArgCmp(0, CmpOp.EQ, os.getpid()))
-        allow("tgkill", ArgCmp(0, CmpOp.EQ, os.getpid()))
-        rules.load()
-    except (SeccompError, OSError):
-        return False
-    return True
+    for name in (*_CALLS.split(), *_SIGNALLING):
+        allow(name)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Early Landlock lets a file be truncated as it is opened for reading.
+        allow(name, ArgCmp(flags, CmpOp.MASKED_EQ, 0, os.O_TRUNC))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, ArgCmp(flags, CmpOp.MASKED_EQ, mode, os.O_ACCMODE))
+    allow("fcntl", ArgCmp(1, CmpOp.LE, _F_GETFL))
+    _ = rules.program  # compiled now, rather than in every child
+    return rules

@@ -49,9 +49,13 @@ class Sandbox:
         self._janitor.communicate()
 
     def start(self, worker: str, memory: int) -> Child:
-        """A new child that serves the module `worker`, with an empty scratch folder."""
+        """A new child that serves the module `worker`, with an empty scratch folder.
+
+        Run one at a time for each worker: they take turns with that folder.
+        """
+        scratch = os.path.join(self.folder, worker)
         try:
-            scratch = tempfile.mkdtemp(dir=self.folder)
+            os.makedirs(scratch, exist_ok=True)
             pid, pipes, wait = self._fork(worker) if CAN_FORK else self._spawn(worker)
             self._tell_janitor("+", pid)
         except (OSError, ValueError) as error:
@@ -68,7 +72,7 @@ class Sandbox:
                 self._retire(worker)
                 raise GraderError(f"lost touch with a child process: {error}") from error
             finally:
-                shutil.rmtree(scratch, ignore_errors=True)
+                _empty(scratch)
 
         return Child(pid, pipes, scratch, memory, end)
 
@@ -118,6 +122,15 @@ class Sandbox:
             return int(control.recv(64))
 
         return pid, pipes, wait
+
+
+def _empty(folder: str) -> None:
+    for path in Path(folder).glob("*"):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            with suppress(OSError):
+                path.unlink()
 
 
 def _python(args: list[str], **options: Any) -> subprocess.Popen[bytes]:

@@ -85,7 +85,8 @@ def _value(data: Any, depth: int = 0) -> object:
     if depth > 8:
         raise ValueError("nested too deeply")
     if isinstance(data, list):
-        return tuple(_value(part, depth + 1) for part in data)
+        pair = len(data) == 2 and type(data[0]) is type(data[1]) is int
+        return tuple(data) if pair else tuple(_value(part, depth + 1) for part in data)
     if "plist" in data:
         return [_value(part, depth + 1) for part in data["plist"]]
     return Other(brief(data["type"], 80), brief(data["text"]))

@@ -23,6 +23,9 @@ def pack(value: object) -> object:
         if next(budget, None) is None:
             raise TooBig
         kind = type(item)
+        pair = kind is tuple and len(item) == 2 and type(item[0]) is type(item[1]) is int
+        if pair and abs(item[0]) | abs(item[1]) < 1 << 64:
+            return item  # by far the commonest case
         if item is None or kind is bool:
             return item
         if issubclass(kind, int) and int.bit_length(item) < 200:

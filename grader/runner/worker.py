@@ -16,7 +16,8 @@ _LIBRARIES = ("pyrsistent.typing", "toolz.curried", "dataclasses", "enum", "math
 
 _set_recursion_limit = sys.setrecursionlimit
 _loaded = list(map(import_module, _LIBRARIES))
-_stdlib = confine.standard_library()
+_confinement = confine.Confinement()
+_reserve = [bytes(4 << 20)]  # given up to make room for reporting a MemoryError
 
 
 class _Submission:
@@ -59,7 +60,7 @@ def set_up(scratch: str, memory: int, imports: Sequence[str], kernel: bool, mute
     vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
     if mute:
         builtins.print = lambda *args, **kwargs: None
-    return confine.confine([*_stdlib, *folders], scratch, memory, kernel)
+    return _confinement.enter(folders, scratch, memory, kernel)
 
 
 def load(modules: Mapping[str, CodeType | None], name: str) -> object:
@@ -79,12 +80,11 @@ def call(module: str, function: str, data: Sequence[object]) -> object:
 
 
 def _watch(action: Callable[[], object], asked: list[object]) -> object:
-    reserve = bytes(4 << 20)  # room to report a MemoryError in
     _set_recursion_limit(RECURSION_LIMIT + 10)  # our own frames do not count
     try:
         return {"value": wire.pack(action()), "asked": wire.pack(tuple(asked[:1000]))}
     except BaseException as error:
-        del reserve
+        _reserve.clear()
         frames = []
         trace = sys.exc_info()[2]
         while trace:
