@@ -100,7 +100,7 @@ def test_an_import_that_never_ends_costs_only_its_file(grade):
 @pytest.mark.parametrize(
     "code",
     [
-        "if dim == 1: print('start\\x1b[2J'); [print('x' * 10**6) for _ in range(200)]; print('end')",
+        "if dim == 1: print('start\\x1b[2J'); [print('x' * 10**6) for _ in range(200)]",
         "if dim == 1: print('start\\x1b[2J'); all(print(i) is None for i in range(5 * 10**6))",
     ],
 )

@@ -51,7 +51,8 @@ def test_following_the_handout_earns_3c(tmp_path, grade):
     start, between, middle, _ = (
         (tmp_path / "knight3.py").read_text(encoding="utf-8").split("raise NotImplementedError")
     )
-    ordered = "return plist(sorted(legal_moves(dim, path, x), key=lambda m: len(legal_moves(dim, path, m))))"
+    key = "lambda m: len(legal_moves(dim, path, m))"
+    ordered = f"return plist(sorted(legal_moves(dim, path, x), key={key}))"
     text = (
         f"{start}{ordered}{between}return None{middle}return trampoline(search(dim, plist([path])))"
     )

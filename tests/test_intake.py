@@ -91,7 +91,8 @@ def test_zips_named_with_a_date_are_not_taken_for_canvas(tmp_path):
 
 def test_blackboard_takes_the_latest_attempt_whole(tmp_path):
     old, new = BB.format("s_one", "08"), BB.format("s_one", "09")
-    receipt = f"Name: Sample One (s_one)\r\nFiles:\r\n\tOriginal filename: knight1.py\r\n\tFilename: {new}_k.py"
+    receipt = "Name: Sample One (s_one)\r\nFiles:\r\n"
+    receipt += f"\tOriginal filename: knight1.py\r\n\tFilename: {new}_k.py"
     files = under(old + "_", A) | {f"{new}_k.py": B["knight1.py"], f"{new}.txt": receipt.encode()}
     found = by_id(read(tmp_path, files | under(BB.format("s_two", "08") + "_", A)))
     assert (found["s_one"].student.name, found["s_two"].files) == ("Sample One", A)

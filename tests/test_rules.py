@@ -155,3 +155,10 @@ def using(code, files):
 )
 def test_a_violation_costs_the_tasks_that_reach_it(files, tasks):
     assert costs(files) == set(tasks.split())
+
+
+@pytest.mark.parametrize("pair", ["({0}, {0})", "compose({0}, {0})", "partial({0}, {0})"])
+def test_values_that_double_with_every_line_do_not_stall_it(pair):
+    lines = [f"a{n + 1} = {pair.format(f'a{n}')}" for n in range(200)]
+    imports = "from toolz import compose\nfrom functools import partial\na0 = abs\n"
+    assert rules(imports + "\n".join(lines) + "\nb = a200(1), []") == {"mutable-data"}

@@ -25,9 +25,9 @@ def prefixed(line, files=BAD):
 @pytest.mark.parametrize(
     "code",
     [
-        "from toolz import curry, pipe\n@curry\ndef f(a: int, b: int) -> int:\n return pipe(a, abs)",
+        "from toolz import curry, pipe\n@curry\ndef f(a: int) -> int:\n return pipe(a, abs)",
         "from toolz.curried import *\ndef f(a: Path) -> int:\n    return pipe(a, count)",
-        "import toolz  # type: ignore[import-untyped]\ndef f(a: Path) -> Pos:\n return toolz.first(a)",
+        "import toolz  # type: ignore\ndef f(a: Path) -> Pos:\n return toolz.first(a)",
         "from toolz import memoize\n@memoize\ndef f(a: int) -> int:\n    return a",
         "from typing import Any, TYPE_CHECKING\nif TYPE_CHECKING:\n    X = Any",
     ],

@@ -70,6 +70,8 @@ def run(job: Job, say: Callable[[str], None], progress: Callable[[int, int], Non
             )
 
         notices = [*download.strays[:50], *orphans, *_gradebook_notices(book, rows, students)]
+        if not book and (job.out / "upload.csv").exists():
+            notices.append("upload.csv is from an earlier run. Give --gradebook to renew it.")
         cohort = Cohort(reports, stems, tuple(notices), tuple(_changes(results.marks, reports)))
         write(job.out / "grades.csv", data.grades_csv(cohort))
         write(job.out / "index.html", pages.class_page(cohort))

@@ -12,10 +12,9 @@ from pathlib import Path
 
 import grader
 from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
+from grader.version import package_files
 
 _NAME = "knights-tour-kit"
-_PACKAGE = Path(grader.__file__).parent
-_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".html", ".js")
 
 
 def public_toml(rubric: Rubric) -> str:
@@ -37,8 +36,7 @@ def zipped(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> byte
 
 def build(rubric: Rubric) -> tuple[str, bytes]:
     """The wheel's file name and bytes. The public part of `rubric` becomes its default."""
-    paths = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _SUFFIXES)
-    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    files = {f"grader/{name}": data for name, data in package_files().items()}
     files[f"grader/{COURSE_RUBRIC.name}"] = public_toml(rubric).encode("utf-8")
     # pip reinstalls only if the version differs, so a changed kit needs its own.
     version = f"{grader.__version__}+kit{hashlib.sha256(b''.join(files.values())).hexdigest()[:6]}"
@@ -65,5 +63,7 @@ def _requirements() -> list[str]:
     try:
         return [need for need in metadata.requires(_NAME) or () if "extra ==" not in need]
     except metadata.PackageNotFoundError:  # running from a checkout that is not installed
-        project = tomllib.loads((_PACKAGE.parent / "pyproject.toml").read_text(encoding="utf-8"))
+        project = tomllib.loads(
+            (Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8")
+        )
         return list(project["project"]["dependencies"])

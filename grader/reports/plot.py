@@ -57,7 +57,8 @@ def chart(
         f"<title>{y_title} against {x_title}</title>{''.join(parts)}"
         f'<text x="{_LEFT - 12}" y="16">{"".join(key)}</text>'
         f'<text x="{(_LEFT + _RIGHT) // 2}" y="310" text-anchor="middle">{x_title}</text>'
-        f'<text transform="translate(14 152) rotate(-90)" text-anchor="middle">{y_title}</text></svg>'
+        f'<text transform="translate(14 152) rotate(-90)" text-anchor="middle">{y_title}</text>'
+        "</svg>"
     )
 
 

@@ -16,13 +16,14 @@ _BY_NAME = ("getattr", "operator.attrgetter", "operator.methodcaller")
 
 def check(file: File, program: Program) -> Iterator[Finding]:
     """Each unlisted import, and each use of the interpreter's or a library's insides."""
+    imports: list[Finding] = []
     for node in file.scope:
         if bound_name(node) == "__name__":
             advice = "Leave `__name__` as Python sets it, and choose another name."
             yield Finding(node, "this gives `__name__` a new value", advice)
         match node:
             case ast.alias():
-                yield from _import(node, file, program)
+                imports += _import(node, file, program)
             case ast.Attribute(owner, name):
                 yield from _access(node, program.value(owner), name, program)
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
@@ -31,6 +32,8 @@ def check(file: File, program: Program) -> Iterator[Finding]:
                     yield Finding(node, f"`{name}` is not allowed in this coursework", _DIRECT)
                 case Ref(name) if name in _BY_NAME:
                     yield from _by_name(node, name, file, program)
+    excused = _for_main(file) if imports else set()
+    yield from (finding for finding in imports if finding.node not in excused)
 
 
 def _is_alias(node: ast.expr, file: File) -> bool:
@@ -53,7 +56,7 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
         if _listed(f"{module}.{alias.name}", program):
             return
     later = file.module in KNIGHTS and module > file.module
-    if _listed(module, program) or (module in KNIGHTS and not later) or _for_main(alias, file):
+    if _listed(module, program) or (module in KNIGHTS and not later):
         return
     advice = (
         "A file may import only from earlier ones. Move or copy the code that you need."
@@ -64,12 +67,13 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
     yield Finding(alias, f"`{module}` is not an allowed import", advice)
 
 
-def _for_main(alias: ast.alias, file: File) -> bool:
-    """Whether an import is used, and only under the `__main__` guard."""
-    name = bound_name(alias)
-    uses = [n for n in ast.walk(file.source.tree) if isinstance(n, ast.Name) and n.id == name]
-    live = any(alias in file.lookup(use.id, use) for use in uses if use in file.scope)
-    return not live and any(use not in file.scope for use in uses)
+def _for_main(file: File) -> set[ast.AST]:
+    """The top-level bindings that are used, and only under the `__main__` guard."""
+    uses = [node for node in ast.walk(file.source.tree) if isinstance(node, ast.Name)]
+    tops = file.top.bindings
+    live = {n.id for n in uses if n in file.scope and file.lookup(n.id, n) is tops.get(n.id)}
+    guarded = {use.id for use in uses if use not in file.scope}
+    return {binding for name in guarded - live for binding in tops.get(name, ())}
 
 
 def _access(node: ast.AST, owner: Value, name: str, program: Program) -> Iterator[Finding]:

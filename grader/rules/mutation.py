@@ -28,17 +28,16 @@ def check(file: File, program: Program) -> Iterator[Finding]:
                 advice = f"{_COPY}. With a NamedTuple: changed = state._replace({name}=value)"
                 yield Finding(node, f"this changes the attribute `{name}` in place", advice)
             case ast.Name(ctx=ast.Load()) | ast.Attribute() | ast.Call():
-                call = file.parent[node]
-                discarded = isinstance(call, ast.Call) and call.func is node and _unused(call, file)
-                if method := _in_place(node, discarded, program):
+                if method := _in_place(node, file, program):
                     default = f"{_COPY}, as persistent values do: longer = path.cons(move)"
                     advice = _INSTEAD.get(method, default)
                     yield Finding(node, f"`{method}` changes a value in place", advice)
 
 
-def _in_place(node: ast.expr, discarded: bool, program: Program) -> str | None:
+def _in_place(node: ast.expr, file: File, program: Program) -> str | None:
     """The name of the in-place method or function that `node` is, if it is one."""
-    value = program.value(node)
+    value, parent = program.value(node), file.parent[node]
+    discarded = isinstance(parent, ast.Call) and parent.func is node and _unused(parent, file)
     match node:
         case ast.Call(maker, [ast.Constant(str(name)), *_]):
             if program.value(maker) == Ref("operator.methodcaller"):
@@ -47,7 +46,8 @@ def _in_place(node: ast.expr, discarded: bool, program: Program) -> str | None:
         case Ref(dotted) if dotted in library.MUTATORS:
             return dotted
         case Ref(dotted) if dotted in library.IN_PLACE_OPERATORS:
-            return dotted if discarded else None
+            given = parent.args if isinstance(parent, ast.Call) else []  # or those of a `reduce`
+            return dotted if discarded or any(map(is_mutable, map(program.value, given))) else None
         case Ref(dotted) if "." in dotted:
             owner, _, name = dotted.rpartition(".")
             kind = Data(owner, mutable=True) if owner in library.MAKES_MUTABLE else Data(owner)

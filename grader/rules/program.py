@@ -18,6 +18,7 @@ from grader.rules.values import (
     Pipeline,
     Ref,
     Value,
+    bounded,
     either,
     fresh,
     indexed,
@@ -32,6 +33,7 @@ from grader.source import Source
 
 KNIGHTS = tuple(name.removesuffix(".py") for name in FILES)
 MAX_CHAIN = 600  # how far one question may lead through other expressions
+MAX_BRANCHES = 20  # how many bindings of one name are considered
 
 
 class Program:
@@ -59,7 +61,8 @@ class Program:
             self._known[node] = None  # so that a circular definition is unknown
             self._chain += 1
             file = self._file[node]
-            self._known[node] = self._bound(node, file) if bound_name(node) else self._of(node)
+            found = self._bound(node, file) if bound_name(node) else self._of(node)
+            self._known[node] = bounded(found)
             self._chain -= 1
         return self._known[node]
 
@@ -69,7 +72,7 @@ class Program:
             return []
         file = self.files[module]
         stars = (b for star in file.stars for b in self.exported(star, name, (*seen, module)))
-        return file.top.bindings.get(name) or list(stars)
+        return (file.top.bindings.get(name) or list(stars))[-MAX_BRANCHES:]
 
     def attribute(self, owner: Value, name: str) -> Value:
         """What `owner.name` is."""
@@ -173,7 +176,7 @@ class Program:
     def _variable(self, name: str, node: ast.AST) -> Value:
         file = self._file[node]
         if bindings := file.lookup(name, node) or self.exported(file.module, name):
-            return either(map(self.value, bindings))
+            return either(map(self.value, bindings[-MAX_BRANCHES:]))
         for star in reversed(file.stars):
             found = self.attribute(Ref(star), name)
             if isinstance(found, Ref) and found.name in library.KNOWN:

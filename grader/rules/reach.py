@@ -50,7 +50,7 @@ class Reach:
 
             def answers_for_itself(unit: ast.AST, task: Task = task) -> bool:
                 """Another task's function does. A copy does if that task has already paid."""
-                owners = [TASK_OF[name] for name in self._defined(unit) if name in TASK_OF]
+                owners = self._owners(unit)
                 return task not in owners and any(
                     unit in self._roots(owner) or guilty & charged.get(owner.id, set())
                     for owner in owners
@@ -75,23 +75,28 @@ class Reach:
         setters = [node for node in self.globals.get(module, ()) if name in node.names]
         return [self.unit[node] for node in (*self.program.exported(module, name), *setters)]
 
-    def _defined(self, unit: ast.AST) -> list[str]:
+    def _owners(self, unit: ast.AST) -> list[Task]:
+        """The task whose function has the name that `unit` defines, if there is one."""
         match unit:
-            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
-                return [name]
-            case ast.FunctionDef(name) if not any(unit in m for m in self.methods.values()):
-                return [name]
+            case (
+                ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) | ast.FunctionDef(name)
+            ):
+                if name in TASK_OF and not any(unit in m for m in self.methods.values()):
+                    return [TASK_OF[name]]
         return []
 
     def _closure(self, roots: Iterable[ast.AST], stop: Callable[[ast.AST], bool]) -> set[ast.AST]:
         reached: set[ast.AST] = set()
+        named: set[str] = set()
+        methods: set[ast.FunctionDef] = set()  # of the classes reached, and not yet called
         wave = set(roots)
         while wave:
             reached |= wave
-            named = {name for unit in reached for name in self.attributes.get(unit, ())}
-            methods = {m for unit in reached for m in self.methods.get(unit, ()) if m.name in named}
+            named.update(name for unit in wave for name in self.attributes.get(unit, ()))
+            methods.update(method for unit in wave for method in self.methods.get(unit, ()))
+            methods -= (called := {method for method in methods if method.name in named})
             used = {other for unit in wave for other in self.uses.get(unit, ())}
-            wave = {unit for unit in (used | methods) - reached if not stop(unit)}
+            wave = {unit for unit in (used | called) - reached if not stop(unit)}
         return reached
 
     def _cut(self, block: ast.AST, file: File) -> None:

@@ -57,11 +57,11 @@ def _merge(states: Iterable[State]) -> State:
     live = [state for state in states if state is not None]
     if not live:
         return None
-    return {
-        name: bound._replace(certain=all(name in other and other[name].certain for other in live))
-        for state in live
-        for name, bound in state.items()
-    }
+    merged = {name: bound for state in live for name, bound in state.items()}
+    for name in {name for state in live for name, _ in state.items() ^ live[0].items()}:
+        certain = all(name in state and state[name].certain for state in live)
+        merged[name] = merged[name]._replace(certain=certain)
+    return merged
 
 
 class _Paths:
@@ -193,6 +193,8 @@ class _Paths:
         name = bound_name(node)
         if name is None or name == "_":
             return state
+        if not self.early_reads and self.file.lookup(name, node) == [node]:
+            return state  # bound just once, as most names are, so there is nothing to follow
         earlier = state.get(name)
         reused = earlier and earlier.spent and self.early_reads
         if earlier and not reused and not self.may_replace(earlier.node, node):

@@ -93,6 +93,24 @@ def settled(value: Value) -> Value:
     return value
 
 
+def bounded(value: Value) -> Value:
+    """`value`, cut down if it is large. Names can make a value double with every line."""
+    inside = [value]
+    for part in inside:
+        if len(inside) > 64:
+            leaf = fresh(indexed(value))
+            leaf = leaf and replace(leaf, item=None, parts=())
+            return replace(value, item=leaf, parts=()) if isinstance(value, Data) else None
+        match part:
+            case Data(item=item, parts=parts) | Partial(item, parts):
+                inside += filter(None, (item, *parts))
+            case Ref(item=item) | Method(item) if item:
+                inside.append(item)
+            case Pipeline(steps):
+                inside += steps
+    return value
+
+
 def either(values: Iterable[Value]) -> Value:
     """What is known of a value that may be any of these."""
     options = list(values)

@@ -30,7 +30,7 @@ def _standard_library() -> list[str]:
     """Paths that cover Python's own library, and no installed package or checkout."""
     standard = [os.path.realpath(path) for path in sys.path[:STANDARD_PATHS]]
     installed = [*sys.path[STANDARD_PATHS:], *site.getsitepackages(), sysconfig.get_path("purelib")]
-    hidden = {os.path.realpath(path) for path in installed}
+    hidden = {os.path.realpath(path) for path in installed} - set(standard)
 
     def without_hidden(path: str) -> Iterator[str]:
         if any(other.startswith(path + os.sep) for other in hidden):

@@ -63,8 +63,8 @@ def call(folder, expression, repeats):
     """The least CPU time of a call, in a new process with the solution in `folder`."""
     program = (
         f"from knight1 import *; from knight2 import *; from knight3 import *{GREEDY}"
-        "import gc, time, timeit\ncorner = plist([(0, 0)])\n"
-        f"print(min(timeit.repeat(lambda: {expression}, gc.enable, time.process_time, {repeats}, 1)))"
+        "import gc, time; from timeit import repeat\ncorner = plist([(0, 0)])\n"
+        f"print(min(repeat(lambda: {expression}, gc.enable, time.process_time, {repeats}, 1)))"
     )
     return float(subprocess.check_output([sys.executable, "-B", "-c", program], cwd=folder))
 
