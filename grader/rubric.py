@@ -61,7 +61,10 @@ _TABLES: Mapping[str, Schema] = {
     },
 }
 _TOP: Schema = {
-    "format": (lambda value: value == FORMAT, f"{FORMAT}. A later format needs a later grader"),
+    "format": (
+        lambda value: value == FORMAT,
+        f"the number {FORMAT}. A later format needs a later grader",
+    ),
     "seed": (lambda value: type(value) is int, "a whole number"),
     "python": (lambda v: re.fullmatch(r"3\.(1[1-9]|[2-9]\d)", str(v)), '"3.11" or later'),
     "extra_imports": (_is_modules, 'a list of modules, such as ["heapq"]'),
@@ -79,10 +82,10 @@ def load(path: Path | None) -> Rubric:
 
     path = path or COURSE_RUBRIC
     try:
-        rubric = _parse(tomllib.loads(unix_lines(decode(read_input(path, 64 * 1024)))))
+        text = unix_lines(decode(read_input(path, 64 * 1024))).replace("\xa0", " ")
+        return _parse(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
-    return rubric
 
 
 def _parse(data: Mapping[str, Any]) -> Rubric:

@@ -131,6 +131,7 @@ def test_copies_and_curried_helpers_are_replaced(grade):
     [
         (appended("knight1.py", "def broken(:"), "1a 1b 1c"),
         (appended("knight1.py", "X = 1 / 0"), "1a 1b 1c"),
+        ({k: v for k, v in GOOD.items() if k != "knight1.py"}, "1a 1b 1c 3c"),
         ({k: v for k, v in GOOD.items() if k != "knight2.py"}, "2a 2b"),
         ({k: v for k, v in GOOD.items() if k != "knight3.py"}, "3a 3b 3c"),
         (edited("knight2.py", "def first(", "def frist("), "2a"),
@@ -144,17 +145,15 @@ def test_copies_and_curried_helpers_are_replaced(grade):
             "2b",
         ),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_file_or_function_costs_only_its_own_tasks(grade, files, tasks):
     assert failed(grade(files)) == tasks.split()
 
 
 def test_a_missing_file_is_never_found_in_the_reference(grade):
-    files = {
-        "knight2.py": b"from knight1 import tours\nfrom knight1 import *\n" + GOOD["knight2.py"]
-    }
-    assert failed(grade(files, "2a")) == ["2a"]
+    (task,) = grade({"knight2.py": GOOD["knight2.py"]}, "2b", follow_through=False).tasks
+    assert "knight1.py is missing" in task.failure.message
 
 
 def test_a_stall_from_some_starts_costs_nothing(grade):

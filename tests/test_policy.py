@@ -85,9 +85,11 @@ def overrides(folder, text):
 
 
 def test_overrides_as_a_spreadsheet_saves_them(tmp_path):
-    text = "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE ONE;1C;1,5;;why\n;;;;\ns9;1a;1;;x"
+    text = (
+        "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE\xa0ONE;1C;1,5;;why\n;;;;\ns9;1a;1;;x"
+    )
     found, unknown = overrides(tmp_path, text)
-    assert found == {"s1": [Override("SAMPLE ONE", "1c", 1.5, None, "why")]}
+    assert found == {"s1": [Override("SAMPLE\xa0ONE", "1c", 1.5, None, "why")]}
     assert "line 5" in unknown[0]
 
 

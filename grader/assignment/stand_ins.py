@@ -49,3 +49,10 @@ def ordered_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
 def unwritten(*args: object) -> NoReturn:
     """Lets a file import a missing search that it does not call."""
     raise NotImplementedError
+
+
+def lacking(name: str) -> object:
+    """The `__getattr__` of a broken file, so that importing a lost helper is not yet an error."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return unwritten

@@ -54,18 +54,22 @@ class Gradebook:
         """Whose submission belongs in each row. A row with two candidates gets neither."""
         groups, ids, logins = defaultdict(list), defaultdict(list), defaultdict(list)
         for row in self.rows:
-            groups[row.group.replace("_", " ")].append(row)
+            groups[heading(row.group)].append(row)
             ids[row.id].append(row)
             for login in {*row.logins, *(login.partition("@")[0] for login in row.logins)}:
-                logins[login.casefold()].append(row)
+                logins[heading(login)].append(row)
         candidates = defaultdict(list)
         for student in students:
             # A team's number is a group id, which may equal some participant's id.
-            team = groups[student.name] if layout == "Moodle" and student.name else []
+            team = (
+                groups[heading(student.name)]
+                if layout == "Moodle" and heading(student.name)
+                else []
+            )
             by_id = ids[student.id] if layout in (self.lms, "folders") else []
             if layout == "Moodle":
                 by_id = [row for row in by_id if not row.group or _words(row) & _words(student)]
-            by_login = logins[student.id.casefold()] if layout not in ("Moodle", "Canvas") else []
+            by_login = logins[heading(student.id)] if layout not in ("Moodle", "Canvas") else []
             alone = by_login or by_id
             for row in team or (alone if len(alone) == 1 else []):
                 candidates[row].append(student)
@@ -89,7 +93,7 @@ class Gradebook:
 
 
 def _words(person: Row | Student) -> set[str]:
-    return set(re.findall(r"[^\W_]+", person.name.casefold()))
+    return set(re.findall(r"[^\W_]+", heading(person.name)))
 
 
 def read_gradebook(path: Path, column: str | None) -> Gradebook:
@@ -172,7 +176,7 @@ def _canvas(table: Table, column: str | None) -> Gradebook:
     rows = [
         Row(
             line,
-            cell(cells, identifier),
+            cell(cells, identifier).removesuffix(".0"),
             cell(cells, name),
             tuple(filter(None, (cell(cells, at) for at in logins))),
             "",

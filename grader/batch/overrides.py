@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.batch.table import Table, cell, parse_number, read_table
+from grader.batch.table import Table, cell, heading, parse_number, read_table
 from grader.errors import InputError, suggestion
 from grader.model import Override, Student
 from grader.rubric import Rubric
@@ -21,7 +21,7 @@ def read_overrides(
     table = read_table(path, lambda row: {"student", "task"} <= set(row), wanted)
     known: dict[str, list[str]] = defaultdict(list)
     for student in students:
-        for key in {student.id.casefold(), student.name.casefold()}:
+        for key in {heading(student.id), heading(student.name)}:
             known[key].append(student.id)
     found: dict[str, list[Override]] = defaultdict(list)
     unknown = []
@@ -29,10 +29,10 @@ def read_overrides(
         try:
             override = _override(table, row, rubric)
             who = override.student
-            ids = known.get(who.casefold(), [])
+            ids = known.get(heading(who), [])
             ids = [who] if who in ids else ids
             if not ids:
-                hint = suggestion(who.casefold(), known)
+                hint = suggestion(heading(who), known)
                 unknown.append(f"{path} line {line}: no submission is from `{who}`.{hint}")
             elif ids[1:]:
                 raise ValueError(f"`{who}` could be {' or '.join(ids)}. Use the id.")

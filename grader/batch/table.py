@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from grader.disk import read_input
 from grader.errors import InputError
@@ -45,8 +46,8 @@ class Table:
 
 
 def heading(cell: str) -> str:
-    """A column's name without differences of case and spacing."""
-    return " ".join(cell.replace("_", " ").casefold().split())
+    """A name without differences of case, spacing and Unicode form."""
+    return " ".join(normalize("NFKC", cell).replace("_", " ").casefold().split())
 
 
 def cell(row: Sequence[str], column: int | None) -> str:
@@ -61,7 +62,7 @@ def parse_number(text: str) -> float | None:
     (87.5, 1000.0, None)
     """
     plain = re.sub(r"[.,\s](?=\d{3}[.,])", "", text[:40]).replace(",", ".").replace("\u2212", "-")
-    return float(plain) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", plain) else None
+    return float(plain) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?", plain) else None
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Table:

@@ -91,7 +91,7 @@ def _without_trials(statement: ast.stmt) -> ast.stmt:
 
 def salvaged(body: Body, others: Iterable[Body], bad_line: int | None) -> Body:
     """The definitions of a file that will not import, each allowed to fail by itself."""
-    guarded: Body = ast.parse(f"from {STAND_INS} import Path, Pos").body
+    guarded: Body = ast.parse(f"from {STAND_INS} import Path, Pos, lacking as __getattr__").body
     futures: Body = []
     for statement in trimmed(body, others):
         if getattr(statement, "module", None) == "__future__":
