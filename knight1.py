@@ -118,7 +118,7 @@ class Board(NamedTuple):
     moves: PVector[Pos]  # where the knight may go next, clockwise
     grid: Grid
     free: int  # how many squares are still to visit
-    dead_ends: int  # how many of those the knight could enter but never leave
+    dead_ends: PVector[Pos]  # those that the knight could enter but never leave
 
 
 def play(board: Board, x: Pos) -> Board:
@@ -128,27 +128,33 @@ def play(board: Board, x: Pos) -> Board:
     """
     moves = free_neighbours(board.grid, x)
     grid = reduce(lose_exit, moves, put(board.grid, x, TAKEN))
-    stranded = len([m for m in board.moves if m != x and exits(board.grid, m) < 2])
+    stranded = pvector([m for m in board.moves if m != x and exits(board.grid, m) < 2])
     return Board(board.path.cons(x), moves, grid, board.free - 1, board.dead_ends + stranded)
 
 
+def colour(x: Pos) -> int:
+    """0 for the colour of (0, 0), and 1 for the other. Every jump changes it."""
+    return (x[0] + x[1]) % 2
+
+
 def hopeless(board: Board) -> bool:
-    """A tour stops at the first dead end that it enters, so it can afford only one."""
-    return board.dead_ends > 1
+    """A tour stops in a dead end, so there can be just one, and of the last square's colour."""
+    last_colour = (colour(board.path.first) + board.free) % 2
+    return len(board.dead_ends) > 1 or any(colour(x) != last_colour for x in board.dead_ends)
 
 
 def wrong_colour(dim: int, path: Path) -> bool:
-    """Jumps alternate colours, so on an odd board a tour starts on the commoner one.
+    """An odd board has one more square of colour 0, so a tour must start on that colour.
 
     >>> wrong_colour(7, plist([(0, 1)]))
     True
     """
-    return dim % 2 == 1 and sum(path[-1]) % 2 == 1
+    return dim % 2 == 1 and colour(path[-1]) == 1
 
 
 def set_up(dim: int, path: Path) -> Board:
     """The board after the moves of `path`."""
-    empty = Board(plist(), pvector(), empty_grid(dim), dim * dim, 0)
+    empty = Board(plist(), pvector(), empty_grid(dim), dim * dim, pvector())
     return reduce(play, path.reverse(), empty)
 
 

@@ -11,7 +11,7 @@ from itertools import count
 from math import dist
 from typing import Generic, Literal, TypeVar
 
-from pyrsistent import PList, plist
+from pyrsistent import PList, plist, pvector
 from toolz import iterate
 
 from knight1 import (
@@ -74,8 +74,8 @@ Todo = PList[tuple[Board, Pos]]  # the moves not yet tried, best first, each wit
 Outcome = Path | Literal["gave up"] | None
 
 
-def attempt(start: Board, last: Pos | None, focus: Pos, patience: int) -> Outcome:
-    """Finish `start` within `patience` steps, on the square `last` if one is given.
+def attempt(start: Board, focus: Pos, patience: int) -> Outcome:
+    """Finish `start` within `patience` steps, keeping any dead end for last.
 
     Of two squares with equally few exits, the one further from `focus` goes first.
     """
@@ -85,7 +85,7 @@ def attempt(start: Board, last: Pos | None, focus: Pos, patience: int) -> Outcom
         return (
             (board, x)
             for x in sorted(board.moves, key=lambda x: (-exits(board.grid, x), dist(x, focus)))
-            if x != last or board.free == 1
+            if x not in board.dead_ends or board.free == 1
         )
 
     def search(board: Board, todo: Todo, steps: int) -> Bounce[Outcome]:
@@ -101,13 +101,14 @@ def attempt(start: Board, last: Pos | None, focus: Pos, patience: int) -> Outcom
     return trampoline(search(start, plist(), 0))
 
 
-def finish(board: Board, last: Pos | None, focus: Pos) -> Path | None:
+def finish(dim: int, board: Board) -> Path | None:
     """Attempt `board` until there is an answer, shifting the focus each time.
 
+    The focus is where the tour is likely to end: its dead end, or else the middle.
     Patience grows without bound, so some attempt runs to its end: None means no tour.
     """
-    a, b = focus
-    outcomes = (attempt(board, last, (a + n, b), board.free + 100 * 2**n) for n in count())
+    a, b = board.dead_ends[0] if board.dead_ends else (dim // 2, dim // 2)
+    outcomes = (attempt(board, (a + n, b), board.free + 100 * 2**n) for n in count())
     return next(outcome for outcome in outcomes if outcome != "gave up")
 
 
@@ -119,7 +120,7 @@ def first_tour_heuristic(dim: int, path: Path) -> Path | None:
     """
     if wrong_colour(dim, checked(dim, path)):
         return None
-    return finish(set_up(dim, path), last=None, focus=(dim // 2, dim // 2))
+    return finish(dim, set_up(dim, path))
 
 
 def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
@@ -127,16 +128,14 @@ def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
 
     A closed tour is a tour with one more move, back home. So home stays free, as the
     one dead end allowed, with a spare exit so that it is not counted as one again.
-    A round trip takes an even number of jumps, which rules out odd boards.
+    On an odd board home has the wrong colour to come last, so that is hopeless at once.
 
     >>> first_closed_tour_heuristic(6, plist([(0, 0)])).first in [(1, 2), (2, 1)]
     True
     """
     home, onward = checked(dim, path)[-1], path.reverse().rest
-    if dim % 2 == 1:
-        return None
     grid = empty_grid(dim)
     spare = put(grid, home, exits(grid, home) + 1)
-    at_home = Board(plist([home]), free_neighbours(grid, home), spare, dim * dim, dead_ends=1)
-    round_trip = finish(reduce(play, onward, at_home), last=home, focus=home)
+    at_home = Board(plist([home]), free_neighbours(grid, home), spare, dim * dim, pvector([home]))
+    round_trip = finish(dim, reduce(play, onward, at_home))
     return None if round_trip is None else round_trip.rest

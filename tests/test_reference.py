@@ -46,6 +46,7 @@ def test_pruning_loses_no_tour_and_keeps_the_clockwise_order(seed):
 def test_parity_is_answered_without_searching():
     assert first_tour(49, plist([(0, 1)])) is None
     assert first_tour_heuristic(49, plist([(0, 1)])) is None
+    assert first_tour_heuristic(16, plist([(13, 11), (14, 13), (15, 11)])) is None  # a dead end
     assert first_closed_tour_heuristic(49, plist([(0, 0)])) is None
 
 

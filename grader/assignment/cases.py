@@ -124,7 +124,8 @@ def _searches(function: str, seed: int) -> Iterator[Case]:
 
     for dim, start in ((1, (0, 0)), (2, _square(2, rng)), (3, (1, 1)), (3, (0, rng.randrange(3)))):
         yield from given(dim, (start,))
-    yield from given(4, _wander(4, _square(4, rng), 5, rng))
+    corner = (rng.choice((0, 3)), rng.choice((0, 3)))
+    yield from filter(None, [search_case(function, 4, (corner,), 2500)])
     yield from given(5, _wander(5, rng.choice([(0, 1), (1, 2), (4, 3), (3, 0)]), 12, rng))
     boards = [(5, False), (6, False), (6, True)]
     boards += [] if function == CLOSED else [(7, False), (8, False), (8, True)]
@@ -183,10 +184,10 @@ def _closures(function: str, seed: int) -> Iterator[Case]:
 
 def _wide(function: str, seed: int) -> Iterator[Case]:
     yield from _searches(function, seed)
-    dim = rng_for(seed, function).randint(9, 14)
-    for left in (0, 9):
-        route = tour(seed, dim, False, left)[: dim * dim - left]
-        yield from filter(None, [search_case(function, dim, route, 100)])
+    for dim in range(9, 15):  # both ways round, since an even board's ends differ in colour
+        whole = tour(seed, dim, False, 0)
+        routes = [whole[:-3], whole[::-1][:-5]] if dim % 2 == 0 else [whole[:-5]]
+        yield from filter(None, (search_case(function, dim, route, 100) for route in routes))
 
 
 _FAMILIES: dict[str, Callable[[str, int], Iterator[Case]]] = {

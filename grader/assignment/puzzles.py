@@ -42,7 +42,7 @@ def _first_tour(seed: int, dim: int, closed: bool, family: int) -> Route:
     rng = rng_for(seed, "tour", dim, closed, family)
     while len(tour := warnsdorff(dim, rng.choice(squares(dim)))) < dim * dim:
         pass
-    for _ in range(60):  # Warnsdorff's own tours would never need backtracking
+    for _ in range(60 if dim < 9 else 10):  # Warnsdorff's own tours would never need backtracking
         tour = _rewired(dim, tour, rng)
     while closed and not is_closed(tour):
         tour = _rewired(dim, tour, rng)

@@ -57,7 +57,8 @@ def fate(job):
         for tasks in ([t for t in TASKS if name[6] <= t[0] and t != "3c"], ["3c"]):  # 3c is slow
             evidence = examine(files, Settings(seed, follow_through=False), sandbox, only=tasks)
             assert evidence.complete
-            if any(task.failure for task in evidence.tasks):
+            charged = any(violation.tasks for violation in evidence.violations)
+            if charged or any(task.failure for task in evidence.tasks):
                 return subject, "lost a mark", ""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, Path(__file__).with_name("oracle.py"), name[6]]

@@ -34,6 +34,7 @@ def extensions(dim, path, budget):
 
 def endgames():
     """Paths from a walk that mostly follows Warnsdorff's rule, with all their tours."""
+    yield from ((4, [(x, y)], []) for x in range(4) for y in range(4))
     made = 0
     while made < 700:
         dim = rng.choice([1, 2, 3, 4, *[5, 6, 6, 6, 7, 8] * 8])
@@ -105,8 +106,8 @@ def part_3(knight, games):
         if dim <= 6:
             search(knight.first_closed_tour_heuristic, dim, path, list(filter(closed, tours)))
     signal.signal(signal.SIGALRM, signal.default_int_handler)
-    for dim in range(5, 21):
-        start = (2 * rng.randrange(dim // 2), 2 * rng.randrange(dim // 2))
+    for dim, colour in [(d, c) for d in range(5, 21) for c in range(2 - d % 2)]:
+        start = (2 * rng.randrange(dim // 2) + colour, 2 * rng.randrange(dim // 2))
         try:
             signal.alarm(1)
             tour = list(knight.first_tour_heuristic(dim, plist([start])) or [None])
@@ -119,6 +120,7 @@ def part_3(knight, games):
 
 if __name__ == "__main__":
     sys.path[0] = "."
+    signal.alarm(200)  # ends the process, if a call never returns
     games = list(endgames())
     for number, part in list(enumerate([part_1, part_2, part_3], 1))[int(sys.argv[1]) - 1 :]:
         part(__import__(f"knight{number}"), games)
