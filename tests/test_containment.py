@@ -91,6 +91,14 @@ def test_trials_left_at_top_level_cost_nothing(grade, line):
     assert "__main__" in remark.message
 
 
+def test_a_library_that_only_the_student_has_costs_only_the_tasks_that_use_it(grade):
+    files = appended("knight2.py", "import math, no_such_library as plot\nimport nor_this")
+    evidence = grade(doing("math.e, plot.show()", files), "2a", "2b", "3a")
+    assert failed(evidence) == ["2b"]
+    assert "'plot' is not defined" in evidence.tasks[1].failure.message
+    assert "no_such_library" in evidence.remarks[0].message
+
+
 def test_an_import_that_never_ends_costs_only_its_file(grade):
     evidence = grade(appended("knight2.py", "while True: pass"), "1a", "2a", "2b", "3a")
     assert failed(evidence) == ["2a", "2b"]

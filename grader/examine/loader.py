@@ -14,6 +14,7 @@ from grader.runner.session import Session
 from grader.source import Source
 
 _GUARD = 'Move your own tests under `if __name__ == "__main__":`.'
+_SKIPPED = "So that import was left out: the grader offers only the allowed libraries."
 
 
 class Loader:
@@ -54,6 +55,12 @@ class Loader:
         culprit, line = tops[-1] if tops else (file, None)
         where = f"{culprit} line {line}" if line else culprit
         message = f"{where} failed while being imported. {cause.message}"
+        body = self._bodies[culprit]
+        if any(variants.is_library_import(s) and variants.spans(s, line) for s in body):
+            self._bodies[culprit] = variants.with_optional_imports(body)
+            self._code.pop(culprit, None)
+            self.remarks.append(Remark(culprit, line, f"{message} {_SKIPPED}"))
+            return self.open(file, stand_ins, mute)
         lacks_name = trouble.kind in ("ImportError", "ModuleNotFoundError")
         if not lacks_name and self._trim([culprit] if tops else list(self.sources)):
             retry = self.open(file, stand_ins, mute)

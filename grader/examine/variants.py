@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from types import CodeType
+from typing import TypeGuard
 
 from grader.assignment import tasks
 from grader.rules.scopes import Definition, bound_name
@@ -89,26 +90,56 @@ def _without_trials(statement: ast.stmt) -> ast.stmt:
     return changed
 
 
+def _is_future(statement: ast.stmt) -> bool:
+    return getattr(statement, "module", None) == "__future__"
+
+
+def _guarded(statement: ast.stmt) -> ast.stmt:
+    ignore = ast.ExceptHandler(None, None, [ast.Pass()])
+    return ast.copy_location(ast.Try([statement], [ignore], [], []), statement)
+
+
+def spans(statement: ast.stmt, line: int | None) -> bool:
+    """Whether `line` is one of the statement's."""
+    return statement.lineno <= (line or 0) <= (statement.end_lineno or 0)
+
+
+def is_library_import(statement: ast.stmt) -> TypeGuard[ast.Import | ast.ImportFrom]:
+    """Whether `statement` imports something other than the submission's own files."""
+    if not isinstance(statement, ast.Import | ast.ImportFrom):
+        return False
+    module = getattr(statement, "module", None) or statement.names[0].name
+    return not _is_future(statement) and f"{module}.py" not in tasks.FILES
+
+
+def with_optional_imports(body: Body) -> Body:
+    """`body` with each library import free to fail. Only code that uses it will then fail."""
+    changed: Body = []
+    for statement in body:
+        if not is_library_import(statement):
+            changed.append(statement)
+            continue
+        for alias in statement.names:
+            single = copy.copy(statement)
+            single.names = [alias]
+            changed.append(_guarded(single))
+    return changed
+
+
 def salvaged(body: Body, others: Iterable[Body], bad_line: int | None) -> Body:
     """The definitions of a file that will not import, each allowed to fail by itself."""
-    guarded: Body = ast.parse(f"from {STAND_INS} import Path, Pos, lacking as __getattr__").body
-    futures: Body = []
-    for statement in trimmed(body, others):
-        if getattr(statement, "module", None) == "__future__":
-            futures.append(statement)
-        elif isinstance(
-            statement, Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
-        ) and not statement.lineno <= (bad_line or 0) <= (statement.end_lineno or 0):
-            ignore = ast.ExceptHandler(None, None, [ast.Pass()])
-            guarded.append(ast.copy_location(ast.Try([statement], [ignore], [], []), statement))
-    return [*futures, *guarded]
+    futures = list(filter(_is_future, body))
+    basics = ast.parse(f"from {STAND_INS} import Path, Pos, lacking as __getattr__").body
+    defining = Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign | ast.Try
+    kept = (s for s in trimmed(body, others) if isinstance(s, defining) and not _is_future(s))
+    return [*futures, *basics, *(_guarded(s) for s in kept if not spans(s, bad_line))]
 
 
 def with_stand_ins(file: str, body: Body, names: Collection[str]) -> Body:
     """`body` with each of `names` bound to a stand-in, wherever the file defines or lacks it."""
     lent = [name for name in names if name in HELPERS or tasks.TASK_OF[name].file == file]
     imports = (f"from {STAND_INS} import {n if n in HELPERS else 'unwritten'} as {n}" for n in lent)
-    futures = [i + 1 for i, s in enumerate(body) if getattr(s, "module", None) == "__future__"]
+    futures = [i + 1 for i, s in enumerate(body) if _is_future(s)]
     start = max(futures, default=0)
     helpers = [name for name in lent if name in HELPERS]
     rest = (_replaced(statement, helpers) for statement in body[start:])

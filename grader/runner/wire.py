@@ -28,8 +28,9 @@ def pack(value: object) -> object:
             return item  # by far the commonest case
         if item is None or kind is bool:
             return item
-        if issubclass(kind, int) and int.bit_length(item) < 200:
-            return int.__index__(item)
+        if issubclass(kind, int):
+            huge = int.bit_length(item) > 200
+            return {"type": "enormous number", "text": ""} if huge else int.__index__(item)
         if issubclass(kind, tuple) and depth < 6:
             return [packed(part, depth + 1) for part in tuple.__iter__(item)]
         if (kind is _EMPTY or issubclass(kind, PList)) and depth < 6:
