@@ -56,7 +56,8 @@ class Loader:
         where = f"{culprit} line {line}" if line else culprit
         message = f"{where} failed while being imported. {cause.message}"
         body = self._bodies[culprit]
-        if any(variants.is_library_import(s) and variants.spans(s, line) for s in body):
+        blamed = [statement for statement in body if variants.spans(statement, line)]
+        if blamed and all(map(variants.is_library_import, blamed)):
             self._bodies[culprit] = variants.with_optional_imports(body)
             self._code.pop(culprit, None)
             self.remarks.append(Remark(culprit, line, f"{message} {_SKIPPED}"))
