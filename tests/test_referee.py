@@ -109,4 +109,4 @@ def test_a_seed_gives_the_same_cases_on_every_interpreter():
         calls = [case.call for task in TASKS for case in cases.required(task, seed)]
         return hashlib.sha256("".join(calls).encode()).hexdigest()[:12]
 
-    assert digest(1) != digest(0) == "f1d673e146df"
+    assert digest(1) != digest(0) == "006e10bc2044"

@@ -18,7 +18,7 @@ from grader.assignment.board import (
     squares,
 )
 from grader.assignment.case import CLOSED, Case, search_case
-from grader.assignment.puzzles import puzzles, rng_for, tour, traps
+from grader.assignment.puzzles import LONG_BUDGET, puzzles, rng_for, tour, traps
 from grader.assignment.tasks import TASKS
 from grader.model import Pos
 
@@ -125,7 +125,7 @@ def _searches(function: str, seed: int) -> Iterator[Case]:
     for dim, start in ((1, (0, 0)), (2, _square(2, rng)), (3, (1, 1)), (3, (0, rng.randrange(3)))):
         yield from given(dim, (start,))
     corner = (rng.choice((0, 3)), rng.choice((0, 3)))
-    yield from filter(None, [search_case(function, 4, (corner,), 2500)])
+    yield from filter(None, [search_case(function, 4, (corner,), LONG_BUDGET)])
     yield from given(5, _wander(5, rng.choice([(0, 1), (1, 2), (4, 3), (3, 0)]), 12, rng))
     boards = [(5, False), (6, False), (6, True)]
     boards += [] if function == CLOSED else [(7, False), (8, False), (8, True)]
@@ -138,7 +138,11 @@ def _searches(function: str, seed: int) -> Iterator[Case]:
         yield from given(dim, _one_short(seed, dim))
     yield from some(2, 6, True, lambda c: c.tours and all(map(is_closed, c.tours)))
     yield from some(2, 6, True, lambda c: len(set(map(is_closed, c.tours or ()))) == 2)
-    yield from traps(seed, function)
+    yield from (
+        traps(seed, function, "closed", 3)
+        if function == CLOSED
+        else traps(seed, function, "open", 2)
+    )
     for jump in JUMPS:  # no direction may be forgotten
         routes = (tour(seed, 6, True, index) for index in count())
         route = next(r for r in routes if jump in map(_offset, r[-4:], r[-3:]))
@@ -164,7 +168,7 @@ def _one_short(seed: int, dim: int) -> Route:
 def _counts(function: str, seed: int) -> Iterator[Case]:
     yield from _searches(function, seed)
     yield from puzzles(seed, function, 5, False, lambda case: len(case.answers) > 2, 2)
-    deep = (search_case(function, 5, tour(seed, 5, False, i)[:9], 2500) for i in range(40))
+    deep = (search_case(function, 5, tour(seed, 5, False, i)[:9], LONG_BUDGET) for i in range(40))
     yield from islice((case for case in deep if case and len(case.answers) > 3), 1)
 
 
@@ -184,6 +188,7 @@ def _closures(function: str, seed: int) -> Iterator[Case]:
 
 def _wide(function: str, seed: int) -> Iterator[Case]:
     yield from _searches(function, seed)
+    yield from traps(seed, function, "long", 1)
     for dim in range(9, 15):  # both ways round, since an even board's ends differ in colour
         whole = tour(seed, dim, False, 0)
         routes = [whole[:-3], whole[::-1][:-5]] if dim % 2 == 0 else [whole[:-5]]

@@ -9,9 +9,10 @@ from pathlib import Path
 from random import Random
 
 from grader.assignment.board import Route, is_closed, moves, onward, squares, warnsdorff
-from grader.assignment.case import CLOSED, Case, search_case
+from grader.assignment.case import Case, search_case
 
 BUDGET = 250  # steps in a puzzle's tree
+LONG_BUDGET = 2500  # and in the few that are meant to be long
 TRIES = 400  # puzzles looked at for a family, before settling for fewer than were wanted
 
 
@@ -80,23 +81,23 @@ def puzzles(
     return islice(filter(wanted, (replace(case, function=function) for case in series)), count)
 
 
-def traps(seed: int, function: str) -> Iterator[Case]:
-    """Paths that need backtracking in any order of ties, and clockwise too.
+def traps(seed: int, function: str, kind: str, count: int) -> Iterator[Case]:
+    """`count` paths from each family of a kind, on which the first legal move is not enough.
 
-    Their endings come from a table, which tests/bench/traps.py makes. The seed turns the board
-    and, unless the tour must close, re-lays the given squares.
+    "open" and "closed" ones need backtracking in any order of ties. "long" ones have no tour,
+    and resist pruning. Their endings come from a table, which tests/bench/traps.py makes.
+    The seed turns the board and, unless the tour must close, re-lays the given squares.
     """
-    rng = rng_for(seed, "traps")
+    rng = rng_for(seed, "traps", kind)
     table = json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8"))
-    for (closed, dim, _), rows in groupby(table, key=lambda row: row[:3]):
-        if closed == (function == CLOSED):
-            for *_, numbers in rng.sample(list(rows), 3 if closed else 2):
-                route = tuple(divmod(number, dim) for number in numbers)
-                for _ in range(0 if closed else 10):
-                    route = _restarted(dim, route, rng)
-                images = (_turned(dim, route, rng) for _ in range(20))
-                made = filter(None, (search_case(function, dim, image, BUDGET) for image in images))
-                yield from islice(filterfalse(clockwise_luck, made), 1)
+    for _, rows in groupby((row for row in table if row[0] == kind), key=lambda row: row[1]):
+        for *_, dim, numbers in rng.sample(list(rows), count):
+            route = tuple(divmod(number, dim) for number in numbers)
+            for _ in range(0 if kind == "closed" else 10):
+                route = _restarted(dim, route, rng)
+            images = (_turned(dim, route, rng) for _ in range(20))
+            made = filter(None, (search_case(function, dim, i, LONG_BUDGET) for i in images))
+            yield from islice(filterfalse(clockwise_luck, made), 1)
 
 
 def rank(dim: int, route: Route, step: int) -> int:
