@@ -1,8 +1,10 @@
-"""The starter, the kit and the Gradescope zip. The last two install packages with pip."""
+"""The starter, and each way of installing the grader. Most of these need pip to reach an index."""
 
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -116,3 +118,15 @@ def test_gradescopes_deadline_keeps_the_marks_so_far(tmp_path, monkeypatch):
     monkeypatch.setattr(gradescope, "DEADLINE_SECONDS", 8)
     results = gradescope.results(tmp_path)
     assert (results["score"], results["output"][:10]) == (5, "NOT GRADED")
+
+
+@posix
+def test_the_readmes_first_command_outside_the_checkout(tmp_path):
+    command = re.findall(r"```sh\n(.*)\n```", (ROOT / "README.md").read_text(encoding="utf-8"))[0]
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    result = shell(command.replace("install . ", f"install {shlex.quote(str(ROOT))} "), tmp_path)
+    assert "Marked 3 of 3. Mean 9.33" in result.stdout
+    assert "verified" in shell(".venv/bin/grader tour 8", tmp_path).stdout
+    (reference,) = tmp_path.glob(".venv/lib/*/site-packages/knight1.py")
+    write_tree(tmp_path, doing(f"open({str(reference)!r})"))
+    assert "PermissionError" in shell(".venv/bin/grader check --task 2b", tmp_path).stdout

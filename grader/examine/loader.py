@@ -43,13 +43,11 @@ class Loader:
         session = Session(self.sandbox, self.settings, mute)
         self.isolation = session.isolation
         limit = IMPORT_SECONDS * self.scale
-        trouble = session.load(
-            self._modules(file, stand_ins), file.removesuffix(".py"), limit
-        ).trouble
+        modules = self._modules(file, stand_ins)
+        trouble = session.load(modules, file.removesuffix(".py"), limit).trouble
         if not trouble:
             return session
         session.child.close()
-
         cause = explain(trouble, self.sources, limit, self.settings.memory_mb)
         tops = [(f, n) for f, n, name in trouble.stack if name == "<module>" and f in self.sources]
         culprit, line = tops[-1] if tops else (file, None)

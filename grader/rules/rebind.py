@@ -178,9 +178,8 @@ class _Paths:
 
     def may_miss(self, read: ast.AST, bound: Bound) -> bool:
         """Whether `read` runs on every pass, although only some passes bind its name."""
-        while not bound.certain and not isinstance(
-            read, ast.If | ast.IfExp | ast.Match | ast.Module
-        ):
+        limits = ast.If | ast.IfExp | ast.Match | ast.Module
+        while not bound.certain and not isinstance(read, limits):
             if isinstance(read := self.file.parent[read], For):
                 return True
         return False
