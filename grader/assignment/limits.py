@@ -9,7 +9,7 @@ TYPE_SECONDS = 20.0
 CLOSED_SECONDS = 6.0  # for each start of the large closed case
 LEAST_ATTEMPT_SECONDS = 1.0
 MOST_ATTEMPT_SECONDS = 200.0
-LARGE_CASE_SECONDS = 900.0  # for all the starts of one large case
+LARGE_CASE_SECONDS = 2000.0  # for one board: ten of the longest attempts, which is fair to any ties
 ATTEMPT_MARGIN = 2.5
 LAST_CHANCE = 3.0  # when every start has stalled, the first gets this many times as long
 
