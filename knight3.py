@@ -1,141 +1,104 @@
-"""Part 3: Warnsdorff's rule, which goes first where there are fewest ways onward.
+"""Part 3: Warnsdorff's rule, which goes first where there are fewest ways onward."""
 
-The rule is nearly always right. When it is wrong, the bad move is usually too far
-back for backtracking to reach, so a search that drags on starts again with other ties.
-"""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container
 from dataclasses import dataclass
-from functools import partial, reduce
 from itertools import count
 from math import dist
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
-from pyrsistent import PList, plist, pvector
+from pyrsistent import PList, plist
 from toolz import iterate
 
-from knight1 import (
-    Board,
-    Path,
-    Pos,
-    checked,
-    empty_grid,
-    exits,
-    free_neighbours,
-    hopeless,
-    legal_moves,
-    play,
-    put,
-    set_up,
-    wrong_colour,
-)
+from knight1 import Path, Pos, Position, legal_moves, onward_moves, set_out, worth_trying
+from knight2 import first
 
 T = TypeVar("T")
+TieBreak = Callable[[Pos], float]
 
 
-def ordered_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
-    """The legal moves from `x`, fewest onward moves first. Ties stay clockwise.
+def ordered_moves(
+    dim: int, path: Container[Pos], x: Pos, tie_break: TieBreak = lambda move: 0
+) -> PList[Pos]:
+    """Task 3a. The legal moves from `x`, those with the fewest legal onward moves first.
 
     >>> ordered_moves(8, plist([(3, 4), (3, 2)]), (1, 3))
     plist([(0, 1), (0, 5), (2, 1), (2, 5)])
     """
-    return plist(sorted(legal_moves(dim, path, x), key=lambda m: len(legal_moves(dim, path, m))))
+
+    def rank(move: Pos) -> tuple[int, float]:
+        return onward_moves(dim, path, move), tie_break(move)
+
+    return plist(sorted(legal_moves(dim, path, x), key=rank))
 
 
-# Python gives every call a stack frame, and a 50x50 tour is 2,500 calls deep.
-# So a function returns its tail call, unmade, and a trampoline makes it.
+def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
+    """Task 3b. One closed tour that extends `path`; None if there is none."""
+    start = set_out(dim, path, closed=True)
+    round_trip = finish(dim, start) if start else None
+    return round_trip.rest if round_trip else None  # less the move back home
+
+
+def first_tour_heuristic(dim: int, path: Path) -> Path | None:
+    """Task 3c. One tour that extends `path`, on boards up to 50x50; None if there is none."""
+    start = set_out(dim, path)
+    return finish(dim, start) if start else None
+
+
+NO_TOUR: Path = plist()
+
+
+def attempt(dim: int, start: Position, tie_break: TieBreak, patience: int) -> Path | None:
+    """Try moves in Warnsdorff's order, and backtrack: the search behind both 3b and 3c.
+
+    It gives a tour, or NO_TOUR once it has tried everything, or None after `patience` steps.
+    """
+
+    def search(todo: PList[Position], steps: int) -> Step[Path | None]:
+        if not todo:
+            return Done(NO_TOUR)
+        now = todo.first
+        if now.left == 0:
+            return Done(now.path)
+        if steps == patience:
+            return Done(None)
+        moves = ordered_moves(dim, now.visited, now.path.first, tie_break)
+        best_last = plist(worth_trying(dim, now, moves), reverse=True)
+        return lambda: search(todo.rest.mcons(best_last), steps + 1)  # `mcons` reverses them
+
+    return trampoline(search(plist([start]), 0))
+
+
+# Idea 3: if a search drags on, start again with other ties.
+
+
+def finish(dim: int, start: Position) -> Path | None:
+    """Make attempts until one has an answer. Each has other ties, and more patience.
+
+    A tie goes to the move further from where the tour should end, so that it ends there.
+    The bad choice behind a stall is too far back to undo, so each attempt shifts that aim.
+    """
+    a, b = start.end or (dim // 2, dim // 2)
+
+    def numbered(n: int) -> Path | None:
+        return attempt(dim, start, lambda x: -dist(x, (a + n, b)), start.left + 100 * 2**n)
+
+    return first(count(), numbered) or None  # to `first`, NO_TOUR is a result
+
+
+# The starter's trampoline. Python allows about 1,000 nested calls, and 50x50 takes 2,500.
 
 
 @dataclass(frozen=True)
 class Done(Generic[T]):
-    """The end of a chain of tail calls."""
+    """A final answer."""
 
-    value: T
-
-
-Bounce = Done[T] | Callable[[], "Bounce[T]"]
+    answer: T
 
 
-def trampoline(start: Bounce[T]) -> T:
-    """Make each call that the last one returned, until one is Done.
-
-    >>> def countdown(n):
-    ...     return partial(countdown, n - 1) if n else Done("lift-off")
-    >>> trampoline(countdown(100_000))
-    'lift-off'
-    """
-    bounces = iterate(lambda call: call if isinstance(call, Done) else call(), start)
-    return next(bounce.value for bounce in bounces if isinstance(bounce, Done))
+Step = Done[T] | Callable[[], "Step[T]"]  # an answer, or a call that is yet to be made
 
 
-# One search serves both kinds of tour
-
-Todo = PList[tuple[Board, Pos]]  # the moves not yet tried, best first, each with its board
-Outcome = Path | Literal["gave up"] | None
-
-
-def attempt(start: Board, focus: Pos, patience: int) -> Outcome:
-    """Finish `start` within `patience` steps, keeping any dead end for last.
-
-    Of two squares with equally few exits, the one further from `focus` goes first.
-    """
-
-    def choices(board: Board) -> Iterator[tuple[Board, Pos]]:
-        """The moves to try, worst first, since `mcons` reverses them."""
-        return (
-            (board, x)
-            for x in sorted(board.moves, key=lambda x: (-exits(board.grid, x), dist(x, focus)))
-            if x not in board.dead_ends or board.free == 1
-        )
-
-    def search(board: Board, todo: Todo, steps: int) -> Bounce[Outcome]:
-        if not board.free:
-            return Done(board.path)
-        if steps == patience:
-            return Done("gave up")
-        untried = todo if hopeless(board) else todo.mcons(choices(board))
-        if not untried:
-            return Done(None)
-        return partial(search, play(*untried.first), untried.rest, steps + 1)
-
-    return trampoline(search(start, plist(), 0))
-
-
-def finish(dim: int, board: Board) -> Path | None:
-    """Attempt `board` until there is an answer, shifting the focus each time.
-
-    The focus is where the tour is likely to end: its dead end, or else the middle.
-    Patience grows without bound, so some attempt runs to its end: None means no tour.
-    """
-    a, b = board.dead_ends[0] if board.dead_ends else (dim // 2, dim // 2)
-    outcomes = (attempt(board, (a + n, b), board.free + 100 * 2**n) for n in count())
-    return next(outcome for outcome in outcomes if outcome != "gave up")
-
-
-def first_tour_heuristic(dim: int, path: Path) -> Path | None:
-    """A tour that extends `path`; None if there is none.
-
-    >>> len(first_tour_heuristic(50, plist([(0, 0)])))
-    2500
-    """
-    if wrong_colour(dim, checked(dim, path)):
-        return None
-    return finish(dim, set_up(dim, path))
-
-
-def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
-    """A closed tour that extends `path`; None if there is none.
-
-    A closed tour is a tour with one more move, back home. So home stays free, as the
-    one dead end allowed, with a spare exit so that it is not counted as one again.
-    On an odd board home has the wrong colour to come last, so that is hopeless at once.
-
-    >>> first_closed_tour_heuristic(6, plist([(0, 0)])).first in [(1, 2), (2, 1)]
-    True
-    """
-    home, onward = checked(dim, path)[-1], path.reverse().rest
-    grid = empty_grid(dim)
-    spare = put(grid, home, exits(grid, home) + 1)
-    at_home = Board(plist([home]), free_neighbours(grid, home), spare, dim * dim, pvector([home]))
-    round_trip = finish(dim, reduce(play, onward, at_home))
-    return None if round_trip is None else round_trip.rest
+def trampoline(start: Step[T]) -> T:
+    """Run tail calls without growing the stack."""
+    steps = iterate(lambda step: step if isinstance(step, Done) else step(), start)
+    return next(step.answer for step in steps if isinstance(step, Done))

@@ -1,13 +1,18 @@
 import random
+import re
+from collections import Counter
 
 import pytest
 from pyrsistent import plist
 
+import knight1
+import knight2
+import knight3
 from grader.assignment import board, cases
 from knight1 import count_tours, enum_tours
-from knight2 import first_tour
+from knight2 import first, first_tour
 from knight3 import first_closed_tour_heuristic, first_tour_heuristic
-from tests.bench import sweep
+from tests.bench import ideas, sweep
 from tests.support import ROOT, failed, files_of
 
 SEARCHES = [count_tours, enum_tours, first_tour, first_closed_tour_heuristic, first_tour_heuristic]
@@ -63,3 +68,51 @@ def test_parity_is_answered_without_searching():
 def test_a_bad_path_is_refused(search, path, words):
     with pytest.raises(ValueError, match=words):
         search(5, plist(path))
+
+
+def test_first_takes_a_long_list():
+    squares = plist((n, 0) for n in range(5000))
+    assert first(squares, lambda x: plist([x]) if x[0] == 4999 else None) == plist([(4999, 0)])
+
+
+@pytest.mark.parametrize(
+    ("search", "at_every_step", "at_least_once"),
+    [
+        (count_tours, "is_legal legal_moves", ""),
+        (enum_tours, "is_legal legal_moves", ""),
+        (first_tour, "is_legal legal_moves first", ""),
+        (first_closed_tour_heuristic, "is_legal legal_moves ordered_moves", "first trampoline"),
+        (first_tour_heuristic, "is_legal legal_moves ordered_moves", "first trampoline"),
+    ],
+)
+def test_each_search_is_built_from_the_earlier_tasks(
+    monkeypatch, search, at_every_step, at_least_once
+):
+    path = first_closed_tour_heuristic(6, plist([(0, 0)]))[12:]
+    calls = Counter()
+
+    def counted(name, function):
+        return lambda *args: calls.update([name]) or function(*args)
+
+    for module in (knight1, knight2, knight3):
+        for name in vars(module).keys() & {*at_every_step.split(), *at_least_once.split()}:
+            monkeypatch.setattr(module, name, counted(name, getattr(module, name)))
+    assert search(6, path)
+    assert all(calls[name] >= 12 for name in at_every_step.split())
+    assert all(calls[name] for name in at_least_once.split())
+
+
+def test_it_keeps_the_starters_trampoline():
+    starter = (ROOT / "grader/handouts/starter/knight3.py").read_text(encoding="utf-8")
+    lines = re.findall(r"(?m)^(?:class|Step|def tramp|    (?:answer|steps|return next)).*", starter)
+    assert len(lines) == 6
+    assert set(lines) <= set((ROOT / "knight3.py").read_text(encoding="utf-8").splitlines())
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_each_stage_of_the_page_on_the_model_answer_is_correct(number):
+    stage = ideas.stages()[number]
+    for case in cases.required("2b", 0):
+        path, tours = plist(case.path), [plist(reversed(tour)) for tour in case.tours]
+        assert stage["count_tours"](case.dim, path) == len(tours)
+        assert stage["first_tour_heuristic"](case.dim, path) in (tours or [None])
