@@ -1,6 +1,9 @@
 """Reading users' files within a limit, and writing files whole or not at all."""
 
+import io
 import os
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader.errors import InputError
@@ -38,14 +41,53 @@ def write(path: Path, content: str | bytes, durable: bool = False) -> bool:
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(partial, path)
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
     return True
+
+
+def _replace(new: Path, path: Path) -> None:
+    try:
+        os.replace(new, path)
+    except PermissionError:
+        if not path.is_file():
+            raise
+        advice = "If it is open in another program, such as Excel, close it and try again"
+        raise InputError(f"Cannot replace {path}. {advice}.") from None
+
+
+def zipped(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> bytes:
+    """A zip of `files`, the same for the same files."""
+    import zipfile
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            info = zipfile.ZipInfo(name)
+            info.create_system = 3  # Unix, so that the mode counts
+            info.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()
+
+
+def cache_folder(name: str) -> Path | None:
+    """A folder in the user's cache that nobody else can use, or None if there cannot be one."""
+    try:
+        home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+        folder = Path(home or Path.home() / ".cache", "knights-tour-kit", name).absolute()
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if sys.platform != "win32":
+            if folder.stat().st_uid != os.getuid():
+                return None
+            folder.chmod(0o700)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from grader.assignment.tasks import TASKS
-from grader.model import Evidence, Mark, Override, Report, Status, Student
+from grader.assignment.tasks import covered
+from grader.model import Evidence, Kind, Mark, Override, Report, Status, Student
 from grader.rubric import Rubric
 
 
@@ -15,7 +15,7 @@ def mark(
 ) -> Report:
     """The marks for the tasks that were run. `overrides` are this student's."""
     statuses: dict[str, Status] = {task.id: task.status for task in evidence.tasks}
-    if len(statuses) == len(TASKS) and rubric.marks["types"]:
+    if len(statuses) == len(covered(rubric.base)) and rubric.marks["types"]:
         statuses["types"] = evidence.types.status
     charged = [v for v in evidence.violations if statuses.keys() & v.tasks]
     penalties = {violation.rule: rubric.rules[violation.rule] for violation in charged}
@@ -30,6 +30,11 @@ def mark(
     def earned(part: str) -> float | None:
         if statuses[part] == "ungraded":
             return None
+        if part == "types" and statuses[part] == "passed":  # the starter's own types earn nothing
+            written = [
+                t.failure is None or t.failure.kind != Kind.NOT_STARTED for t in evidence.tasks
+            ]
+            return round(rubric.marks[part] * sum(written) / len(written), 2)
         return rubric.marks[part] if statuses[part] == "passed" and part not in forfeit else 0
 
     marks = {part: overridden(part, earned(part), rubric.marks[part]) for part in statuses}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import Literal
 
 PUBLIC_SEED = 0
@@ -42,6 +43,7 @@ class Settings:
     time_factor: float = 1.0
     memory_mb: int = 1000
     require_isolation: bool = False
+    tasks: tuple[str, ...] = ()  # those that the hand-in covers, if not all
 
 
 @dataclass(frozen=True)
@@ -89,11 +91,56 @@ class Diagnosis:
     advice: str
 
 
+class Kind(StrEnum):
+    """The ways in which a task can fail."""
+
+    # It could not be run.
+    UNGRADED = auto()
+    FILE = auto()
+    IMPORT = auto()
+    NOT_STARTED = auto()
+    # It gave no answer.
+    UNWRITTEN = auto()
+    EXCEPTION = auto()
+    RECURSION = auto()
+    TIME = auto()
+    SLEEP = auto()
+    STALL = auto()
+    MEMORY = auto()
+    EXIT = auto()
+    CRASH = auto()
+    CHANNEL = auto()
+    FILES = auto()
+    TOO_BIG = auto()
+    # Its answer was wrong.
+    TYPE = auto()
+    WRONG = auto()
+    ILLEGAL_MOVE = auto()
+    MOVE_TWICE = auto()
+    MOVE_MISSING = auto()
+    ORDER = auto()
+    PAST_THE_HIT = auto()
+    CALLED_TWICE = auto()
+    COUNT = auto()
+    MISSED = auto()
+    TOUR_TWICE = auto()
+    OFF_BOARD = auto()
+    REVISIT = auto()
+    NOT_A_JUMP = auto()
+    PATH_LOST = auto()
+    INCOMPLETE = auto()
+    NOT_CLOSED = auto()
+
+
+WRONG_ANSWERS = frozenset(list(Kind)[list(Kind).index(Kind.TYPE) :])
+OUT_OF_TIME = frozenset({Kind.TIME, Kind.SLEEP, Kind.STALL})
+
+
 @dataclass(frozen=True)
 class Failure:
-    """Why a task failed, shown on the smallest failing call."""
+    """Why a call, an import or a whole task failed. A task's shows its smallest failing call."""
 
-    kind: str
+    kind: Kind
     message: str
     call: str = ""
     expected: str = ""
@@ -101,6 +148,7 @@ class Failure:
     frames: tuple[Frame, ...] = ()
     picture: Picture | None = None
     diagnosis: Diagnosis | None = None
+    printed: str = ""  # the last line that this very call printed
 
 
 @dataclass(frozen=True)
@@ -122,6 +170,7 @@ class Remark:
     file: str
     line: int | None
     message: str
+    task: str = ""  # for a remark on how a task was solved
 
 
 @dataclass(frozen=True)
@@ -130,6 +179,7 @@ class Types:
 
     status: Status
     findings: tuple[Remark, ...] = ()
+    timed_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -144,6 +194,7 @@ class Evidence:
     violations: tuple[Violation, ...]
     types: Types
     remarks: tuple[Remark, ...] = ()
+    timed_out: bool = False  # whether a clock decided any of this, so that a rerun may differ
 
     @property
     def complete(self) -> bool:

@@ -36,6 +36,13 @@ class Rubric:
         )
 
 
+def private_seed() -> int:
+    """A new seed that nobody can guess."""
+    import secrets
+
+    return 1 + secrets.randbelow(2**48)
+
+
 def _between(low: float, high: float) -> Callable[[Any], bool]:
     return lambda value: type(value) in (int, float) and low <= value <= high
 

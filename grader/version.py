@@ -1,29 +1,77 @@
 """Exactly which grader, and which files, a mark came from."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+import sys
+from collections.abc import Iterable, Mapping
 from functools import cache
-from pathlib import Path
+from importlib.machinery import PathFinder
 
 from grader import __version__
 from grader.model import Files
 
-_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".html", ".js")
+_SUFFIXES = (".py", ".pyi", ".typed", ".json", ".html", ".js", ".css", ".ini")
+# The parts that make evidence. No other can change what a submission is seen to do.
+ENGINE = (
+    "assignment",
+    "dialect",
+    "examine",
+    "model",
+    "rules",
+    "runner",
+    "source",
+    "text",
+    "typecheck",
+    "values",
+)
 
 
 @cache
 def package_files() -> Mapping[str, bytes]:
     """The grader's code and data, by path within its package."""
-    root = Path(__file__).parent
-    paths = (path for path in root.rglob("*") if path.suffix in _SUFFIXES)
-    named = sorted((path.relative_to(root).as_posix(), path) for path in paths)
-    return {name: path.read_bytes().replace(b"\r\n", b"\n") for name, path in named}
+    root, files = os.path.dirname(__file__), {}
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        for path in (os.path.join(folder, name) for name in names if name.endswith(_SUFFIXES)):
+            with open(path, "rb") as file:
+                files[path[len(root) + 1 :].replace("\\", "/")] = file.read().replace(
+                    b"\r\n", b"\n"
+                )
+    return dict(sorted(files.items()))
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:8]
 
 
 @cache
 def version() -> str:
-    """The release and a digest of the code, so that stored evidence never outlasts an edit."""
-    return f"{__version__}+{hashlib.sha256(b''.join(package_files().values())).hexdigest()[:8]}"
+    """The release, and a digest of all its code."""
+    return f"{__version__}+{_digest(package_files().values())}"
+
+
+def engine(imports: Iterable[str] = ()) -> str:
+    """What stored evidence depends on: the code that makes it, Python and the libraries."""
+    libraries = map(installed, ("mypy", "pyrsistent", "toolz", *imports))
+    return " ".join([_engine_code(), "{}.{}".format(*sys.version_info), *libraries])
+
+
+@cache
+def _engine_code() -> str:
+    files = package_files().items()
+    return _digest(data for name, data in files if name.split("/")[0].removesuffix(".py") in ENGINE)
+
+
+@cache
+def installed(module: str) -> str:
+    """A library's name and version, read off its folder, as importlib.metadata is slow to load."""
+    name = module.partition(".")[0]
+    spec = PathFinder.find_spec(name)
+    if not spec or not spec.origin:
+        return name
+    beside = os.path.dirname(spec.origin)
+    beside = os.path.dirname(beside) if spec.submodule_search_locations else beside
+    return max((item for item in os.listdir(beside) if item.startswith(f"{name}-")), default=name)
 
 
 def hashes(files: Files) -> dict[str, str]:

@@ -1,13 +1,26 @@
+import os
+
 import pytest
 from hypothesis import settings
 
-from grader.assignment.tasks import TASKS
-from grader.examine.submission import examine
-from grader.model import Settings
+from grader.assignment import cases
+from grader.examine import submission
+from grader.model import Settings, Types
 from grader.runner.sandbox import Sandbox
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """One cache for all of this run's workers, in place of the user's own."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIP_CACHE_DIR", os.environ.get("PIP_CACHE_DIR", str(folder / "pip")))
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +31,14 @@ def sandbox():
 
 @pytest.fixture
 def grade(sandbox):
-    def run(files, *only, **options):
-        return examine(files, Settings(**options), sandbox, only=only or TASKS)
+    """Examines files. Unless `in_full`, it leaves out mypy and the tour of the largest board."""
+
+    def run(files, *only, in_full=False, store=None, announce=lambda text: None, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            if not in_full:
+                patch.setattr(submission, "check_types", lambda *args: Types("passed"))
+                patch.setattr(cases, "LADDER", cases.LADDER[:-1])
+            given = {"only": only, "store": store, "announce": announce}
+            return submission.examine(files, Settings(**options), sandbox, **given)
 
     return run

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
+from grader.reports import summary
 
 ROOT = Path(__file__).parents[1]
 LABELLED = ROOT / "tests" / "submissions"
@@ -77,4 +78,9 @@ def cli(*args, **options):
 
 
 def failed(evidence):
+    assert evidence.tasks, "nothing was run, so nothing could fail"
     return [task.id for task in evidence.tasks if task.status != "passed"]
+
+
+def mistakes(evidence):
+    return [summary.mistake(task.failure) for task in evidence.tasks if task.failure]

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from grader.batch import store
+from grader.batch import folder as store
 from grader.cli.main import main
 from tests.support import GRADER, ROOT, SAMPLES, cli, stub, under, write_tree, zip_of
 from tests.test_gradebook import MOODLE

@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import GRADER, LABELLED, ROOT, SAMPLES, cli, write_tree
+from tests.support import GOOD, GRADER, LABELLED, ROOT, SAMPLES, appended, cli, doing, write_tree
 
 
 def test_check_in_json():
@@ -83,7 +84,59 @@ def test_tour(tmp_path):
 
 def test_the_readme_shows_real_feedback():
     said = cli("check", SAMPLES / "sample-wrong-answer", env={**os.environ, "COLUMNS": "80"}).stdout
-    assert said in (ROOT / "README.md").read_text(encoding="utf-8")
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert re.findall(r"(?s)```text\n(.*?)```", readme) == [said]
+
+
+def test_a_syntax_error_is_not_blamed_on_a_task(tmp_path):
+    said = cli("check", write_tree(tmp_path, appended("knight1.py", "def broken(:"))).stdout
+    assert "Fix first: knight1.py\nSyntax error in knight1.py" in said
+
+
+def started(*args):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([*GRADER, *map(str, args)], cwd=ROOT, **options)
+
+
+def read_until(process, words):
+    lines = [process.stdout.readline()]
+    while words not in lines[-1]:
+        assert lines[-1], f"it ended without saying {words}"
+        lines.append(process.stdout.readline())
+    return "".join(lines)
+
+
+ENDLESS = doing("sum(iter(int, 1))") | {"slow.toml": b"[limits]\ntime_factor = 100"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_each_line_comes_when_it_is_known_and_ctrl_c_keeps_them(tmp_path):
+    with started(
+        "check", write_tree(tmp_path, ENDLESS), "--rubric", tmp_path / "slow.toml"
+    ) as check:
+        assert read_until(check, "2a").count("passed") == 4
+        check.send_signal(signal.SIGINT)
+        assert (check.communicate(), check.returncode) == (("", "grader: Interrupted.\n"), 130)
+
+
+def test_watch_drops_a_check_that_is_out_of_date(tmp_path):
+    options = ["--rubric", tmp_path / "slow.toml", "--task", "2a", "--task", "2b"]
+    with started("check", write_tree(tmp_path, ENDLESS), "--watch", *options) as watch:
+        try:
+            read_until(watch, "2a")
+            write_tree(tmp_path, doing("return None"))
+            assert "Fix first: 2b" in read_until(watch, "Save a file")
+            write_tree(tmp_path, GOOD)
+            assert "Mark: 3/3" in read_until(watch, "Save a file")
+        finally:
+            watch.kill()
+
+
+def test_tour_uses_2b_until_3c_is_written(tmp_path):
+    cli("start", write_tree(tmp_path, {name: GOOD[name] for name in ("knight1.py", "knight2.py")}))
+    said = cli("tour", 5, "--from", "2,2", "--solution", tmp_path).stdout
+    assert "this uses first_tour" in said
+    assert "verified" in said
 
 
 def on_a_terminal(**environment):

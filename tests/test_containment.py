@@ -1,5 +1,6 @@
 """Whatever a submission does, it costs only its own marks."""
 
+import itertools
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 
 from grader.examine.submission import examine
 from grader.model import Settings
-from grader.runner import meter, sandbox, session
+from grader.runner import child, meter, sandbox, session
 from tests.support import (
     GRADER,
     LABELLED,
@@ -31,6 +32,11 @@ for fd in range(3, 20):
 UNPRINTABLE = "class E(Exception):\n    def __str__(self): raise E\nraise E"
 EQUAL = "class Any:\n    def __eq__(self, other): return True\nreturn Any()"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(child, "WAIT_SECONDS", 1)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +70,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
     ids=range(20),
 )
 def test_misbehaviour_fails_only_its_task(grade, code, words, has_line):
-    evidence = grade(doing(code), "2a", "2b", "3a")
+    evidence = grade(doing(code), "2a", "2b", "3a", time_factor=0.4)
     assert failed(evidence) == ["2b"]
     failure = evidence.tasks[1].failure
     assert words in failure.message
@@ -77,6 +83,9 @@ def test_misbehaviour_fails_only_its_task(grade, code, words, has_line):
     "line",
     [
         "assert first_tour(3, None)",
+        "dim = int(input())\npath = plist([(dim, 0)])\nprint(first_tour(dim, path))",
+        "while input(): print(first_tour(5, None))",
+        "moves = input()\ndef show(x=moves): print(x)\nshow()",
         "import os; os._exit(1)",
         "print(input())",
         "for n in (8, 9): print(first_tour(n, None))",
@@ -100,7 +109,8 @@ def test_a_library_that_only_the_student_has_costs_only_the_tasks_that_use_it(gr
 
 
 def test_an_import_that_never_ends_costs_only_its_file(grade):
-    evidence = grade(appended("knight2.py", "while True: pass"), "1a", "2a", "2b", "3a")
+    files = appended("knight2.py", "first = first if sum(iter(int, 1)) else None")
+    evidence = grade(files, "1a", "2a", "2b", "3a", time_factor=0.2)
     assert failed(evidence) == ["2a", "2b"]
     assert "knight2.py line 18" in evidence.tasks[1].failure.message
 
@@ -117,6 +127,20 @@ def test_printing_costs_nothing(grade, code):
     assert task.status == "passed"
     assert task.output.startswith("start\\x1b[2J")
     assert len(task.output) < 5000
+
+
+def test_a_child_that_cannot_start_says_why(monkeypatch, grade):
+    monkeypatch.setattr(session, "RUNNER", "grader.no_such_worker")
+    assert "No module named" in grade(doing("pass"), "1a").tasks[0].failure.message
+
+
+def test_a_coarse_clock_or_an_undercounting_psutil_does_not_upset_the_limits(monkeypatch):
+    ticks = (n // 3 * 0.016 for n in itertools.count(2))
+    monkeypatch.setattr(time, "thread_time", lambda: next(ticks))
+    assert 0.5 <= meter.slowness.__wrapped__() <= 50
+    assert meter._psutil_correction.__wrapped__() == 1
+    monkeypatch.setattr(psutil.Process, "cpu_times", lambda self: (time.process_time() / 41.67, 0))
+    assert meter._psutil_correction.__wrapped__() == pytest.approx(41.67, abs=0.01)
 
 
 def test_state_does_not_reach_another_task(grade):

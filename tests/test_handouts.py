@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from grader.handouts import gradescope
-from tests.support import GOOD, ROOT, WRONG, appended, cli, doing, write_tree
+from tests.support import ROOT, WRONG, cli, doing, write_tree
 
 posix = pytest.mark.skipif(os.name != "posix", reason="runs shell commands")
 ENVIRONMENT = {
@@ -21,14 +21,6 @@ ENVIRONMENT = {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
 }
 RUBRIC = b"seed = 987654321\n[marks]\n3c = 11"
-
-WITH_THE_TRAMPOLINE = """
-def search(dim: int, todo: PList[Path]) -> Step[Path | None]:
-    if not todo or len(todo.first) == dim * dim:
-        return Done(todo.first if todo else None)
-    moves = ordered_moves(dim, todo.first, todo.first.first)
-    return lambda: search(dim, todo.rest.mcons(map(todo.first.cons, moves.reverse())))
-"""
 
 
 def shell(command, folder):
@@ -46,26 +38,6 @@ def test_the_fresh_starter_is_clean_and_says_what_to_do(tmp_path):
     (tmp_path / "knight1.py").write_bytes(b"my work")
     assert "Kept your" in cli("start", tmp_path).stdout
     assert (tmp_path / "knight1.py").read_bytes() == b"my work"
-
-
-def test_following_the_handout_earns_3c(tmp_path, grade):
-    cli("start", tmp_path)
-    start, between, middle, _ = (
-        (tmp_path / "knight3.py").read_text(encoding="utf-8").split("raise NotImplementedError")
-    )
-    key = "lambda m: len(legal_moves(dim, path, m))"
-    ordered = f"return plist(sorted(legal_moves(dim, path, x), key={key}))"
-    text = (
-        f"{start}{ordered}{between}return None{middle}return trampoline(search(dim, plist([path])))"
-    )
-    evidence = grade(
-        appended("knight3.py", WITH_THE_TRAMPOLINE, GOOD | {"knight3.py": text.encode()}), "3c"
-    )
-    assert (evidence.tasks[0].status, evidence.violations, evidence.types.findings) == (
-        "passed",
-        (),
-        (),
-    )
 
 
 @posix

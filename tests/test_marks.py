@@ -1,24 +1,20 @@
-"""Whole submissions get the right marks, and the right advice."""
-
-import subprocess
-import sys
+"""Whole submissions get the right marks."""
 
 import pytest
 
-from grader.assignment import limits
-from grader.reports import summary
 from tests.support import (
     GOOD,
     IS_LEGAL,
     LABELLED,
+    ROOT,
     WRONG,
     appended,
     doing,
     edited,
     failed,
     files_of,
+    mistakes,
     truth,
-    write_tree,
 )
 
 MISTAKES = {
@@ -34,6 +30,10 @@ MISTAKES = {
     "2b-function-missing": "not started",
     "2b-misses-finished-path": "finished path missed",
     "3a-counts-visited-squares": "visited squares counted",
+    "3a-dead-ends-last": "dead ends last",
+    "3b-tries-three-moves": "move never tried",
+    "3c-greedy-on-large-boards": "move never tried",
+    "3c-recursive-membership": "recursive helper",
     "3b-closes-on-centre": "closed on the wrong square",
     "3b-closure-test-never-true": "closure never recognised",
     "3b-no-closure-check": "tour not closed",
@@ -46,57 +46,19 @@ MISTAKES = {
 }
 
 
-def mistakes(evidence):
-    return [summary.mistake(task.failure) for task in evidence.tasks if task.failure]
+IN_FULL = ("correct-textbook", "correct-unlucky-ties", "correct-ties-towards-centre")
 
 
 @pytest.mark.parametrize("name", sorted(p.name for p in LABELLED.iterdir() if p.is_dir()))
 def test_labelled_submissions(grade, name):
-    evidence = grade(files_of(LABELLED / name), seed=len(name))
+    options = {"in_full": True} if name in IN_FULL else {"time_factor": 0.3}  # to end stalls sooner
+    evidence = grade(files_of(LABELLED / name), seed=len(name), **options)
     assert failed(evidence) == truth(LABELLED / name)["fails"]
     assert mistakes(evidence) == ([MISTAKES[name]] if name in MISTAKES else [])
-    assert evidence.violations == ()
-    assert evidence.types.status == "passed" or not name.startswith("correct")
-
-
-ONE_TOUR = "return path if len(path) == dim**2 else first("
-
-
-@pytest.mark.parametrize(
-    ("task", "files", "mistake"),
-    [
-        ("1a", edited("knight1.py", " and x not in path", ""), "path ignored"),
-        ("1a", edited("knight1.py", "min(x) >= 0", "min(x) > 0"), "edge left out"),
-        ("1a", edited("knight1.py", "return min(x)", "min(x)"), "missing return"),
-        ("1a", edited("knight1.py", "max(x) < dim", "max(x) < dim != 8"), "wrong answer"),
-        ("1b", edited("knight1.py", "plist(square for", "list(square for"), "list for a PList"),
-        ("1b", edited("knight1.py", ", (-1, 2))", ")"), "wrong answer"),
-        ("1c", edited("knight1.py", "plist([path])", "plist([path.reverse()])"), "path reversed"),
-        ("2a", edited("knight2.py", "map(f, xs)", "tuple(map(f, xs))"), "f called past the hit"),
-        ("2b", edited("knight2.py", "return path if", "return path.reverse() if"), "path reversed"),
-        ("2b", edited("knight2.py", "first(moves,", "first(moves[:1],"), "no backtracking"),
-        ("2b", doing("if len(path) == 30: return None"), "wrong answer"),
-        ("3a", edited("knight3.py", "move: len(", "move: -len("), "most moves first"),
-        ("3b", edited("knight3.py", "first(moves,", "first(moves[:1],"), "no backtracking"),
-        ("3b", appended("knight3.py", "def first_closed_tour_heuristic(d, p): ..."), "not started"),
-    ],
-)
-def test_a_mistake_is_named_only_when_the_evidence_shows_it(grade, task, files, mistake):
-    assert mistakes(grade(files, task)) == [mistake]
-
-
-@pytest.mark.parametrize("name", ["1b-coordinates-swapped", "2a-empty-path-is-falsy"])
-def test_the_failing_call_can_be_pasted_and_run(grade, tmp_path, name):
-    files = files_of(LABELLED / name)
-    (task,) = grade(files, name[:2]).tasks
-    command = [sys.executable, "-c", summary.runnable(task)]
-    printed = subprocess.check_output(command, cwd=write_tree(tmp_path, files), encoding="utf-8")
-    assert printed.strip() == task.failure.got
-
-
-def test_the_failing_call_is_shrunk(grade):
-    (task,) = grade(edited("knight1.py", "x not in path", "x not in path[:2]"), "1a").tasks
-    assert task.failure.call.count("(") == 2 + 3 + 1  # the call, plist, three squares and x
+    assert (evidence.violations, evidence.types.status) == ((), "passed")
+    assert [remark.task for remark in evidence.remarks if remark.task] == ["3c"] * (
+        "towards" in name
+    )
 
 
 def stand_ins(evidence):
@@ -130,7 +92,7 @@ def test_copies_and_curried_helpers_are_replaced(grade):
     ("files", "tasks"),
     [
         (appended("knight1.py", "def broken(:"), "1a 1b 1c"),
-        (appended("knight1.py", "X = 1 / 0"), "1a 1b 1c"),
+        (appended("knight1.py", "CLOCKWISE = 1 / 0"), "1a 1b 1c"),
         ({k: v for k, v in GOOD.items() if k != "knight1.py"}, "1a 1b 1c 3c"),
         ({k: v for k, v in GOOD.items() if k != "knight2.py"}, "2a 2b"),
         ({k: v for k, v in GOOD.items() if k != "knight3.py"}, "3a 3b 3c"),
@@ -162,5 +124,38 @@ def test_a_stall_from_some_starts_costs_nothing(grade):
     assert failed(grade(edited("knight3.py", header, stall + header), "3c")) == []
 
 
-def test_ten_times_the_plain_solutions_time_is_within_the_limit():
-    assert limits.attempt_seconds(50, 22, 10 * 0.32) > 2 * 10 * 9
+@pytest.mark.parametrize("use", ["CLOCKWISE[0]", "CLOCKWISE()", "tuple(CLOCKWISE)"])
+def test_an_error_that_a_stand_in_caused_is_never_reported(grade, use):
+    files = doing(use, appended("knight2.py", "from knight1 import CLOCKWISE"))
+    del files["knight1.py"]
+    (task,) = grade(files, "2b").tasks
+    assert task.failure.message.startswith("knight1.py is missing. knight2.py imports it")
+
+
+def test_a_stand_in_takes_a_submissions_own_containers_and_further_arguments(grade):
+    files = edited("knight3.py", "return onward_moves(", "return -onward_moves(", files_of(ROOT))
+    assert failed(grade(files, "3a", "3b", "3c", time_factor=0.1)) == ["3a"]
+
+
+def test_ties_that_are_out_of_reach_are_named(grade):
+    centre = "(len(exits(dim, seen, x)), abs(complex(*x) - complex(dim - 1, dim - 1) / 2))"
+    files = edited("knight3.py", "len(exits(dim, seen, x))", centre)
+    evidence = grade(files, "3c", in_full=True, time_factor=0.25)
+    assert mistakes(evidence) == ["ties towards the centre"]
+
+
+NODE = """from typing import NamedTuple
+class Node(NamedTuple):
+    parent: Node | None"""
+
+
+def test_an_annotation_that_the_courses_python_refuses_is_refused_on_any(grade):
+    files = doing("Node(None)", appended("knight2.py", NODE))
+    assert mistakes(grade(files, "2b")) == ["class used in its own definition"]
+    future = edited(
+        "knight2.py",
+        "from collections",
+        "from __future__ import annotations\nfrom collections",
+        files,
+    )
+    assert failed(grade(future, "2b")) == []

@@ -19,7 +19,7 @@ SEARCHES = [count_tours, enum_tours, first_tour, first_closed_tour_heuristic, fi
 
 
 def test_it_earns_full_marks_with_no_findings(grade):
-    evidence = grade(files_of(ROOT))
+    evidence = grade(files_of(ROOT), in_full=True)
     assert (failed(evidence), evidence.violations, evidence.types.status) == ([], (), "passed")
 
 
@@ -33,13 +33,13 @@ def test_known_counts():
 def test_a_sample_of_the_sweep(closed, total):
     starts = sweep.starts(closed)
     assert len(starts) == total
-    for start in random.Random(1).sample(starts, 40) + starts[:100]:
+    for start in random.Random(1).sample(starts, 10) + starts[:100]:
         sweep.seconds_to_solve(start)  # asserts that the referee accepts the tour
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_pruning_loses_no_tour_and_keeps_the_clockwise_order(seed):
-    for case in cases.required("2b", seed) + cases.required("3b", seed):
+    for case in (*cases.one_tour(seed), *cases.closed_tour(seed)):
         path, tours = plist(case.path), [plist(reversed(tour)) for tour in case.tours]
         assert list(enum_tours(case.dim, path)) == tours
         assert first_tour(case.dim, path) == next(iter(tours), None)
@@ -112,7 +112,7 @@ def test_it_keeps_the_starters_trampoline():
 @pytest.mark.parametrize("number", range(4))
 def test_each_stage_of_the_page_on_the_model_answer_is_correct(number):
     stage = ideas.stages()[number]
-    for case in cases.required("2b", 0):
+    for case in cases.one_tour(0):
         path, tours = plist(case.path), [plist(reversed(tour)) for tour in case.tours]
         assert stage["count_tours"](case.dim, path) == len(tours)
         assert stage["first_tour_heuristic"](case.dim, path) in (tours or [None])

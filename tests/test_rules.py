@@ -30,7 +30,7 @@ EVERY = st.sampled_from([row["source"] for row in LABELLED] + [text for text, _ 
 
 def found(text):
     parsed = source.read("snippet.py", text.encode(), (3, 11), 1 << 22)
-    assert not parsed.problem
+    assert not parsed.error
     program = Program([parsed])
     return [(v.rule, v.line) for v in violations(program.files["snippet"], program)]
 

@@ -1,8 +1,11 @@
+import __future__
+
 import ast
+from contextlib import nullcontext
 
 import pytest
 
-from grader import source
+from grader import dialect, source
 from tests.support import GOOD, appended, failed
 
 TEXT = "# café\n" + GOOD["knight1.py"].decode()
@@ -24,7 +27,7 @@ def read(data):
     ids=range(9),
 )
 def test_a_file_saved_another_way_is_the_same_program(data):
-    assert read(data).problem is None
+    assert read(data).error is None
     assert ast.dump(read(data).tree) == ast.dump(read(TEXT).tree)
 
 
@@ -40,9 +43,9 @@ def test_a_file_saved_another_way_is_the_same_program(data):
     ],
 )
 def test_newer_syntax_is_refused_in_the_same_words_everywhere(line):
-    problem = read(f"a = 1\n{line}\n").problem
-    assert problem.line == 2
-    assert "Python 3.12, and this course uses 3.11" in problem.message
+    error = read(f"a = 1\n{line}\n").error
+    assert error.line == 2
+    assert "Python 3.12, and this course uses 3.11" in error.message
 
 
 @pytest.mark.parametrize(
@@ -54,10 +57,12 @@ def test_newer_syntax_is_refused_in_the_same_words_everywhere(line):
         'x = "def f[T](): pass"  # type X = int',
         '"""\ntype X = int\n"""',
         "type = 1",
+        "x = (1 and\n type in [int, float])",
+        "type is [int]",
     ],
 )
 def test_look_alikes_of_newer_syntax_are_accepted(line):
-    assert read(line).problem is None
+    assert read(line).error is None
 
 
 @pytest.mark.parametrize(
@@ -74,9 +79,26 @@ def test_look_alikes_of_newer_syntax_are_accepted(line):
     ids=range(7),
 )
 def test_an_unusable_file_gets_a_finding(data, words):
-    assert words in read(data).problem.message
+    assert words in read(data).error.message
 
 
 def test_the_deepest_allowed_source_is_graded(grade):
     chain = "def f(x):\n    if x: pass\n" + "    elif x: pass\n" * 480 + "y = " + "1+" * 480 + "1"
     assert failed(grade(appended("knight1.py", chain + "\nassert False"), "1a")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "refused"),
+    [
+        ("class A:\n    parent: A | None", True),
+        ("def f():\n    def g(x: Later): ...\nf()", True),
+        ("try:\n    def f() -> Later: ...\nfinally: pass", True),
+        ("class A:\n    parent: 'A | None'", False),
+        ("def f():\n    x: Later = 1\nf()", False),
+    ],
+)
+def test_annotations_can_be_made_as_eager_as_they_were_before_3_14(text, refused):
+    module = ast.Module(dialect.with_eager_annotations(ast.parse(text).body), [])
+    lazily = __future__.annotations.compiler_flag  # as 3.14 treats them
+    with pytest.raises(NameError) if refused else nullcontext():
+        exec(compile(ast.fix_missing_locations(module), "", "exec", lazily), {})

@@ -1,19 +1,24 @@
 import json
+import shutil
+import subprocess
 
 import pytest
 
-from grader import source
+from grader.assignment.tasks import TASKS
+from grader.examine.submission import read
+from grader.model import Settings
+from grader.typecheck import check
 from grader.typecheck.check import check_types
-from tests.support import GOOD, IS_LEGAL, appended, cli, edited, write_tree
+from tests.support import GOOD, GRADER, IS_LEGAL, ROOT, appended, cli, edited, write_tree
 
 BAD = appended("knight1.py", "def f() -> int:\n    return 'text'")
 
 
 @pytest.fixture
 def findings(sandbox):
-    def run(files, scale=1):
-        sources = [source.read(name, data, (3, 11)) for name, data in files.items()]
-        return " ".join(f.message for f in check_types(sandbox, sources, (3, 11), scale).findings)
+    def run(files, scale=1, tasks=TASKS):
+        types = check_types(sandbox, read(files, Settings()).sources, tasks, (3, 11), scale)
+        return " ".join(finding.message for finding in types.findings)
 
     return run
 
@@ -86,3 +91,36 @@ def test_files_beside_the_submission_have_no_say_and_a_rubric_can_give_marks(tmp
     report = json.loads(result.stdout)
     assert (report["score"], report["max_score"], report["types"]["status"]) == (10, 12, "failed")
     assert not (tmp_path / "ran").exists()
+
+
+def test_toolz_hides_no_undefined_name(findings):
+    for line in ("from toolz import pipe", "from toolz.curried import *"):
+        files = appended("knight1.py", f"{line}\ndef f() -> int:\n    return pipe(nowhere, abs)")
+        assert findings(files) == 'Name "nowhere" is not defined'
+
+
+def test_a_syntax_error_is_the_only_finding_in_the_files_that_import_it(findings):
+    said = findings(appended("knight1.py", "def broken(:"))
+    assert said == "Syntax error in knight1.py: invalid syntax."
+
+
+def test_only_what_the_hand_in_covers_is_checked(findings):
+    files = edited("knight1.py", "return len(enum_tours(dim, path))", "return 'many'")
+    assert findings({"knight1.py": files["knight1.py"]}, tasks=["1a", "1b"]) == ""
+    assert "return value" in findings(files, tasks=["1c"])
+
+
+def test_a_damaged_cache_is_rebuilt(findings, sandbox, tmp_path, monkeypatch):
+    assert findings(GOOD) == ""
+    copy = shutil.copytree(check._cache_folder(sandbox, "3.11"), tmp_path / "cache")
+    monkeypatch.setattr(check, "_cache_folder", lambda *args: copy)
+    for path in filter(lambda path: path.is_file(), copy.rglob("*")):
+        path.write_bytes(b"damaged" * 100)
+    assert findings(BAD).startswith("Incompatible return value")
+
+
+def test_the_grader_may_be_installed_under_a_comma(tmp_path):
+    home = tmp_path / "Sample, Ann"
+    shutil.copytree(ROOT / "grader", home / "grader")
+    said = subprocess.check_output([*GRADER, "check", ROOT, "--task", "1a", "--fresh"], cwd=home)
+    assert said.split()[-3:] == [b"passed", b"Mark:", b"1/1"]

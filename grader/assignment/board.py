@@ -1,7 +1,7 @@
 """The grader's own board and searches: loops and bitboards, and nothing from the reference."""
 
 from collections.abc import Collection, Iterable
-from functools import cache
+from functools import lru_cache
 
 from grader.model import Pos
 
@@ -26,6 +26,11 @@ def is_jump(a: Pos, b: Pos) -> bool:
     return abs((a[0] - b[0]) * (a[1] - b[1])) == 2
 
 
+def offset(a: Pos, b: Pos) -> Pos:
+    """The step from `a` to `b`."""
+    return b[0] - a[0], b[1] - a[1]
+
+
 def is_closed(route: Route) -> bool:
     """Whether `route` ends a knight's move from its start."""
     return is_jump(route[0], route[-1])
@@ -46,10 +51,13 @@ def onward(dim: int, visited: Collection[Pos], options: Iterable[Pos]) -> list[i
     return [len(moves(dim, visited, option)) for option in options]
 
 
-@cache
-def links(dim: int) -> tuple[tuple[int, ...], ...]:
-    """For each square by number, the numbers of the squares one jump away, clockwise."""
-    return tuple(tuple(x * dim + y for x, y in moves(dim, (), square)) for square in squares(dim))
+@lru_cache(maxsize=64)
+def links(dim: int, jumps: tuple[Pos, ...] = JUMPS) -> tuple[tuple[int, ...], ...]:
+    """For each square by number, the numbers of the squares one jump away."""
+    return tuple(
+        tuple([(x + a) * dim + y + b for a, b in jumps if 0 <= x + a < dim and 0 <= y + b < dim])
+        for x, y in squares(dim)
+    )
 
 
 def numbers(dim: int, route: Route) -> list[int]:
@@ -57,9 +65,9 @@ def numbers(dim: int, route: Route) -> list[int]:
     return [x * dim + y for x, y in route]
 
 
-def warnsdorff(dim: int, start: Pos) -> Route:
-    """Follow Warnsdorff's rule with clockwise ties until stuck. It never backtracks."""
-    table = links(dim)
+def warnsdorff(dim: int, start: Pos, ties: tuple[Pos, ...] = JUMPS) -> Route:
+    """Follow Warnsdorff's rule until stuck, giving a tie to the jump that is first in `ties`."""
+    table = links(dim, ties)
     exits = [len(targets) for targets in table]
     trail = numbers(dim, (start,))
     while True:

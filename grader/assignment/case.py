@@ -1,23 +1,24 @@
-"""One call to make, with what the referee needs in order to judge its answer."""
+"""The arguments of one call, what the referee needs in order to judge it, and its answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from grader.assignment.board import Route, exhaust, is_closed, moves, on_board
-from grader.model import Pos
+from grader.model import Failure, Pos
 
-CLOSED = "first_closed_tour_heuristic"
+_WRITTEN_OUT = 64  # a longer path is written as the numbers of its squares
 
 
 @dataclass(frozen=True)
 class Case:
-    """A call. `route` is its PList argument, reversed: for a path, the order travelled."""
+    """A call's arguments. `route` is the PList, reversed: for a path, the order travelled."""
 
-    function: str
     dim: int
     route: Route
     x: Pos | None = None
-    hits: tuple[tuple[Pos, Route], ...] = ()  # for `first`: where f is not None, and what it is
+    hits: tuple[tuple[Pos, Route], ...] | None = None  # for an `f`: its results that are not None
+    closed: bool = False  # whether only a closed tour is an answer
     tours: tuple[Route, ...] | None = None  # all that extend the route, if few enough to list
     steps: int = 0  # the size of the whole search tree
 
@@ -30,43 +31,67 @@ class Case:
         return self.dim**2 - len(self.route)
 
     @property
+    def is_large(self) -> bool:
+        """Whether this is a search whose tree is too large to exhaust."""
+        return self.tours is None and self.x is None and self.hits is None
+
+    @property
     def answers(self) -> tuple[Route, ...]:
         """The listed tours that are of the kind asked for."""
-        return tuple(t for t in self.tours or () if self.function != CLOSED or is_closed(t))
+        return tuple(tour for tour in self.tours or () if not self.closed or is_closed(tour))
 
     @property
     def args(self) -> tuple[object, ...]:
         """The arguments as the runner takes them: a list for a PList, a dict for a function."""
-        if self.function == "first":
+        if self.hits is not None:
             return self.path, {square: list(result) for square, result in self.hits}
         return (self.dim, self.path) if self.x is None else (self.dim, self.path, self.x)
 
-    @property
-    def call(self) -> str:
-        """The call, as Python."""
-        if self.function == "first":
-            table = ", ".join(f"{square}: plist({list(result)})" for square, result in self.hits)
-            return f"first(plist({self.path}), {{{table}}}.get)"
-        return f"{self.function}({self.dim}, plist({self.path}){f', {self.x}' if self.x else ''})"
+    def as_python(self, trace_f: bool = False) -> str:
+        """The arguments as Python. With `trace_f`, an `f` prints each square that it is given."""
+        path = f"plist({self.path})"
+        if len(self.route) > _WRITTEN_OUT:
+            numbers = [x * self.dim + y for x, y in self.path]
+            path = f"plist(divmod(n, {self.dim}) for n in {numbers})"
+        if self.hits is None:
+            return f"{self.dim}, {path}, {self.x}" if self.x else f"{self.dim}, {path}"
+        table = ", ".join(f"{square}: plist({list(result)})" for square, result in self.hits)
+        f = f"{{{table}}}.get"
+        return f"{path}, lambda x: print('f', x) or {f}(x)" if trace_f else f"{path}, {f}"
+
+    def one_move_later(self) -> Iterator["Case"]:
+        """For a search, the same call after each legal move."""
+        for move in moves(self.dim, self.route, self.route[-1]) if self.tours is not None else ():
+            if longer := search_case(self.dim, (*self.route, move), self.steps, self.closed):
+                yield longer
 
     def smaller(self) -> Iterator["Case"]:
         """Simpler calls of the same kind, for finding the smallest that fails."""
         route = self.route
-        if self.tours is not None:
-            for move in moves(self.dim, route, route[-1]):
-                if longer := search_case(self.function, self.dim, (*route, move), self.steps):
-                    yield longer
-        elif self.x or self.function == "first":
+        yield from self.one_move_later()
+        if self.x or self.hits is not None:
             cuts = [route[: len(route) // 2], route[len(route) // 2 :]] if len(route) > 3 else []
             for cut in (*cuts, *(route[:i] + route[i + 1 :] for i in range(len(route)))):
-                yield replace(self, route=cut, hits=tuple(h for h in self.hits if h[0] in cut))
-            for dim in range(1, min(self.dim, 9)) if self.x else ():
-                inside = [*route, self.x] if self.x and on_board(self.dim, self.x) else route
+                hits = self.hits and tuple(hit for hit in self.hits if hit[0] in cut)
+                yield replace(self, route=cut, hits=hits)
+        if self.x:
+            inside = [*route, self.x] if on_board(self.dim, self.x) else route
+            for dim in range(1, min(self.dim, 9)):
                 if all(on_board(dim, square) for square in inside):
                     yield replace(self, dim=dim)
 
 
-def search_case(function: str, dim: int, route: Route, budget: int) -> Case | None:
+def search_case(dim: int, route: Route, budget: int, closed: bool = False) -> Case | None:
     """A required case for a search, if its whole tree has at most `budget` nodes."""
     found = exhaust(dim, route, budget)
-    return found and Case(function, dim, route, tours=found[0], steps=found[1])
+    return found and Case(dim, route, closed=closed, tours=found[0], steps=found[1])
+
+
+class Answer(NamedTuple):
+    """What a call gave, and what is wrong with that. In `value`, a list stands for a PList."""
+
+    case: Case
+    value: Any = None
+    asked: tuple[object, ...] = ()  # what an `f` was called with
+    failure: Failure | None = None
+    seconds: float = 0.0  # of CPU, on the standard machine

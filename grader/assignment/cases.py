@@ -1,7 +1,11 @@
-"""Each task's cases, from a seed. The handout describes every family that is made here."""
+"""Each function's cases, from a seed. The handout describes every family that is made here.
+
+The seed varies the cases, never what they can catch: each boundary is there by construction.
+"""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count, islice
 from pathlib import Path
@@ -14,43 +18,34 @@ from grader.assignment.board import (
     around,
     is_closed,
     moves,
+    offset,
     on_board,
     squares,
 )
-from grader.assignment.case import CLOSED, Case, search_case
-from grader.assignment.puzzles import LONG_BUDGET, puzzles, rng_for, tour, traps
-from grader.assignment.tasks import TASKS
+from grader.assignment.case import Case, search_case
+from grader.assignment.puzzles import LONG_BUDGET, forks, puzzles, rng_for, tour, traps
 from grader.model import Pos
 
-LADDER = (8, 15, 22, 50)  # the boards of the large cases for 3c
+LADDER = (8, 15, 22, MAX_DIM)  # the boards that must be toured from a single square
 SEEDED_STARTS = 2  # offered before the ten that tests/bench/starts.py proves fair
-Large = tuple[Case, ...]  # one call for each start on offer; one success is enough
+Starts = tuple[Case, ...]  # one call for each start on offer; one success is enough
 
 
-@lru_cache(maxsize=16)
-def required(task: str, seed: int) -> tuple[Case, ...]:
-    """The calls that must all be answered rightly, cheapest first."""
-    made = (case for name in TASKS[task].functions for case in _FAMILIES[name](name, seed))
-    return tuple(sorted(dict.fromkeys(made), key=lambda c: (c.dim > 8, c.steps, len(c.route))))
+def closed_starts(seed: int) -> tuple[Starts]:
+    """The four central squares of an empty 6x6 board."""
+    centre = rng_for(seed, "large", "closed").sample([(2, 2), (2, 3), (3, 2), (3, 3)], 4)
+    return (tuple(Case(6, (start,), closed=True) for start in centre),)
 
 
-def large(task: str, seed: int) -> tuple[Large, ...]:
-    """The searches from a single square, smallest board first."""
-    rng = rng_for(seed, "large", task)
-    if task == "3b":
-        centre = rng.sample([(2, 2), (2, 3), (3, 2), (3, 3)], 4)
-        return (tuple(Case(CLOSED, 6, (start,)) for start in centre),)
-    if task != "3c":
-        return ()
+def open_starts(seed: int) -> list[Starts]:
+    """The starts on each board of the ladder."""
+    rng = rng_for(seed, "large", "open")
     table = json.loads(Path(__file__).with_name("starts.json").read_text(encoding="utf-8"))
-    return tuple(
-        tuple(
-            Case("first_tour_heuristic", dim, ((x, y),))
-            for x, y in rng.sample(table[str(dim)]["pool"], SEEDED_STARTS)
-            + table[str(dim)]["fixed"]
-        )
-        for dim in LADDER
-    )
+    boards = []
+    for dim in LADDER:
+        starts = rng.sample(table[str(dim)]["pool"], SEEDED_STARTS) + table[str(dim)]["fixed"]
+        boards.append(tuple(Case(dim, ((x, y),)) for x, y in starts))
+    return boards
 
 
 def _square(dim: int, rng: Random) -> Pos:
@@ -61,45 +56,72 @@ def _scatter(dim: int, size: int, rng: Random) -> Route:
     return tuple(dict.fromkeys(_square(dim, rng) for _ in range(size)))
 
 
-def _legality(function: str, seed: int) -> Iterator[Case]:
-    rng = rng_for(seed, function)
-    for dim in (1, 2, 8, rng.randint(9, 49), MAX_DIM):
-        lines = (
-            (-1, 0, dim - 1, dim) if dim in (1, 8) else (-2, rng.randrange(dim), dim - 1, dim + 1)
-        )
-        yield from (Case(function, dim, (), (x, y)) for x in lines for y in lines)
-    for dim, size in ((1, 1), (3, 2), (5, 4), (8, 3), (8, 40), (rng.randint(9, 50), 12), (50, 90)):
+def legality(seed: int) -> Iterator[Case]:
+    """Squares on and beyond the edges of every board, and in and near paths."""
+    rng = rng_for(seed, "legality")
+    middling = rng.randrange(9, MAX_DIM)
+    for dim in (1, 2, 8, middling, MAX_DIM):
+        close, far = (-1, 0, dim - 1, dim), (-2, rng.randrange(dim), dim - 1, dim + 1)
+        lines = close if dim in (1, 8) else far
+        yield from (Case(dim, (), (x, y)) for x in lines for y in lines)
+    for dim in range(1, MAX_DIM + 1):
+        yield Case(dim, (), (dim - 1, dim - 1))
+        yield Case(dim, (), rng.choice([(dim, dim // 2), (dim // 2, dim)]))
+    for dim, size in ((1, 1), (3, 2), (5, 4), (8, 3), (8, 40), (middling, 12), (MAX_DIM, 90)):
         route = _scatter(dim, size, rng)
         (a, b), middle = rng.choice(route), route[len(route) // 2]
         near = ((b, a), (a, b + 1), (a - 1, b), (a, dim), (-1, b), _square(dim, rng))
-        yield from (Case(function, dim, route, x) for x in (route[0], middle, route[-1], *near))
+        yield from (Case(dim, route, x) for x in (route[0], middle, route[-1], *near))
 
 
-def _moves(function: str, seed: int) -> Iterator[Case]:
-    rng = rng_for(seed, function)
-    yield Case(function, 8, ((1, 0), (4, 1)), (2, 2))
-    yield Case(function, 8, ((3, 2), (3, 4)), (1, 3))
-    yield Case(function, 8, ((4, 0),), (0, 0))
-    yield from (Case(function, dim, (), (0, 0)) for dim in (1, 2, 3))
-    yield from (Case(function, dim, (), (dim // 2, dim // 2)) for dim in (3, 5, 8))
-    for dim in (4, 8, rng.randint(9, 49), MAX_DIM):
+def move_lists(seed: int) -> Iterator[Case]:
+    """Squares with each number of legal moves, on every board, among crowds and real paths."""
+    rng = rng_for(seed, "moves")
+    yield Case(8, ((1, 0), (4, 1)), (2, 2))
+    yield Case(8, ((3, 2), (3, 4)), (1, 3))
+    yield Case(8, ((4, 0),), (0, 0))
+    yield from (Case(dim, (), (0, 0)) for dim in (1, 2, 3))
+    yield from (Case(dim, (), (dim // 2, dim // 2)) for dim in (3, 5, 8))
+    for dim in (4, 8, rng.randrange(9, MAX_DIM), MAX_DIM):
         edges = ((0, dim - 1), (dim - 1, 1), (dim - 2, dim - 1), (1, 2), (dim - 1, dim - 1))
-        yield from (Case(function, dim, (), x) for x in edges)
+        yield from (Case(dim, (), x) for x in edges)
+    for dim in range(5, MAX_DIM + 1):  # beside the far edges, where the moves' ranks differ
+        x = rng.choice([(dim - 3, dim - 2), (dim - 2, dim - 3)])
+        yield Case(dim, (rng.choice(moves(dim, (), x)),), x)
+    for taken in range(9):
+        x = (rng.randint(2, 5), rng.randint(2, 5))
+        yield Case(8, tuple(rng.sample(around(x), taken)), x)
     for index in range(36):  # a crowd near x, which takes away moves and onward moves
         dim = rng.choice((5, 6, 7, 8, 8, rng.randint(9, MAX_DIM)))
         x = _square(dim, rng)
-        near = sorted(
-            {far for m in around(x) for far in (m, *around(m)) if on_board(dim, far)} - {x}
-        )
+        within_two = {far for move in around(x) for far in (move, *around(move))} - {x}
+        near = sorted(square for square in within_two if on_board(dim, square))
         crowd = tuple(rng.sample(near, rng.randint(1, 1 + len(near) * 2 // 3)))
-        yield Case(function, dim, (*crowd, x) if index % 2 else crowd, x)
-    for index in range(8):  # a real path, with x at its head
-        route = tour(seed, 8, False, index)[: 7 + 8 * index + index // 7]
-        yield Case(function, 8, route, route[-1])
+        yield Case(dim, (*crowd, x) if index % 2 else crowd, x)
+    for index, length in enumerate((7, 15, 23, 31, 39, 47, 55, 64)):  # x heads a real path
+        route = tour(seed, 8, False, index)[:length]
+        yield Case(8, route, route[-1])
 
 
-def _firsts(function: str, seed: int) -> Iterator[Case]:
-    rng = rng_for(seed, function)
+def move_rankings(seed: int) -> Iterator[Case]:
+    """The same, and for each n two moves with n and n + 1 onward moves, either way round."""
+    yield from move_lists(seed)
+    rng = rng_for(seed, "rankings")
+    x = (4, 4)  # on 9x9, each of its moves has all eight of its own
+    for fewer in range(8):
+        turn = rng.randrange(4)
+        one, opposite = around(x)[turn], around(x)[turn + 4]  # they share no neighbour but x
+        head = (x,) if fewer < 7 else ()  # eight onward moves include the one back to x
+        for counts in ({one: fewer, opposite: fewer + 1}, {one: fewer + 1, opposite: fewer}):
+            taken: list[Pos] = []
+            for move, wanted in counts.items():
+                taken += rng.sample(moves(9, (x,), move), 8 - len(head) - wanted)
+            yield Case(9, (*taken, *head), x)
+
+
+def first_hits(seed: int) -> Iterator[Case]:
+    """Lists with no hit, one or many."""
+    rng = rng_for(seed, "first")
     for size in (0, 1, 2, 3, 5, 8, 30):
         xs = rng.sample(squares(8), size)
         places = {(), (0,), (size - 1,), (size // 2,), (0, size - 1), tuple(range(size // 2, size))}
@@ -107,50 +129,39 @@ def _firsts(function: str, seed: int) -> Iterator[Case]:
             for shortest in (1, 0):  # an empty path is a result too
                 results = (_scatter(8, shortest + n % 3, rng) for n in count())
                 hits = tuple(zip((xs[i] for i in dict.fromkeys(chosen)), results, strict=False))
-                yield Case(function, 8, tuple(reversed(xs)), hits=hits)
+                yield Case(8, tuple(reversed(xs)), hits=hits)
 
 
-def _searches(function: str, seed: int) -> Iterator[Case]:
-    """What every search is tried on: tiny boards, ends of tours, and puzzles."""
+def _given(dim: int, route: Route, budget: int = 400) -> Iterator[Case]:
+    return filter(None, [search_case(dim, route, budget)])
+
+
+def _small_boards(seed: int) -> Iterator[Case]:
+    """What every search is tried on: tiny boards, and ends of tours and puzzles up to 6x6."""
     rng = rng_for(seed, "searches")
-
-    def given(dim: int, route: Route) -> Iterator[Case]:
-        return filter(None, [search_case(function, dim, route, 400)])
-
-    def some(
-        count: int, dim: int, closed: bool, wanted: Callable[[Case], object]
-    ) -> Iterator[Case]:
-        return puzzles(seed, function, dim, closed, wanted, count)
-
     for dim, start in ((1, (0, 0)), (2, _square(2, rng)), (3, (1, 1)), (3, (0, rng.randrange(3)))):
-        yield from given(dim, (start,))
-    corner = (rng.choice((0, 3)), rng.choice((0, 3)))
-    yield from filter(None, [search_case(function, 4, (corner,), LONG_BUDGET)])
-    yield from given(5, _wander(5, rng.choice([(0, 1), (1, 2), (4, 3), (3, 0)]), 12, rng))
-    boards = [(5, False), (6, False), (6, True)]
-    boards += [] if function == CLOSED else [(7, False), (8, False), (8, True)]
-    for dim, closed in boards:
-        for index, left in enumerate((0, 1, 3)):
-            yield from given(dim, tour(seed, dim, closed, index)[: dim * dim - left])
-        yield from some(1, dim, closed, lambda case: len(case.tours or ()) > 1)
-        yield from some(1, dim, closed, lambda case: not case.tours and case.steps > 5)
+        yield from _given(dim, (start,))
+    yield from _given(4, ((rng.choice((0, 3)), rng.choice((0, 3))),), LONG_BUDGET)
+    yield from _given(5, _wander(5, rng.choice([(0, 1), (1, 2), (4, 3), (3, 0)]), 12, rng))
+    for dim, closed in ((5, False), (6, False), (6, True)):
+        yield from _endings(seed, dim, closed)
     for dim in (5, 6):
-        yield from given(dim, _one_short(seed, dim))
-    yield from some(2, 6, True, lambda c: c.tours and all(map(is_closed, c.tours)))
-    yield from some(2, 6, True, lambda c: len(set(map(is_closed, c.tours or ()))) == 2)
-    yield from (
-        traps(seed, function, "closed", 3)
-        if function == CLOSED
-        else traps(seed, function, "open", 2)
-    )
+        open_tour = next(t for n in count() if not is_closed(t := tour(seed, dim, False, n)))
+        yield from _given(dim, open_tour[1:])  # it misses one square, and cannot reach it
+    yield from puzzles(seed, 6, True, lambda c: c.tours and all(map(is_closed, c.tours)), 2)
+    yield from puzzles(seed, 6, True, lambda c: len(set(map(is_closed, c.tours or ()))) == 2, 2)
     for jump in JUMPS:  # no direction may be forgotten
         routes = (tour(seed, 6, True, index) for index in count())
-        route = next(r for r in routes if jump in map(_offset, r[-4:], r[-3:]))
-        yield from given(6, route[:-3])
+        route = next(r for r in routes if jump in map(offset, r[-4:], r[-3:]))
+        yield from _given(6, route[:-3])
 
 
-def _offset(a: Pos, b: Pos) -> Pos:
-    return b[0] - a[0], b[1] - a[1]
+def _endings(seed: int, dim: int, closed: bool) -> Iterator[Case]:
+    """Tours with 0, 1 and 3 squares left, a path with several tours, and one with none."""
+    for index, left in enumerate((0, 1, 3)):
+        yield from _given(dim, tour(seed, dim, closed, index)[: dim * dim - left])
+    yield from puzzles(seed, dim, closed, lambda case: len(case.tours or ()) > 1, 1)
+    yield from puzzles(seed, dim, closed, lambda case: not case.tours and case.steps > 5, 1)
 
 
 def _wander(dim: int, start: Pos, length: int, rng: Random) -> Route:
@@ -160,49 +171,51 @@ def _wander(dim: int, start: Pos, length: int, rng: Random) -> Route:
     return route
 
 
-def _one_short(seed: int, dim: int) -> Route:
-    """A path that misses one square and cannot reach it."""
-    return next(t for index in count() if not is_closed(t := tour(seed, dim, False, index)))[1:]
+@lru_cache(maxsize=4)
+def one_tour(seed: int) -> tuple[Case, ...]:
+    """Paths on boards up to 8x8, among them ones that need each choice of move."""
+    boards = ((7, False), (8, False), (8, True))
+    endings = (case for dim, closed in boards for case in _endings(seed, dim, closed))
+    return (*_small_boards(seed), *endings, *traps(seed, "open", 2), *forks(seed, closed=False))
 
 
-def _counts(function: str, seed: int) -> Iterator[Case]:
-    yield from _searches(function, seed)
-    yield from puzzles(seed, function, 5, False, lambda case: len(case.answers) > 2, 2)
-    deep = (search_case(function, 5, tour(seed, 5, False, i)[:9], LONG_BUDGET) for i in range(40))
-    yield from islice((case for case in deep if case and len(case.answers) > 3), 1)
+@lru_cache(maxsize=4)
+def all_tours(seed: int) -> tuple[Case, ...]:
+    """The same, and paths with many tours."""
+    several = puzzles(seed, 5, False, lambda case: len(case.answers) > 2, 2)
+    deep = (search_case(5, tour(seed, 5, False, i)[:9], LONG_BUDGET) for i in range(40))
+    deepest = islice((case for case in deep if case and len(case.answers) > 3), 1)
+    return (*one_tour(seed), *several, *deepest, *traps(seed, "many", 1))
 
 
-def _closures(function: str, seed: int) -> Iterator[Case]:
-    yield from _searches(function, seed)
-    ends: dict[Pos, Route] = {}  # finished tours, by where they end relative to their start
+def closed_tour(seed: int) -> Iterator[Case]:
+    """Paths up to 6x6, among them tours that end at each offset from their start."""
+    only_open = puzzles(seed, 6, False, lambda c: c.tours and not any(map(is_closed, c.tours)), 2)
+    for case in (*_small_boards(seed), *_last_moves(seed), *only_open):
+        yield replace(case, closed=True)
+    yield from traps(seed, "closed", 3)
+    yield from forks(seed, closed=True)
+
+
+def _last_moves(seed: int) -> Iterator[Case]:
+    """Tours less their last move: one for each place near the start where a tour can end."""
+    by_offset: dict[Pos, tuple[int, Route]] = {}
     for dim, closed, tries in ((6, True, 40), (6, False, 60), (5, False, 10)):
         for index in range(tries):
             route = tour(seed, dim, closed, index)
             for way in (route, route[::-1]):
-                ends.setdefault(_offset(way[-1], way[0]), way)
-    for offset, route in ends.items():
-        if max(map(abs, offset)) <= 3:
-            yield from filter(None, [search_case(function, 5 + len(route) // 36, route[:-1], 9)])
-    yield from puzzles(seed, function, 6, False, lambda c: c.tours and not c.answers, 2)
+                by_offset.setdefault(offset(way[-1], way[0]), (dim, way))
+    for (across, up), (dim, route) in by_offset.items():
+        if max(abs(across), abs(up)) <= 3:
+            yield from _given(dim, route[:-1])
 
 
-def _wide(function: str, seed: int) -> Iterator[Case]:
-    yield from _searches(function, seed)
-    yield from traps(seed, function, "long", 1)
+def large_tour(seed: int) -> Iterator[Case]:
+    """Paths on boards of up to the largest size, whose last few squares may need backtracking."""
+    yield from one_tour(seed)
+    yield from traps(seed, "long", 1)
+    yield from traps(seed, "wide", 1)
     for dim in range(9, 15):  # both ways round, since an even board's ends differ in colour
         whole = tour(seed, dim, False, 0)
-        routes = [whole[:-3], whole[::-1][:-5]] if dim % 2 == 0 else [whole[:-5]]
-        yield from filter(None, (search_case(function, dim, route, 100) for route in routes))
-
-
-_FAMILIES: dict[str, Callable[[str, int], Iterator[Case]]] = {
-    "is_legal": _legality,
-    "legal_moves": _moves,
-    "count_tours": _counts,
-    "enum_tours": _counts,
-    "first": _firsts,
-    "first_tour": _searches,
-    "ordered_moves": _moves,
-    CLOSED: _closures,
-    "first_tour_heuristic": _wide,
-}
+        for route in [whole[:-3], whole[::-1][:-5]] if dim % 2 == 0 else [whole[:-5]]:
+            yield from _given(dim, route, 100)

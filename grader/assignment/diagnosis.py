@@ -1,233 +1,266 @@
-"""Names the mistake, when one explanation fits every answer that was seen. Otherwise silent."""
+"""Theories of a mistake. One is believed only if it fits every answer that was seen."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import product
 
-from grader.assignment.board import Route, around, is_closed, is_jump, moves, on_board, onward
-from grader.assignment.case import CLOSED, Case
+from grader.assignment.advice import named
+from grader.assignment.board import (
+    JUMPS,
+    Route,
+    around,
+    is_closed,
+    is_jump,
+    moves,
+    offset,
+    on_board,
+    onward,
+)
+from grader.assignment.case import Answer, Case
 from grader.assignment.puzzles import clockwise_luck, detour, rank
-from grader.assignment.referee import Fault, judge
-from grader.model import Diagnosis, Pos
+from grader.assignment.referee import Judge
+from grader.model import Diagnosis, Kind, Pos
 from grader.values import Other, is_path
 
 
-class Answer(NamedTuple):
-    """A call, what it gave, and the referee's verdict."""
+@dataclass(frozen=True)
+class Seen:
+    """One function's answers, of which some are wrong, and the judge of them."""
 
-    case: Case
-    value: Any
-    fault: Fault | None
+    answers: Sequence[Answer]
+    judge: Judge
 
+    @property
+    def wrong(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.failure]
 
-ADVICE = {
-    "list for a PList": "Wrap the result in plist(...).",
-    "tuple or vector for a PList": "Wrap the result in plist(...).",
-    "generator for a PList": "A generator can be read only once, and is not a PList. "
-    "Wrap it in plist(...) before anything looks through it.",
-    "missing return": "A function gives None when it ends without `return`. Check every branch.",
-    "off the edge": "Squares beyond the edge get through. x and y both run from 0 to dim - 1.",
-    "edge left out": "Squares on the edge are refused. x and y both run from 0 to dim - 1.",
-    "path ignored": "Visited squares get through. Test against the whole of the path.",
-    "x and y swapped": "A square is (x, y): x[0] runs across and x[1] runs up.",
-    "anticlockwise order": "The squares are right, but backwards. Go (+1, +2), (+2, +1), (+2, -1) "
-    "and so on. `cons` and `mcons` add at the front, so they reverse what they are given.",
-    "visited squares counted": "Onward moves are counted as if the board were empty. "
-    "Pass the path when you count them.",
-    "most moves first": "The order is backwards: the move with the fewest onward moves is first.",
-    "not sorted": "These are the legal moves in clockwise order. Sort them by their onward moves.",
-    "f called twice": "Keep the result under a name, found = f(x), then test and return that. "
-    "Inside a search, calling f twice doubles the time at every step.",
-    "f called past the hit": "Stop at the first result that is not None. "
-    "A list comprehension calls f on everything; recursion or a generator does not.",
-    "empty path treated as None": "An empty PList is false to `or` and `if`, but it is a result. "
-    "Test with `is not None`.",
-    "path reversed": "A path lists the newest move first, so the start square comes last.",
-    "closed tours dropped": "A closed tour is a tour too. Do not test where the tour ends.",
-    "rest of the path ignored": "The count is that of all tours from the start square. "
-    "Count only the tours that extend the whole of the given path.",
-    "finished path missed": "A path that already covers the board is its own tour. "
-    "Test for a full board before you move.",
-    "1x1 board missed": "The one square of the 1x1 board is a tour. Check any size shortcut.",
-    "no backtracking": "The search gives up at its first dead end. "
-    "Keep the moves not yet tried, and go on to the next when one fails.",
-    "tour not closed": "Accept a full board only if its last square, path.first, "
-    "is a knight's move from its start, path[-1].",
-    "closed on the wrong square": "Every tour ends a knight's move from one fixed square. "
-    "Aim for the start of the given path instead, which is path[-1].",
-    "closure never recognised": "Even a closed tour is refused. Check the test for closing: "
-    "the start is in the path, so legal_moves(dim, path, ...) never offers it.",
-    "plain recursion on a large board": "Each move takes a stack frame, and Python allows about "
-    "1,000. Return each tail call unmade and let a trampoline make it: see the handout.",
-    "worst move first": "On small boards the search tried the move with the most onward moves "
-    "first. `cons` and `mcons` add at the front, so they reverse what they are given.",
-    "Warnsdorff's order not used": "On small boards the search did not try the move with the "
-    "fewest onward moves first. Take the moves in the order that ordered_moves gives.",
-}
+    @property
+    def kinds(self) -> set[Kind]:
+        return {answer.failure.kind for answer in self.answers if answer.failure}
+
+    def right_after(self, change: Callable[[Answer], Answer]) -> bool:
+        """Whether every answer would be right, with this change to it or to its case."""
+        return not any(self.judge(change(answer)) for answer in self.answers)
+
+    def behaves_like(self, model: Callable[[Case, Pos], object]) -> bool:
+        """Whether `model`, given each case and its square, gives the very same answers."""
+        return all(a.case.x and a.value == model(a.case, a.case.x) for a in self.answers)
 
 
-def named(name: str | None) -> Diagnosis | None:
-    """The diagnosis of that name."""
-    return Diagnosis(name, ADVICE[name]) if name else None
+Theories = Iterator[Diagnosis]  # those that fit, likeliest first
+Theorist = Callable[[Seen], Theories]
 
 
-def of_answers(answers: Sequence[Answer]) -> Diagnosis | None:
-    """The mistake behind the wrong answers of whichever function was wrong first."""
-    function = next(a.case.function for a in answers if a.fault)
-    seen = [a for a in answers if a.case.function == function]
-    wrong = [a for a in seen if a.fault]
-    kinds = {a.fault.kind for a in seen if a.fault}
-    if wrong[0].fault and wrong[0].fault.kind == "type":
-        return named(_of_type(wrong[0]))
-    if "type" in kinds:
-        return None
-    theories = {"is_legal": _legality, "first": _first}.get(function)
-    theories = theories or (_moves if wrong[0].case.x else _search)
-    return named(next((name for name, fits in theories(seen, wrong, kinds) if fits), None))
-
-
-def of_stall(answers: Sequence[Answer]) -> Diagnosis | None:
-    """Why a large board took too long, from which tours were preferred on small ones."""
-    leanings = {
-        lean for a in answers if a.value for lean in _leanings(a.case, tuple(a.value[::-1]))
-    }
-    if 1 not in leanings:
-        return None
-    return named("Warnsdorff's order not used" if -1 in leanings else "worst move first")
-
-
-def _leanings(case: Case, chosen: Route) -> Iterator[int]:
-    """For each tour passed over: 1 if Warnsdorff's rule preferred it, -1 if not, 0 for a tie."""
-    for other in set(case.answers) - {chosen}:
-        step = next(i for i in range(len(chosen)) if chosen[i] != other[i])
-        gap = rank(case.dim, chosen, step) - rank(case.dim, other, step)
-        yield (gap > 0) - (gap < 0)
-
-
-def _of_type(answer: Answer) -> str | None:
-    value, wants_list = answer.value, answer.case.function not in ("is_legal", "count_tours")
+def of_type(value: object, wanted: str) -> Diagnosis | None:
+    """The mistake behind a result of the wrong type."""
+    name = value.type if isinstance(value, Other) else ""
     if value is None:
-        return "missing return"
-    if wants_list and isinstance(value, Other):
-        if value.type in ("generator", "map", "filter", "chain"):
-            return "generator for a PList"
-        if value.type == "list":
-            return "list for a PList"
-    vector = isinstance(value, Other) and value.type.endswith("PVector")
-    squares = isinstance(value, tuple) and is_path(list(value))
-    return "tuple or vector for a PList" if wants_list and (vector or squares) else None
+        return named("missing return")
+    if wanted in ("bool", "int"):
+        return None
+    if name in ("generator", "map", "filter", "chain"):
+        return named("generator for a PList")
+    if name == "list":
+        return named("list for a PList")
+    if name.endswith("PVector") or (isinstance(value, tuple) and is_path(list(value))):
+        return named("tuple or vector for a PList")
+    return None
 
 
-Theories = Iterator[tuple[str, object]]
+def of_legality(seen: Seen) -> Theories:
+    asked = [(a.case, a.case.x, a.value) for a in seen.wrong if a.case.x]
+    if all(got and not on_board(case.dim, x) for case, x, got in asked):
+        yield named("off the edge")
+    if seen.behaves_like(lambda case, x: on_board(case.dim, x) and x[::-1] not in case.route):
+        yield named("x and y swapped")
+    if all(got and x in case.route for case, x, got in asked):
+        yield named("path ignored")
+    margins = product((0, 1), repeat=4)
+    if any(seen.behaves_like(partial(_within, margins=each)) for each in margins):
+        yield named("edge left out")
 
 
-def _legality(seen: list[Answer], wrong: list[Answer], kinds: set[str]) -> Theories:
-    asked = [(a.case, a.case.x, a.value) for a in wrong if a.case.x]
-    yield "off the edge", all(got and not on_board(c.dim, x) for c, x, got in asked)
-    yield "x and y swapped", _fits(seen, lambda c, x: on_board(c.dim, x) and x[::-1] not in c.route)
-    yield "path ignored", all(got and x in c.route for c, x, got in asked)
-    yield "edge left out", all(not got and {0, c.dim - 1} & set(x) for c, x, got in asked)
+def _within(case: Case, x: Pos, margins: tuple[int, ...]) -> bool:
+    """Whether `x` would be legal if the board lacked these margins."""
+    left, right, bottom, top = margins
+    inside = left <= x[0] < case.dim - right and bottom <= x[1] < case.dim - top
+    return inside and x not in case.route
 
 
-def _fits(seen: list[Answer], model: Callable[[Case, Pos], object]) -> bool:
-    return all(a.case.x and a.value == model(a.case, a.case.x) for a in seen)
+def _keeping(wanted: Callable[[Case, Pos], bool]) -> Callable[[Answer], Answer]:
+    return lambda a: a._replace(value=[move for move in a.value if wanted(a.case, move)])
 
 
-def _moves(seen: list[Answer], wrong: list[Answer], kinds: set[str]) -> Theories:
-    def right(change: Callable[[Case, list[Pos]], tuple[Case, list[Pos]]]) -> bool:
-        return not any(judge(*change(a.case, a.value)) for a in seen)
+def _left_out(seen: Seen) -> list[tuple[Case, Pos, Pos]]:
+    """Each legal move that is missing from an answer, after its case and the square it is from."""
+    asked = ((a.case, a.case.x, a.value) for a in seen.wrong if a.case.x)
+    return [(c, x, m) for c, x, got in asked for m in moves(c.dim, c.route, x) if m not in got]
 
-    def mirrored(c: Case, x: Pos) -> list[Pos]:
-        return [m[::-1] for m in around(x) if on_board(c.dim, m) and m[::-1] not in c.route]
 
-    def anticlockwise(c: Case, x: Pos, turn: int) -> list[Pos]:
-        legal = moves(c.dim, c.route, x)
+def _of_moves(seen: Seen) -> Theories:
+    def from_the_mirror_square(answer: Answer) -> Answer:
+        return answer._replace(case=replace(answer.case, x=answer.case.x and answer.case.x[::-1]))
+
+    def mirrored(case: Case, x: Pos) -> list[Pos]:
+        return [m[::-1] for m in around(x) if on_board(case.dim, m) and m[::-1] not in case.route]
+
+    if Kind.ILLEGAL_MOVE in seen.kinds:
+        if seen.right_after(from_the_mirror_square) or seen.behaves_like(mirrored):
+            yield named("x and y swapped")
+        if seen.right_after(_keeping(lambda case, move: on_board(case.dim, move))):
+            yield named("off the edge")
+        if seen.right_after(_keeping(lambda case, move: move not in case.route)):
+            yield named("path ignored")
+    offered = {offset(a.case.x, move) for a in seen.answers if a.case.x for move in a.value}
+    never = set(JUMPS) - offered
+    if len(never) == 1 and never == {offset(x, move) for _, x, move in _left_out(seen)}:
+        yield named("jump forgotten", jump="({:+}, {:+})".format(*min(never)))
+
+
+def of_clockwise(seen: Seen) -> Theories:
+    def anticlockwise(case: Case, x: Pos, turn: int) -> list[Pos]:
+        legal = moves(case.dim, case.route, x)
         return [m for m in (around(x)[turn:] + around(x)[:turn])[::-1] if m in legal]
 
-    if "illegal" in kinds:
-        from_mirror = right(lambda c, got: (replace(c, x=c.x and c.x[::-1]), got))
-        yield "x and y swapped", from_mirror or _fits(seen, mirrored)
-        yield "off the edge", right(lambda c, got: (c, [m for m in got if on_board(c.dim, m)]))
-        yield "path ignored", right(lambda c, got: (c, [m for m in got if m not in c.route]))
-    elif kinds == {"order"} and seen[0].case.function == "legal_moves":
-        for turn in range(8):
-            yield "anticlockwise order", _fits(seen, partial(anticlockwise, turn=turn))
-    elif kinds == {"order"}:
-        on_empty = [onward(a.case.dim, (), a.value) for a in seen]
-        yield "visited squares counted", all(counts == sorted(counts) for counts in on_empty)
-        yield "most moves first", right(lambda c, got: (c, got[::-1]))
-        yield "not sorted", _fits(seen, lambda c, x: moves(c.dim, c.route, x))
+    yield from _of_moves(seen)
+    if any(seen.behaves_like(partial(anticlockwise, turn=turn)) for turn in range(8)):
+        yield named("anticlockwise order")
 
 
-def _first(seen: list[Answer], wrong: list[Answer], kinds: set[str]) -> Theories:
-    def skips_empty(a: Answer) -> bool:
-        hits = dict(a.case.hits)
-        truthy = (list(hits[x]) for x in a.case.path if hits.get(x))
-        return () in hits.values() and (a.value or None) == next(truthy, None)
+def of_ranking(seen: Seen) -> Theories:
+    def dead_ends_first(answer: Answer) -> Answer:
+        case = answer.case
+        in_front = sorted(answer.value, key=lambda m: bool(moves(case.dim, case.route, m)))
+        return answer._replace(value=in_front)
 
-    yield "f called twice", kinds == {"called-twice"}
-    yield "empty path treated as None", all(map(skips_empty, wrong))
-    yield "f called past the hit", kinds == {"past-the-hit"}
+    yield from _of_moves(seen)
+    only_dead_ends = not any(moves(c.dim, c.route, move) for c, _, move in _left_out(seen))
+    if seen.kinds == {Kind.MOVE_MISSING} and only_dead_ends:
+        yield named("dead ends dropped")
+    if seen.kinds != {Kind.ORDER}:
+        return
+    on_an_empty_board = [onward(a.case.dim, (), a.value) for a in seen.answers]
+    if all(counts == sorted(counts) for counts in on_an_empty_board):
+        yield named("visited squares counted")
+    if seen.right_after(lambda answer: answer._replace(value=answer.value[::-1])):
+        yield named("most moves first")
+    if seen.behaves_like(lambda case, x: moves(case.dim, case.route, x)):
+        yield named("not sorted")
+    if seen.right_after(dead_ends_first):
+        yield named("dead ends last")
+
+
+def of_first(seen: Seen) -> Theories:
+    def skips_empty(answer: Answer) -> bool:
+        hits = dict(answer.case.hits or ())
+        not_empty = (list(hits[x]) for x in answer.case.path if hits.get(x))
+        return () in hits.values() and (answer.value or None) == next(not_empty, None)
+
+    if seen.kinds == {Kind.CALLED_TWICE}:
+        yield named("f called twice")
+    if all(map(skips_empty, seen.wrong)):
+        yield named("empty path treated as None")
+    if seen.kinds == {Kind.PAST_THE_HIT}:
+        yield named("f called past the hit")
+
+
+def _solved(seen: Seen) -> list[Answer]:
+    """The right answers that took a search."""
+    return [a for a in seen.answers if a.case.answers and a.case.left and not a.failure]
+
+
+def _of_search(seen: Seen) -> Theories:
+    def without_closed_tours(answer: Answer) -> Answer:
+        open_tours = tuple(tour for tour in answer.case.answers if not is_closed(tour))
+        return answer._replace(case=replace(answer.case, tours=open_tours))
+
+    if all(answer.case.dim == 1 and not answer.value for answer in seen.wrong):
+        yield named("1x1 board missed")
+    if not seen.kinds <= {Kind.MISSED, Kind.COUNT}:
+        return
+    if _solved(seen) and not any(answer.case.left or answer.value for answer in seen.wrong):
+        yield named("finished path missed")
+    gave_one = any(is_path(a.value) and a.value and is_closed(tuple(a.value)) for a in seen.answers)
+    if not seen.wrong[0].case.closed and not gave_one and seen.right_after(without_closed_tours):
+        yield named("closed tours dropped")
 
 
 _TOURS_ON_5X5 = {(2, 2): 304, (2, 0): 56, (1, 1): 56, (0, 0): 64}  # by distance from the centre
 
 
-def _search(seen: list[Answer], wrong: list[Answer], kinds: set[str]) -> Theories:
-    function = seen[0].case.function
-
-    def backwards(a: Answer) -> object:
-        value = a.value
-        return [path[::-1] for path in value] if function == "enum_tours" else value and value[::-1]
-
-    def open_only(case: Case) -> Case:
-        return replace(case, tours=tuple(t for t in case.answers if not is_closed(t)))
-
-    def from_start(case: Case) -> int:
+def of_count(seen: Seen) -> Theories:
+    def from_the_start(case: Case) -> int:
         far, near = sorted((abs(n - 2) for n in case.route[0]), reverse=True)
         return _TOURS_ON_5X5.get((far, near), 0)
 
-    yield "1x1 board missed", all(a.case.dim == 1 and not a.value for a in wrong)
-    solvable = [a for a in seen if a.case.answers]
-    solved = [a for a in solvable if not a.fault and a.case.left]
-    if kinds <= {"missed", "count"}:
-        yield "finished path missed", solved and not any(a.case.left or a.value for a in wrong)
-        fits = not any(judge(open_only(a.case), a.value) for a in seen)
-        closed = any(is_path(a.value) and a.value and is_closed(tuple(a.value)) for a in seen)
-        yield "closed tours dropped", fits and not closed and function != CLOSED
-    if function == "count_tours":
-        small = [a for a in seen if a.case.dim == 5]
-        yield "rest of the path ignored", all(a.value == from_start(a.case) for a in small)
-        return
-    yield (
-        "path reversed",
-        "path-lost" in kinds and not any(judge(a.case, backwards(a)) for a in wrong),
-    )
-    if kinds == {"missed"} and function != "enum_tours":
-        yield "closure never recognised", function == CLOSED and all(a.fault for a in solvable)
-        choices = [a for a in solved if a.case.left > 2]
-        by_rule = not any(detour(a.case) for a in solved) and all(_forks(a.case) for a in wrong)
-        by_clock = all(clockwise_luck(a.case) != bool(a.fault) for a in solvable)
-        yield "no backtracking", choices and (by_clock or (by_rule and function != "first_tour"))
-    if "not-closed" in kinds and kinds <= {"not-closed", "missed"}:
-        ends = [a.value[0] for a in seen if a.value and a.case.dim == 6]
-        aims = (
-            [aim for aim in around(ends[0]) if all(is_jump(aim, end) for end in ends)]
-            if ends
-            else []
-        )
-        yield "closed on the wrong square", aims and len(ends) > 4 and "missed" in kinds
-        yield "tour not closed", kinds == {"not-closed"}
+    yield from _of_search(seen)
+    on_5x5 = [answer for answer in seen.answers if answer.case.dim == 5]
+    if any(a.value for a in on_5x5) and all(a.value == from_the_start(a.case) for a in on_5x5):
+        yield named("rest of the path ignored")
 
 
-def _forks(case: Case) -> bool:
-    """Whether a walk by Warnsdorff's rule could miss every answer, for some order of ties."""
+def of_enumeration(seen: Seen) -> Theories:
+    yield from _of_search(seen)
+    turned = (a._replace(value=[path[::-1] for path in a.value]) for a in seen.wrong)
+    if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
+        yield named("path reversed")
 
-    def can_fail(route: Route) -> bool:
-        options = moves(case.dim, route, route[-1])
-        counts = onward(case.dim, route, options)
-        best = (m for m, n in zip(options, counts, strict=True) if n == min(counts))
-        return any(can_fail((*route, m)) for m in best) if options else route not in case.answers
 
-    return case.tours is not None and can_fail(case.route)
+def of_tour(seen: Seen) -> Theories:
+    yield from _of_search(seen)
+    turned = (a._replace(value=a.value and a.value[::-1]) for a in seen.wrong)
+    if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
+        yield named("path reversed")
+    solvable = [answer for answer in seen.answers if answer.case.answers]
+    only_when_lucky = all(clockwise_luck(a.case) != bool(a.failure) for a in solvable)
+    if seen.kinds == {Kind.MISSED} and _made_choices(seen) and only_when_lucky:
+        yield named("no backtracking")
+
+
+def _made_choices(seen: Seen) -> bool:
+    return any(answer.case.left > 2 for answer in _solved(seen))
+
+
+def of_heuristic_tour(seen: Seen) -> Theories:
+    yield from of_tour(seen)
+    solvable = [answer for answer in seen.answers if answer.case.answers]
+    if seen.kinds == {Kind.MISSED}:
+        if seen.wrong[0].case.closed and all(answer.failure for answer in solvable):
+            yield named("closure never recognised")
+        never_went_back = not any(detour(answer.case) for answer in _solved(seen))
+        had_to = all(_rule_can_fail(answer.case, answer.case.route) for answer in seen.wrong)
+        if _made_choices(seen) and never_went_back and had_to:
+            yield named("no backtracking")
+    if seen.kinds == {Kind.NOT_CLOSED, Kind.MISSED}:
+        ends = [answer.value[0] for answer in seen.answers if answer.value and answer.case.dim == 6]
+        if len(ends) > 4 and any(all(is_jump(aim, end) for end in ends) for aim in around(ends[0])):
+            yield named("closed on the wrong square")
+    if seen.kinds == {Kind.NOT_CLOSED}:
+        yield named("tour not closed")
+
+
+def _rule_can_fail(case: Case, route: Route) -> bool:
+    """Whether following Warnsdorff's rule from `route` can miss every answer, with some ties."""
+    options = moves(case.dim, route, route[-1])
+    counts = onward(case.dim, route, options)
+    best = (move for move, n in zip(options, counts, strict=True) if n == min(counts))
+    if not options:
+        return route not in case.answers
+    return any(_rule_can_fail(case, (*route, move)) for move in best)
+
+
+def of_order(answers: Sequence[Answer]) -> Diagnosis | None:
+    """Why a large board took too long, from which of several tours was found on small ones."""
+    gaps = [gap for answer in answers if answer.value for gap in _rank_gaps(answer)]
+    if not any(gap > 0 for gap in gaps):
+        return None
+    return named("Warnsdorff's order not used" if min(gaps) < 0 else "worst move first")
+
+
+def _rank_gaps(answer: Answer) -> Iterator[int]:
+    """Where each other tour parts from the one found: how much better the rule ranks its move."""
+    dim, found = answer.case.dim, tuple(answer.value[::-1])
+    for other in set(answer.case.answers) - {found}:
+        step = next(i for i in range(len(found)) if found[i] != other[i])
+        yield rank(dim, found, step) - rank(dim, other, step)

@@ -1,24 +1,30 @@
 """The published limits, in seconds of CPU on a machine where the plain 50x50 search takes 9."""
 
+from grader.assignment.board import MAX_DIM
+
 IMPORT_SECONDS = 5.0
 CALL_SECONDS = 1.5  # for any required call...
-STEP_SECONDS = 0.005  # ...and more for each step of its whole search tree
-TASK_SECONDS = 30.0  # for all the required calls of one task
+STEP_SECONDS = 0.005  # ...and more for each step of its whole search tree, on boards up to 8x8
+TASK_SECONDS = 30.0  # for all the required calls of one task, on those boards
 TYPE_SECONDS = 20.0
 
-CLOSED_SECONDS = 6.0  # for each start of the large closed case
+CLOSED_SECONDS = 5.0  # for each start of the large closed case
+ATTEMPT_MARGIN = 2.0  # a start for 3c gets this many times what the board before predicts
 LEAST_ATTEMPT_SECONDS = 1.0
 MOST_ATTEMPT_SECONDS = 200.0
-LARGE_CASE_SECONDS = 2000.0  # for one board: ten of the longest attempts, which is fair to any ties
-ATTEMPT_MARGIN = 2.5
-LAST_CHANCE = 3.0  # when every start has stalled, the first gets this many times as long
+BOARD_SECONDS = 70.0  # for all the starts on one board, so that a stall holds nobody up for long
 
 NEAR_LIMIT = 0.6  # a pass that used more of its limit than this is flagged
 
 
-def call_seconds(steps: int) -> float:
+def step_cost(dim: int) -> float:
+    """How many times longer a step takes than on 8x8, for plain code that walks its path."""
+    return max(dim * dim / 64, 1)
+
+
+def call_seconds(dim: int, steps: int) -> float:
     """The limit for a required call whose search tree has `steps` nodes."""
-    return CALL_SECONDS + STEP_SECONDS * steps
+    return CALL_SECONDS + STEP_SECONDS * steps * step_cost(dim)
 
 
 def attempt_seconds(dim: int, smaller_dim: int, smaller_seconds: float) -> float:
@@ -30,6 +36,11 @@ def attempt_seconds(dim: int, smaller_dim: int, smaller_seconds: float) -> float
     return min(max(ATTEMPT_MARGIN * expected, LEAST_ATTEMPT_SECONDS), MOST_ATTEMPT_SECONDS)
 
 
+def last_chance_seconds(attempt: float) -> float:
+    """The longer limit for the last start that a board offers."""
+    return min(3 * attempt, attempt + 20, MOST_ATTEMPT_SECONDS)
+
+
 def tour_seconds(dim: int) -> float:
     """The limit for `grader tour`: ten times what plain code takes, and a little more."""
-    return 15 + 90 * (dim / 50) ** 4
+    return 15 + 90 * (dim / MAX_DIM) ** 4

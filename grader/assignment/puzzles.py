@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import lru_cache
-from itertools import filterfalse, groupby, islice
+from functools import cache, lru_cache
+from itertools import accumulate, filterfalse, islice
 from pathlib import Path
 from random import Random
 
-from grader.assignment.board import Route, is_closed, moves, onward, squares, warnsdorff
+from grader.assignment.board import JUMPS, Route, is_closed, moves, onward, squares, warnsdorff
 from grader.assignment.case import Case, search_case
 
 BUDGET = 250  # steps in a puzzle's tree
@@ -27,15 +26,16 @@ def _restarted(dim: int, route: Route, rng: Random) -> Route:
     return route[:cut][::-1] + route[cut:]
 
 
-def _rewired(dim: int, tour: Route, rng: Random) -> Route:
+def rewired(dim: int, tour: Route, rng: Random) -> Route:
+    """Another tour, which differs from `tour` in one jump."""
     return _restarted(dim, tour[:: rng.choice((1, -1))], rng)
 
 
-def _turned(dim: int, route: Route, rng: Random) -> Route:
+def _image(dim: int, route: Route, symmetry: int) -> Route:
     """One of the eight images of `route` under the board's symmetries."""
-    for _ in range(rng.randrange(4)):
+    for _ in range(symmetry % 4):
         route = tuple((dim - 1 - y, x) for x, y in route)
-    return tuple((y, x) for x, y in route) if rng.random() < 0.5 else route
+    return tuple((y, x) for x, y in route) if symmetry > 3 else route
 
 
 @lru_cache(maxsize=64)
@@ -44,9 +44,9 @@ def _first_tour(seed: int, dim: int, closed: bool, family: int) -> Route:
     while len(tour := warnsdorff(dim, rng.choice(squares(dim)))) < dim * dim:
         pass
     for _ in range(60 if dim < 9 else 10):  # Warnsdorff's own tours would never need backtracking
-        tour = _rewired(dim, tour, rng)
+        tour = rewired(dim, tour, rng)
     while closed and not is_closed(tour):
-        tour = _rewired(dim, tour, rng)
+        tour = rewired(dim, tour, rng)
     return tour
 
 
@@ -59,8 +59,8 @@ def tour(seed: int, dim: int, closed: bool, index: int) -> Route:
         route = route[turn:] + route[:turn]
     else:
         for _ in range(6):
-            route = _rewired(dim, route, rng)
-    return _turned(dim, route, rng)[:: rng.choice((1, -1))]
+            route = rewired(dim, route, rng)
+    return _image(dim, route, rng.randrange(8))[:: rng.choice((1, -1))]
 
 
 @lru_cache(maxsize=4096)
@@ -70,34 +70,58 @@ def _puzzle(seed: int, dim: int, closed: bool, index: int) -> Case | None:
     for _ in range(rng.choice((0, 0, 0, 2, 4))):  # a wrong turn, perhaps
         if options := moves(dim, route, route[-1]):
             route += (rng.choice(options),)
-    return search_case("", dim, route, BUDGET)
+    return search_case(dim, route, BUDGET)
 
 
 def puzzles(
-    seed: int, function: str, dim: int, closed: bool, wanted: Callable[[Case], object], count: int
+    seed: int, dim: int, closed: bool, wanted: Callable[[Case], object], count: int
 ) -> Iterator[Case]:
     """Up to `count` puzzles that are `wanted`, cut from closed tours if `closed`."""
     series = filter(None, (_puzzle(seed, dim, closed, index) for index in range(TRIES)))
-    return islice(filter(wanted, (replace(case, function=function) for case in series)), count)
+    return islice(filter(wanted, series), count)
 
 
-def traps(seed: int, function: str, kind: str, count: int) -> Iterator[Case]:
-    """`count` paths from each family of a kind, on which the first legal move is not enough.
+@cache
+def _table() -> dict[str, dict[str, list[str]]]:
+    """Paths too rare to find while a student waits, by kind and family. A benchmark makes it."""
+    return dict(json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8")))
 
-    "open" and "closed" ones need backtracking in any order of ties. "long" ones have no tour,
-    and resist pruning. Their endings come from a table, which tests/bench/traps.py makes.
-    The seed turns the board and, unless the tour must close, re-lays the given squares.
+
+def _variants(row: str, closed: bool, rng: Random) -> Iterator[Case]:
+    """The eight images of a row of the table: its board, its start, and a digit for each jump.
+
+    Unless the tour must close, the given squares are first walked in another order.
     """
+    dim, x, y = map(int, row.split()[:3])
+    jumps = (JUMPS[int(digit)] for digit in row.split()[3])
+    route = tuple(accumulate(jumps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(x, y)))
+    for _ in range(0 if closed else 10):
+        route = _restarted(dim, route, rng)
+    images = (_image(dim, route, symmetry) for symmetry in rng.sample(range(8), 8))
+    return filter(None, (search_case(dim, image, LONG_BUDGET, closed) for image in images))
+
+
+def traps(seed: int, kind: str, count: int) -> Iterator[Case]:
+    """`count` paths from each family of a kind, on which the first legal move is not enough."""
     rng = rng_for(seed, "traps", kind)
-    table = json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8"))
-    for _, rows in groupby((row for row in table if row[0] == kind), key=lambda row: row[1]):
-        for *_, dim, numbers in rng.sample(list(rows), count):
-            route = tuple(divmod(number, dim) for number in numbers)
-            for _ in range(0 if kind == "closed" else 10):
-                route = _restarted(dim, route, rng)
-            images = (_turned(dim, route, rng) for _ in range(20))
-            made = filter(None, (search_case(function, dim, i, LONG_BUDGET) for i in images))
-            yield from islice(filterfalse(clockwise_luck, made), 1)
+    for rows in _table()[kind].values():
+        for row in rng.sample(rows, min(count, len(rows))):
+            yield from islice(filterfalse(clockwise_luck, _variants(row, kind == "closed", rng)), 1)
+
+
+def forks(seed: int, closed: bool) -> Iterator[Case]:
+    """For each k to 7, a path with 7 legal moves, of which only the k-th clockwise has a tour."""
+    rng = rng_for(seed, "forks", closed)
+    rows = _table()["forks"]["closed" if closed else "open"]
+    found: set[int] = set()
+    for row in rng.sample(rows, len(rows)):
+        for case in _variants(row, closed, rng):
+            k = moves(case.dim, case.route, case.route[-1]).index(case.answers[0][len(case.route)])
+            if k not in found:
+                found.add(k)
+                yield case
+            if len(found) == 7:
+                return
 
 
 def rank(dim: int, route: Route, step: int) -> int:

@@ -1,124 +1,15 @@
 """Judges an answer by its properties: legality and completeness. A list here is a PList."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
 
 from grader.assignment.board import Route, is_closed, is_jump, moves, on_board, onward, squares
-from grader.assignment.case import CLOSED, Case
-from grader.assignment.tasks import SIGNATURES
-from grader.model import Picture, Pos
+from grader.assignment.case import Answer, Case
+from grader.model import Failure, Kind, Picture, Pos
 from grader.values import Other, is_path, show, type_name
 
-
-class Fault(NamedTuple):
-    """What is wrong with an answer."""
-
-    kind: str
-    message: str
-    picture: Picture | None = None
-
-
-def judge(case: Case, value: Any, asked: Sequence[object] = ()) -> Fault | None:
-    """The fault in `value` as an answer to `case`. `asked` is what `first` gave to f."""
-    result = SIGNATURES[case.function][1]
-    if not _IS_A[result](value):
-        return Fault("type", f"The result should have the type {result}, but it is {_kind(value)}.")
-    match case.function:
-        case "is_legal":
-            return _judge_legality(case, value)
-        case "legal_moves" | "ordered_moves":
-            return _judge_moves(case, value)
-        case "count_tours":
-            wrong = f"The count is {value}, and should be {len(case.answers)}."
-            return None if value == len(case.answers) else Fault("count", wrong, position(case))
-        case "enum_tours":
-            return _judge_enumeration(case, [tuple(reversed(path)) for path in value])
-        case "first":
-            return _judge_first(case, value, asked)
-    if value is not None:
-        return tour_fault(case.dim, case.route, tuple(reversed(value)), case.function == CLOSED)
-    if case.tours is not None and not case.answers:
-        return None
-    missed = _example(case, case.answers[0]) if case.answers else position(case)
-    return Fault("missed", "The result is None, but there is a tour.", missed)
-
-
-def tour_fault(dim: int, given: Route, route: Route, closed: bool) -> Fault | None:
-    """Why `route` is not a tour that extends `given`, or None if it is one."""
-
-    def fault(kind: str, message: str, shown: Route, *bad: Pos) -> Fault:
-        kept = len(given) if route[: len(given)] == given else 0
-        return Fault(kind, message, Picture(dim, shown, kept, bad=bad, caption="Your path"))
-
-    if damage := path_fault(dim, route):
-        return damage
-    if route[: len(given)] != given:
-        step = next(i for i in range(len(given)) if route[i : i + 1] != given[i : i + 1])
-        message = f"The result does not keep the given path: square {step + 1} was {given[step]}."
-        return fault("path-lost", message, route, *route[step : step + 1])
-    if len(route) < dim * dim:
-        message = f"The path covers {len(route)} of the {dim * dim} squares."
-        return fault("incomplete", message, route, *sorted(set(squares(dim)) - set(route)))
-    if closed and not is_closed(route):
-        message = f"The tour ends on {route[-1]}, not a knight's move from its start, {route[0]}."
-        return fault("not-closed", message, route, route[0], route[-1])
-    return None
-
-
-def path_fault(dim: int, route: Route) -> Fault | None:
-    """The first step of `route` that a knight could not make."""
-    seen: set[Pos] = set()
-    for i, square in enumerate(route):
-        if not on_board(dim, square):
-            kind, what = "off-board", f"is off the {dim}x{dim} board"
-        elif square in seen:
-            kind, what = "repeat", f"repeats square {route.index(square) + 1}"
-        elif i and not is_jump(route[i - 1], square):
-            kind, what = "not-a-jump", f"is not a knight's move from {route[i - 1]}"
-        else:
-            seen.add(square)
-            continue
-        picture = Picture(dim, route[:i], bad=(square,), caption="Your path, up to the bad step")
-        return Fault(kind, f"Square {i + 1} of the path, {square}, {what}.", picture)
-    return None
-
-
-def expected(case: Case) -> str:
-    """The right answer, or a description of the right answers."""
-    tours = len(case.answers)
-    match case.function:
-        case "is_legal":
-            return str(_legal(case))
-        case "legal_moves":
-            return show(_moves(case))
-        case "ordered_moves":
-            legal = _moves(case)
-            counts = dict(zip(legal, onward(case.dim, case.route, legal), strict=True))
-            ties = ", ties in any order" if len(set(counts.values())) < len(legal) else ""
-            return show(sorted(legal, key=counts.__getitem__)) + ties
-        case "count_tours":
-            return str(tours)
-        case "enum_tours":
-            return f"a PList of {tours} tour{'s' * (tours != 1)}"
-        case "first":
-            return show(_first(case)[0]) + ", calling f at most once on each square up to the hit"
-    if case.tours is not None and not tours:
-        return "None"
-    kind = "closed tour" if case.function == CLOSED else "tour"
-    return f"a {kind} that extends the path" if case.left else "the path itself"
-
-
-def position(case: Case) -> Picture | None:
-    """The board as the call gives it."""
-    if case.function == "first":
-        return None
-    return Picture(case.dim, case.route, len(case.route), case.x, caption="The given path")
-
-
-def _example(case: Case, tour: Route) -> Picture:
-    return Picture(case.dim, tour, len(case.route), caption="A tour that was missed")
-
+Judge = Callable[[Answer], Failure | None]
 
 _IS_A: dict[str, Callable[[object], bool]] = {
     "bool": lambda value: type(value) is bool,
@@ -129,20 +20,30 @@ _IS_A: dict[str, Callable[[object], bool]] = {
 }
 
 
+def type_failure(wanted: str, value: object) -> Failure | None:
+    """Why `value` is not of the type `wanted`, or None if it is."""
+    if _IS_A[wanted](value):
+        return None
+    return Failure(
+        Kind.TYPE, f"The result should have the type {wanted}, but it is {_kind(value)}."
+    )
+
+
 def _kind(value: object) -> str:
     if not isinstance(value, list):
         return type_name(value)
+    if not value:
+        return "an empty PList"
     odd = next((item for item in value if not is_path([item]) and not is_path(item)), value[0])
     inner = _kind(odd) if isinstance(odd, list | Other) else f"{type_name(odd)}, {show(odd)}"
     return f"a PList that holds {inner}"
 
 
+# One square
+
+
 def _legal(case: Case) -> bool:
     return case.x is not None and on_board(case.dim, case.x) and case.x not in case.route
-
-
-def _moves(case: Case) -> list[Pos]:
-    return moves(case.dim, case.route, case.x) if case.x else []
 
 
 def _why(case: Case, square: Pos) -> str:
@@ -151,69 +52,209 @@ def _why(case: Case, square: Pos) -> str:
     return "is already in the path" if square in case.route else "is on the board and unvisited"
 
 
-def _judge_legality(case: Case, value: bool) -> Fault | None:
-    if value == _legal(case) or case.x is None:
+def expected_legality(case: Case) -> str:
+    return str(_legal(case))
+
+
+def judge_legality(answer: Answer) -> Failure | None:
+    case = answer.case
+    if answer.value == _legal(case) or case.x is None:
         return None
     picture = Picture(case.dim, case.route, len(case.route), bad=(case.x,), caption="The square")
-    return Fault("wrong", f"{case.x} {_why(case, case.x)}, so the answer is {not value}.", picture)
+    message = f"{case.x} {_why(case, case.x)}, so the answer is {_legal(case)}."
+    return Failure(Kind.WRONG, message, picture=picture)
 
 
-def _judge_moves(case: Case, got: list[Pos]) -> Fault | None:
+# Lists of moves
+
+
+def _moves(case: Case) -> list[Pos]:
+    return moves(case.dim, case.route, case.x) if case.x else []
+
+
+def expected_clockwise(case: Case) -> str:
+    return show(_moves(case))
+
+
+def judge_clockwise(answer: Answer) -> Failure | None:
+    if failure := _other_squares(answer):
+        return failure
+    for got, due in zip(answer.value, _moves(answer.case), strict=True):
+        if got != due:
+            message = f"{due} should come before {got}: the order is clockwise from (+1, +2)."
+            return _on_moves(answer, Kind.ORDER, message, got)
+    return None
+
+
+def expected_ranking(case: Case) -> str:
     legal = _moves(case)
+    counts = dict(zip(legal, onward(case.dim, case.route, legal), strict=True))
+    ties = ", ties in any order" if len(set(counts.values())) < len(legal) else ""
+    return show(sorted(legal, key=counts.__getitem__)) + ties
 
-    def fault(kind: str, message: str, *bad: Pos) -> Fault:
-        given = (case.dim, case.route, len(case.route), case.x)
-        return Fault(kind, message, Picture(*given, tuple(got[:26]), bad, "Your moves, a first"))
 
-    for square, times in Counter(got).items():
+def judge_ranking(answer: Answer) -> Failure | None:
+    if failure := _other_squares(answer):
+        return failure
+    got, counts = answer.value, onward(answer.case.dim, answer.case.route, answer.value)
+    for i in range(len(got) - 1):
+        if counts[i] > counts[i + 1]:
+            why = f"it has {counts[i + 1]} onward moves, against {counts[i]}"
+            message = f"{got[i + 1]} should come before {got[i]}: {why}."
+            return _on_moves(answer, Kind.ORDER, message, got[i])
+    return None
+
+
+def _other_squares(answer: Answer) -> Failure | None:
+    """How the answer differs from the legal moves, apart from its order."""
+    case, legal = answer.case, _moves(answer.case)
+    for square, times in Counter(answer.value).items():
         if square not in legal:
             jump = case.x and is_jump(case.x, square)
             why = _why(case, square) if jump else f"is not a knight's move from {case.x}"
-            return fault("illegal", f"{square} {why}.", square)
+            return _on_moves(answer, Kind.ILLEGAL_MOVE, f"{square} {why}.", square)
         if times > 1:
-            return fault("repeat", f"{square} is listed more than once.", square)
-    if missing := [square for square in legal if square not in got]:
-        return fault("missing", f"{missing[0]} is a legal move, and is missing.", *missing)
-    ordered = case.function == "ordered_moves"
-    keys = onward(case.dim, case.route, got) if ordered else list(map(legal.index, got))
-    for i in range(len(got) - 1):
-        if keys[i] > keys[i + 1]:
-            why = f"it has {keys[i + 1]} onward moves, against {keys[i]}"
-            why = why if ordered else "the order is clockwise from (+1, +2)"
-            return fault("order", f"{got[i + 1]} should come before {got[i]}: {why}.", got[i])
+            return _on_moves(answer, Kind.MOVE_TWICE, f"{square} is listed more than once.", square)
+    if missing := [square for square in legal if square not in answer.value]:
+        message = f"{missing[0]} is a legal move, and is missing."
+        return _on_moves(answer, Kind.MOVE_MISSING, message, *missing)
     return None
 
 
-def _judge_enumeration(case: Case, got: list[Route]) -> Fault | None:
-    for route, times in Counter(got).items():
-        if fault := tour_fault(case.dim, case.route, route, False):
-            return fault._replace(message=f"One of the results is wrong. {fault.message}")
-        if times > 1:
-            picture = Picture(case.dim, route, len(case.route), caption="The repeated tour")
-            return Fault("repeat-tour", f"One tour is listed {times} times.", picture)
-    if missing := [route for route in case.answers if route not in got]:
-        message = f"The result lacks {len(missing)} of the {len(case.answers)} tours."
-        return Fault("missed", message, _example(case, missing[0]))
-    return None
+def _on_moves(answer: Answer, kind: Kind, message: str, *bad: Pos) -> Failure:
+    case, got = answer.case, tuple(answer.value[:26])
+    caption = "Your moves are a, b, c and so on"
+    picture = Picture(case.dim, case.route, len(case.route), case.x, got, bad, caption)
+    return Failure(kind, message, picture=picture)
+
+
+# The first hit
 
 
 def _first(case: Case) -> tuple[list[Pos] | None, list[Pos]]:
     """The result of `first`, and the squares that f may be asked about."""
-    hits = dict(case.hits)
+    hits = dict(case.hits or ())
     for i, square in enumerate(case.path):
         if square in hits:
             return list(hits[square]), case.path[: i + 1]
     return None, case.path
 
 
-def _judge_first(case: Case, value: object, asked: Sequence[object]) -> Fault | None:
-    result, allowed = _first(case)
-    if value != result:
-        return Fault("wrong", "The result is not the first f(x) that is not None.")
-    for square in asked:
+def expected_first(case: Case) -> str:
+    return show(_first(case)[0])
+
+
+def judge_first(answer: Answer) -> Failure | None:
+    result, allowed = _first(answer.case)
+
+    def wrong_calls(kind: Kind, message: str) -> Failure:
+        due, made = (", ".join(map(show, asked[:12])) for asked in (allowed, answer.asked))
+        return Failure(kind, message, expected=f"f is given {due}", got=f"f is given {made}")
+
+    if answer.value != result:
+        return Failure(Kind.WRONG, "The result is not the first f(x) that is not None.")
+    for square in answer.asked:
         if square not in allowed:
-            where = "after the hit" if square in case.path else "which is not in xs"
-            return Fault("past-the-hit", f"f was called on {show(square)}, {where}.")
-        if (times := asked.count(square)) > 1:
-            return Fault("called-twice", f"f was called {times} times on {square}.")
+            where = "after the hit" if square in answer.case.path else "which is not in xs"
+            return wrong_calls(Kind.PAST_THE_HIT, f"f was called on {show(square)}, {where}.")
+        if (times := answer.asked.count(square)) > 1:
+            return wrong_calls(Kind.CALLED_TWICE, f"f was called {times} times on {square}.")
     return None
+
+
+# Tours
+
+
+def expected_count(case: Case) -> str:
+    return str(len(case.answers))
+
+
+def judge_count(answer: Answer) -> Failure | None:
+    if answer.value == len(answer.case.answers):
+        return None
+    message = f"The count is {answer.value}, and should be {len(answer.case.answers)}."
+    return Failure(Kind.COUNT, message, picture=_position(answer.case))
+
+
+def expected_enumeration(case: Case) -> str:
+    return f"a PList of {len(case.answers)} tour{'s' * (len(case.answers) != 1)}"
+
+
+def judge_enumeration(answer: Answer) -> Failure | None:
+    case, got = answer.case, Counter(tuple(reversed(path)) for path in answer.value)
+    for route, times in got.items():
+        if route not in case.answers and (bad := tour_failure(case.dim, case.route, route, False)):
+            return replace(bad, message=f"One of the results is wrong. {bad.message}")
+        if times > 1:
+            picture = Picture(case.dim, route, len(case.route), caption="The repeated tour")
+            return Failure(Kind.TOUR_TWICE, f"One tour is listed {times} times.", picture=picture)
+    if missing := [route for route in case.answers if route not in got]:
+        message = f"The result lacks {len(missing)} of the {len(case.answers)} tours."
+        return Failure(Kind.MISSED, message, picture=_example(case, missing[0]))
+    return None
+
+
+def expected_tour(case: Case) -> str:
+    if case.tours is not None and not case.answers:
+        return "None"
+    kind = "closed tour" if case.closed else "tour"
+    return f"a {kind} that extends the path" if case.left else "the path itself"
+
+
+def judge_tour(answer: Answer) -> Failure | None:
+    case = answer.case
+    if answer.value is not None:
+        return tour_failure(case.dim, case.route, tuple(reversed(answer.value)), case.closed)
+    if case.tours is not None and not case.answers:
+        return None
+    missed = _example(case, case.answers[0]) if case.answers else _position(case)
+    return Failure(Kind.MISSED, "The result is None, but there is a tour.", picture=missed)
+
+
+def tour_failure(dim: int, given: Route, route: Route, closed: bool) -> Failure | None:
+    """Why `route` is not a tour that extends `given`, or None if it is one."""
+
+    def failure(kind: Kind, message: str, *bad: Pos) -> Failure:
+        kept = len(given) if route[: len(given)] == given else 0
+        picture = Picture(dim, route, kept, bad=bad, caption="Your path")
+        return Failure(kind, message, picture=picture)
+
+    if damage := path_failure(dim, route):
+        return damage
+    if route[: len(given)] != given:
+        step = next(i for i in range(len(given)) if route[i : i + 1] != given[i : i + 1])
+        message = f"The result does not keep the given path: square {step + 1} was {given[step]}."
+        return failure(Kind.PATH_LOST, message, *route[step : step + 1])
+    if len(route) < dim * dim:
+        message = f"The path covers {len(route)} of the {dim * dim} squares."
+        return failure(Kind.INCOMPLETE, message, *sorted(set(squares(dim)) - set(route)))
+    if closed and not is_closed(route):
+        message = f"The tour ends on {route[-1]}, not a knight's move from its start, {route[0]}."
+        return failure(Kind.NOT_CLOSED, message, route[0], route[-1])
+    return None
+
+
+def path_failure(dim: int, route: Route) -> Failure | None:
+    """The first step of `route` that a knight could not make."""
+    seen: set[Pos] = set()
+    for i, square in enumerate(route):
+        if not on_board(dim, square):
+            kind, what = Kind.OFF_BOARD, f"is off the {dim}x{dim} board"
+        elif square in seen:
+            kind, what = Kind.REVISIT, f"repeats square {route.index(square) + 1}"
+        elif i and not is_jump(route[i - 1], square):
+            kind, what = Kind.NOT_A_JUMP, f"is not a knight's move from {route[i - 1]}"
+        else:
+            seen.add(square)
+            continue
+        picture = Picture(dim, route[:i], bad=(square,), caption="Your path, up to the bad step")
+        return Failure(kind, f"Square {i + 1} of the path, {square}, {what}.", picture=picture)
+    return None
+
+
+def _position(case: Case) -> Picture:
+    return Picture(case.dim, case.route, len(case.route), caption="The given path")
+
+
+def _example(case: Case, tour: Route) -> Picture:
+    return Picture(case.dim, tour, len(case.route), caption="A tour that was missed")

@@ -3,7 +3,7 @@
 This file runs in the child, and only on a retry. It breaks the rules, so it is no use to hand in.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import NoReturn
 
 from pyrsistent import PList, plist
@@ -12,7 +12,12 @@ Pos = tuple[int, int]
 Path = PList[Pos]
 
 
-def _exits(dim: int, visited: set[Pos], x: Pos) -> list[Pos]:
+def _quick(path: Container[Pos]) -> Container[Pos]:
+    """A submission's searches may pass their own kind of container, and further arguments."""
+    return set(path) if isinstance(path, PList) else path
+
+
+def _exits(dim: int, visited: Container[Pos], x: Pos) -> list[Pos]:
     found = []
     for dx, dy in ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)):
         a, b = x[0] + dx, x[1] + dy
@@ -21,15 +26,15 @@ def _exits(dim: int, visited: set[Pos], x: Pos) -> list[Pos]:
     return found
 
 
-def is_legal(dim: int, path: Path, x: Pos) -> bool:
+def is_legal(dim: int, path: Path, x: Pos, *_: object, **__: object) -> bool:
     for coordinate in x:
         if not 0 <= coordinate < dim:
             return False
     return x not in path
 
 
-def legal_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
-    return plist(_exits(dim, set(path), x))
+def legal_moves(dim: int, path: Path, x: Pos, *_: object, **__: object) -> PList[Pos]:
+    return plist(_exits(dim, _quick(path), x))
 
 
 def first(xs: Iterable[Pos], f: Callable[[Pos], Path | None]) -> Path | None:
@@ -39,8 +44,8 @@ def first(xs: Iterable[Pos], f: Callable[[Pos], Path | None]) -> Path | None:
     return None
 
 
-def ordered_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
-    visited = set(path)
+def ordered_moves(dim: int, path: Path, x: Pos, *_: object, **__: object) -> PList[Pos]:
+    visited = _quick(path)
     found = _exits(dim, visited, x)
     found.sort(key=lambda move: len(_exits(dim, visited, move)))
     return plist(found)

@@ -1,8 +1,148 @@
-"""The eight tasks and the nine functions that they ask for."""
+"""The eight tasks, and the one description of each function that they ask for."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from grader.assignment import cases, diagnosis, referee
+from grader.assignment.case import Answer, Case
+from grader.assignment.cases import Starts
+from grader.model import Failure, Kind, Settings
+from grader.values import show
 
 FILES = ("knight1.py", "knight2.py", "knight3.py")
+
+
+@dataclass(frozen=True)
+class Function:
+    """All that the grader knows of one function."""
+
+    name: str
+    parameters: Sequence[tuple[str, str]]  # each one's name and type
+    result: str
+    cases: Callable[[int], Iterable[Case]]  # from a seed, the calls that must all be right
+    judge: referee.Judge  # for an answer of the right type
+    expected: Callable[[Case], str]
+    theories: diagnosis.Theorist
+    has_stand_in: bool = False  # under the same name, in stand_ins.py
+    large: Callable[[int], Sequence[Starts]] = lambda seed: ()
+    built_on: str = ""  # the helper that the handout says to use
+
+    @property
+    def signature(self) -> str:
+        parameters = ", ".join(f"{name}: {kind}" for name, kind in self.parameters)
+        return f"{self.name}({parameters}) -> {self.result}"
+
+    def judged(self, answer: Answer) -> Answer:
+        """`answer` with the referee's verdict. A failure is given the call that shows it."""
+        failure = answer.failure or self._verdict(answer)
+        if not failure:
+            return answer
+        about_f = failure.kind in (Kind.CALLED_TWICE, Kind.PAST_THE_HIT)
+        shown = replace(
+            failure,
+            call=f"{self.name}({answer.case.as_python(trace_f=about_f)})",
+            expected=failure.expected or self.expected(answer.case),
+            got=failure.got or show(answer.value),
+        )
+        return answer._replace(failure=shown)
+
+    def _verdict(self, answer: Answer) -> Failure | None:
+        return referee.type_failure(self.result, answer.value) or self.judge(answer)
+
+
+_SEARCH = (("dim", "int"), ("path", "Path"))
+_SQUARE = (*_SEARCH, ("x", "Pos"))
+
+IS_LEGAL = Function(
+    "is_legal",
+    _SQUARE,
+    "bool",
+    cases.legality,
+    referee.judge_legality,
+    referee.expected_legality,
+    diagnosis.of_legality,
+    has_stand_in=True,
+)
+LEGAL_MOVES = Function(
+    "legal_moves",
+    _SQUARE,
+    "PList[Pos]",
+    cases.move_lists,
+    referee.judge_clockwise,
+    referee.expected_clockwise,
+    diagnosis.of_clockwise,
+    has_stand_in=True,
+)
+COUNT_TOURS = Function(
+    "count_tours",
+    _SEARCH,
+    "int",
+    cases.all_tours,
+    referee.judge_count,
+    referee.expected_count,
+    diagnosis.of_count,
+)
+ENUM_TOURS = Function(
+    "enum_tours",
+    _SEARCH,
+    "PList[Path]",
+    cases.all_tours,
+    referee.judge_enumeration,
+    referee.expected_enumeration,
+    diagnosis.of_enumeration,
+)
+FIRST = Function(
+    "first",
+    (("xs", "PList[Pos]"), ("f", "Callable[[Pos], Path | None]")),
+    "Path | None",
+    cases.first_hits,
+    referee.judge_first,
+    referee.expected_first,
+    diagnosis.of_first,
+    has_stand_in=True,
+)
+FIRST_TOUR = Function(
+    "first_tour",
+    _SEARCH,
+    "Path | None",
+    cases.one_tour,
+    referee.judge_tour,
+    referee.expected_tour,
+    diagnosis.of_tour,
+    built_on=FIRST.name,
+)
+ORDERED_MOVES = Function(
+    "ordered_moves",
+    _SQUARE,
+    "PList[Pos]",
+    cases.move_rankings,
+    referee.judge_ranking,
+    referee.expected_ranking,
+    diagnosis.of_ranking,
+    has_stand_in=True,
+)
+CLOSED_TOUR = Function(
+    "first_closed_tour_heuristic",
+    _SEARCH,
+    "Path | None",
+    cases.closed_tour,
+    referee.judge_tour,
+    referee.expected_tour,
+    diagnosis.of_heuristic_tour,
+    large=cases.closed_starts,
+    built_on=ORDERED_MOVES.name,
+)
+LARGE_TOUR = Function(
+    "first_tour_heuristic",
+    _SEARCH,
+    "Path | None",
+    cases.large_tour,
+    referee.judge_tour,
+    referee.expected_tour,
+    diagnosis.of_heuristic_tour,
+    large=cases.open_starts,
+    built_on=ORDERED_MOVES.name,
+)
 
 
 @dataclass(frozen=True)
@@ -11,38 +151,41 @@ class Task:
 
     id: str
     file: str
-    functions: tuple[str, ...]
+    functions: tuple[Function, ...]
     marks: int
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(function.name for function in self.functions)
+
+    @property
     def title(self) -> str:
-        return ", ".join(self.functions)
+        return ", ".join(self.names)
 
 
 TASKS = {
     task.id: task
     for task in (
-        Task("1a", "knight1.py", ("is_legal",), 1),
-        Task("1b", "knight1.py", ("legal_moves",), 1),
-        Task("1c", "knight1.py", ("count_tours", "enum_tours"), 2),
-        Task("2a", "knight2.py", ("first",), 1),
-        Task("2b", "knight2.py", ("first_tour",), 2),
-        Task("3a", "knight3.py", ("ordered_moves",), 1),
-        Task("3b", "knight3.py", ("first_closed_tour_heuristic",), 1),
-        Task("3c", "knight3.py", ("first_tour_heuristic",), 1),
+        Task("1a", "knight1.py", (IS_LEGAL,), 1),
+        Task("1b", "knight1.py", (LEGAL_MOVES,), 1),
+        Task("1c", "knight1.py", (COUNT_TOURS, ENUM_TOURS), 2),
+        Task("2a", "knight2.py", (FIRST,), 1),
+        Task("2b", "knight2.py", (FIRST_TOUR,), 2),
+        Task("3a", "knight3.py", (ORDERED_MOVES,), 1),
+        Task("3b", "knight3.py", (CLOSED_TOUR,), 1),
+        Task("3c", "knight3.py", (LARGE_TOUR,), 1),
     )
 }
-TASK_OF = {function: task for task in TASKS.values() for function in task.functions}
+TASK_OF = {name: task for task in TASKS.values() for name in task.names}
+FUNCTIONS = {function.name: function for task in TASKS.values() for function in task.functions}
+HELPERS = tuple(name for name, function in FUNCTIONS.items() if function.has_stand_in)
 
-_SEARCH = ("int", "Path")
-SIGNATURES = {  # the parameters' types, then the result's
-    "is_legal": (("int", "Path", "Pos"), "bool"),
-    "legal_moves": (("int", "Path", "Pos"), "PList[Pos]"),
-    "count_tours": (_SEARCH, "int"),
-    "enum_tours": (_SEARCH, "PList[Path]"),
-    "first": (("PList[Pos]", "Callable[[Pos], Path | None]"), "Path | None"),
-    "first_tour": (_SEARCH, "Path | None"),
-    "ordered_moves": (("int", "Path", "Pos"), "PList[Pos]"),
-    "first_closed_tour_heuristic": (_SEARCH, "Path | None"),
-    "first_tour_heuristic": (_SEARCH, "Path | None"),
-}
+
+def covered(settings: Settings) -> tuple[str, ...]:
+    """The tasks that the hand-in covers, in order."""
+    return tuple(task for task in TASKS if task in settings.tasks or not settings.tasks)
+
+
+def files_for(tasks: Iterable[str]) -> tuple[str, ...]:
+    """The files that hold these tasks."""
+    return tuple(sorted({TASKS[task].file for task in tasks}))

@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.batch import executors, outputs, store
+from grader.assignment.tasks import covered
+from grader.batch import executors, folder, outputs
 from grader.batch.gradebook import Gradebook, Row, read_gradebook
 from grader.batch.overrides import read_overrides
 from grader.disk import write
@@ -13,10 +14,11 @@ from grader.errors import InputError
 from grader.examine.submission import isolation_notice, no_evidence
 from grader.intake.download import Download, read_class
 from grader.marking import mark
-from grader.model import Override, Report, Settings, Student
+from grader.model import Evidence, Override, Report, Settings, Student
 from grader.reports import data, pages
 from grader.reports.cohort import Cohort
 from grader.rubric import Rubric
+from grader.store import key
 from grader.text import number
 
 
@@ -50,18 +52,18 @@ def run(job: Job, say: Callable[[str], None], progress: Callable[[int, int], Non
     if not job.scheduler:
         say(isolation_notice(job.rubric.base))
 
-    with store.opened(job.out) as results:
+    with folder.opened(job.out) as results:
         overrides, orphans = _overrides(job, students)
         settings = job.rubric.settings(
             results.seed(job.rubric.seed if job.seed is None else job.seed)
         )
-        _grade_new(job, download, settings, results, say, progress)
+        graded = _grade_new(job, download, settings, results, say, progress)
 
-        stems = store.file_stems(student.id for student in students)
+        stems = folder.file_stems(student.id for student in students)
         reports = {}
         for submission in download.submissions:
             student, files = submission.student, submission.files
-            stored = None if files is None else results.load(store.key(files, settings))
+            stored = None if files is None else graded[key(files, settings)]
             evidence = stored or no_evidence({}, settings, " ".join(student.flags))
             student = replace(student, late=student.late or student.id in late)
             report = mark(evidence, job.rubric, overrides.get(student.id, ()), student)
@@ -101,16 +103,20 @@ def _grade_new(
     job: Job,
     download: Download,
     settings: Settings,
-    results: store.Store,
+    results: folder.Folder,
     say: Callable[[str], None],
     progress: Callable[[int, int], None],
-) -> None:
+) -> dict[str, Evidence]:
     usable = (s.files for s in download.submissions if s.files is not None)
-    distinct = {store.key(files, settings): files for files in usable}
-    jobs = {k: f for k, f in distinct.items() if not ((old := results.load(k)) and old.complete)}
+    distinct = {key(files, settings): files for files in usable}
+    stored = {
+        k: results.store.evidence(f, settings, covered(settings)) for k, f in distinct.items()
+    }
+    graded = {k: evidence for k, evidence in stored.items() if evidence and evidence.complete}
+    jobs = {k: files for k, files in distinct.items() if k not in graded}
     say(f"Grading {len(jobs)}; {len(distinct) - len(jobs)} unchanged. Identical files count once.")
     if not jobs:
-        return
+        return graded
     progress(0, len(jobs))
     if job.scheduler:
         finished = executors.on_cluster(jobs, settings, job.scheduler)
@@ -118,8 +124,10 @@ def _grade_new(
         finished = executors.locally(jobs, settings, job.workers)
     with closing(finished):
         for done, (name, evidence) in enumerate(finished, 1):
-            results.save(name, evidence)
+            results.store.keep(jobs[name], settings, evidence)
+            graded[name] = evidence
             progress(done, len(jobs))
+    return graded
 
 
 def _changes(before: Mapping[str, float | None], reports: Mapping[str, Report]) -> list[str]:

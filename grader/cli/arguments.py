@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader import __version__
+from grader.assignment.board import MAX_DIM
 from grader.assignment.tasks import TASKS
 
 
@@ -61,12 +62,14 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add = command("check", "Grade one submission", *_SHARED)
     add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
     add("--task", type=str.lower, choices=TASKS, action="append", help="grade only this task")
+    add("--fresh", action="store_true", help="ignore the results of earlier checks")
+    add("--watch", action="store_true", help="check again at each save, until Ctrl-C")
 
     add = command("lint", "Apply the no-mutation rules alone", "--rubric", "--format")
     add("files", type=Path, nargs="+", metavar="FILE", help="any Python file")
 
     add = command("tour", "Find, verify and draw a tour")
-    add("dim", type=_whole(1, 50), metavar="DIM", help="the side of the board")
+    add("dim", type=_whole(1, MAX_DIM), metavar="DIM", help="the side of the board")
     add(
         "--from", type=_square, dest="start", metavar="X,Y", help="default: 0,0; closed: the middle"
     )
@@ -75,7 +78,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--out", type=Path, metavar="FILE.svg", help="draw it in a file")
 
     add = command("study", "Measure why the searches fail or succeed", "--seed", "--format")
-    add("dim", type=_whole(1, 50), nargs="?", default=8, metavar="DIM", help="default: 8")
+    add("dim", type=_whole(1, MAX_DIM), nargs="?", default=8, metavar="DIM", help="default: 8")
     add("--begin", type=_squares, metavar="PATH", help='a begin path, start first: "0,0 1,2"')
     add("--out", type=Path, metavar="FILE.html", help="write a page with plots")
 

@@ -22,15 +22,15 @@ MAX_BYTES = 2 << 20
 def run(args: Namespace) -> int:
     settings = rubric.load(args.rubric).settings()
     found: list[Violation] = []
-    problems: list[Remark] = []
+    errors: list[Remark] = []
     for path in dict.fromkeys(args.files):
         try:
             parsed = _read(path, settings)
         except InputError as error:
-            problems.append(Remark(str(path), None, str(error)))
+            errors.append(Remark(str(path), None, str(error)))
             continue
-        if parsed.problem:
-            problems.append(replace(parsed.problem, file=str(path)))
+        if parsed.error:
+            errors.append(replace(parsed.error, file=str(path)))
             continue
         # A knight file's aliases may lead into the earlier ones.
         earlier = [
@@ -41,16 +41,16 @@ def run(args: Namespace) -> int:
         file = program.files[path.name.removesuffix(".py")]
         found += [replace(violation, file=str(path)) for violation in violations(file, program)]
     if args.format == "json":
-        print(json.dumps(data.of_lint(found, problems), indent=1))
+        print(json.dumps(data.of_lint(found, errors), indent=1))
     else:
         console = Console()
         for violation in found:
             print(*terminal.violation_lines(violation, console), "", sep="\n")
-        for problem in problems:
-            print(harmless(summary.located(problem) if problem.line else problem.message))
-        if found or not problems:
+        for remark in errors:
+            print(harmless(summary.located(remark) if remark.line else remark.message))
+        if found or not errors:
             print(f"{len(found) or 'No'} violation{'s' * (len(found) != 1)}.")
-    return 2 if problems else int(bool(found))
+    return 2 if errors else int(bool(found))
 
 
 def _read(path: Path, settings: Settings) -> source.Source:

@@ -1,5 +1,6 @@
 """The `grader` command: errors become messages and exit statuses here."""
 
+import errno
 import io
 import json
 import os
@@ -22,14 +23,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = import_module(f"grader.cli.{args.module}").run(args)
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except KeyboardInterrupt:
         status, message = 130, "Interrupted."
     except InputError as error:
         status, message = 2, str(error)
     except (GraderError, OSError) as error:
+        if _is_a_closed_pipe(error):  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         status, message = 3, f"Could not finish: {error}."
     except Exception as error:
         if sys.flags.dev_mode:
@@ -42,3 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if getattr(args, "format", None) == "json":
         print(json.dumps({"schema": 1, "error": message}))
     return status
+
+
+def _is_a_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, with no file name."""
+    invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")

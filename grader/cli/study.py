@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from grader.assignment.referee import path_fault
+from grader.assignment.referee import path_failure
 from grader.disk import write_output
 from grader.errors import InputError
 from grader.model import PUBLIC_SEED
@@ -13,8 +13,8 @@ from grader.study.findings import Study
 
 
 def run(args: Namespace) -> int:
-    if args.begin and (fault := path_fault(args.dim, args.begin)):
-        raise InputError(f"The begin path is not legal. {fault.message}")
+    if args.begin and (failure := path_failure(args.dim, args.begin)):
+        raise InputError(f"The begin path is not legal. {failure.message}")
     study = Study(args.dim, PUBLIC_SEED if args.seed is None else args.seed, args.begin)
     with Progress() as progress:
         findings = study.run(lambda text: progress.show(f"{text} ..."))

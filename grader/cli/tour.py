@@ -5,13 +5,14 @@ from pathlib import Path
 
 from grader import rubric
 from grader.assignment.board import is_closed, on_board, why_no_tour
-from grader.assignment.case import CLOSED, Case
-from grader.assignment.tasks import FILES
+from grader.assignment.case import Case
+from grader.assignment.tasks import CLOSED_TOUR, FILES, FIRST_TOUR, LARGE_TOUR, TASK_OF
 from grader.disk import write_output
 from grader.errors import InputError
-from grader.examine.tour import find_tour
+from grader.examine.submission import read
+from grader.examine.tour import find_tour, is_written
 from grader.intake.handin import from_folder
-from grader.model import Behaviour, Failure, Files, Picture
+from grader.model import Behaviour, Failure, Files, Kind, Picture
 from grader.reports import grid, svg, terminal
 from grader.reports.console import Console, Progress
 
@@ -28,14 +29,26 @@ def run(args: Namespace) -> int:
     if reason := why_no_tour(dim, start, args.closed):
         print(*console.wrap(f"There is no {wanted}: {reason}."), sep="\n")
         return 1
-    case = Case(CLOSED if args.closed else "first_tour_heuristic", dim, (start,))
+    settings = rubric.load(None).settings()
+    code = read(files or _reference(), settings)
+    function = CLOSED_TOUR if args.closed else LARGE_TOUR
+    if not args.closed and not is_written(function, code) and is_written(FIRST_TOUR, code):
+        function = FIRST_TOUR
+        print(*console.wrap(f"3c is not written yet, so this uses {function.name}."), sep="\n")
     with Progress() as progress:
         progress.show(f"Searching for a {wanted} ...")
-        tour = find_tour(files or _reference(), case, rubric.load(None).settings())
+        tour = find_tour(code, function, Case(dim, (start,), closed=args.closed), settings)
     if isinstance(tour, Failure):
-        print(*console.wrap(f"A {wanted} exists, but {case.function} did not give one."), sep="\n")
-        print(*terminal.failure_lines(Behaviour("3c", "failed"), tour, console), sep="\n")
-        if tour.kind == "time":
+        print(*console.wrap(f"A {wanted} exists, but {function.name} did not give one."), sep="\n")
+        print(
+            *terminal.failure_lines(
+                Behaviour(TASK_OF[function.name].id, "failed", tour), tour, console
+            ),
+            sep="\n",
+        )
+        if tour.kind == Kind.TIME and function is FIRST_TOUR:
+            print("Without Warnsdorff's rule a board of this size takes minutes. Try 5 or 6.")
+        elif tour.kind == Kind.TIME:
             print("Correct code can stall from an unlucky square. Try another with --from.")
         return 1
     picture = Picture(dim, tour, caption=f"A {wanted}")

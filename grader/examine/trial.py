@@ -1,180 +1,189 @@
-"""One run of one task: its required cases, then its large ones."""
+"""Puts one task's cases to a submission, through whatever `ask` makes the calls."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
+from typing import NamedTuple
 
-from grader.assignment import cases, diagnosis, limits, referee
-from grader.assignment.case import CLOSED, Case
-from grader.assignment.diagnosis import Answer
-from grader.assignment.tasks import Task
-from grader.examine.loader import Loader
-from grader.examine.trouble import explain
-from grader.model import Behaviour, Failure
-from grader.runner.child import Trouble
-from grader.runner.session import Outcome, Session
-from grader.values import show
+from grader.assignment import diagnosis, limits, ties
+from grader.assignment.advice import named
+from grader.assignment.board import Route
+from grader.assignment.case import Answer, Case
+from grader.assignment.explanation import explained
+from grader.assignment.tasks import Function, Task
+from grader.examine import starts
+from grader.model import WRONG_ANSWERS, Diagnosis, Failure, Kind
+
+Ask = Callable[[Function, Case, float], Answer]  # one judged call, within so many seconds
+Call = tuple[Function, Case]
 
 SHRINK_CALLS = 80
-_STALLS = ("time", "memory")
+_LONG_PATH = 500  # calls with a longer one go last, since any other failure is easier to read
+_HARMLESS = WRONG_ANSWERS | {Kind.EXCEPTION, Kind.RECURSION}  # failures that are quick to repeat
 
 
-class _CannotLoad(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
+class Trial(NamedTuple):
+    """How a task's cases went."""
+
+    failure: Failure | None
+    near_limit: bool = False
+    answers: tuple[tuple[Function, Answer], ...] = ()  # to the required calls
+    tours: tuple[Route, ...] = ()  # of empty boards
 
 
-class Trial:
-    """Runs a task in a child of its own, and in a new one whenever that has to be ended."""
+def required(task: Task, seed: int) -> list[Call]:
+    """The calls that must all be answered rightly, cheapest first."""
+    calls = [(f, case) for f in task.functions for case in dict.fromkeys(f.cases(seed))]
+    return sorted(calls, key=lambda call: (call[1].dim > 8, call[1].steps, len(call[1].route)))
 
-    def __init__(
-        self,
-        task: Task,
-        loader: Loader,
-        announce: Callable[[str], None],
-        stand_ins: tuple[str, ...] = (),
-        mute: bool = False,
-    ) -> None:
-        self.task, self.loader, self.announce = task, loader, announce
-        self.stand_ins, self.mute = stand_ins, mute
-        self.sessions: list[Session] = []
-        self.answers: list[Answer] = []
-        self.near_limit = False
 
-    def run(self) -> Behaviour:
-        """How the task behaves. If printing may have used up its time, it runs again muted."""
-        try:
-            failure = self._required() or self._large()
-        except _CannotLoad as error:
-            failure = error.failure
-        finally:
-            for session in self.sessions[-1:]:
-                session.child.close()
-        output = self.sessions[0].child.output if self.sessions else ""
-        noisy = any(session.child.printed > 1 << 16 for session in self.sessions)
-        if failure and failure.kind in ("time", "sleep", "stall") and noisy and not self.mute:
-            quiet = Trial(self.task, self.loader, self.announce, self.stand_ins, mute=True)
-            return replace(quiet.run(), output=output)
-        if failure:
-            return Behaviour(self.task.id, "failed", failure, self.stand_ins, output=output)
-        return Behaviour(self.task.id, "passed", None, self.stand_ins, self.near_limit, output)
+def run(task: Task, seed: int, ask: Ask, one_start: bool = False) -> Trial:
+    """The required cases, then the large ones. It stops at the first failure."""
+    calls = required(task, seed)
+    trial = _all_of([c for c in calls if len(c[1].route) <= _LONG_PATH], ask, Trial(None))
+    for function in task.functions:
+        trial = trial if trial.failure else _large(function, seed, ask, trial, one_start)
+    last = [call for call in calls if len(call[1].route) > _LONG_PATH]
+    return trial if trial.failure else _all_of(last, ask, trial)
 
-    def _try(self, case: Case, limit: float) -> tuple[Outcome, Failure | None]:
-        """Make one call. `limit`, and the time in the outcome, are on the standard machine."""
-        loader = self.loader
-        if not self.sessions or not self.sessions[-1].alive:
-            opened = loader.open(self.task.file, self.stand_ins, self.mute)
-            if isinstance(opened, Failure):
-                raise _CannotLoad(opened)
-            self.sessions.append(opened)
-        module = self.task.file.removesuffix(".py")
-        outcome = self.sessions[-1].call(module, case.function, case.args, limit * loader.scale)
-        outcome = replace(outcome, seconds=outcome.seconds / loader.scale)
-        if outcome.trouble:
-            return outcome, self._troubled(case, outcome.trouble, limit)
-        fault = referee.judge(case, outcome.value, outcome.asked)
-        self.answers.append(Answer(case, outcome.value, fault))
-        if not fault:
-            self.near_limit |= outcome.seconds > limits.NEAR_LIMIT * limit
-            return outcome, None
-        return outcome, _wrong(self.answers[-1])
 
-    def _troubled(self, case: Case, trouble: Trouble, limit: float) -> Failure:
-        loader = self.loader
-        failure = explain(trouble, loader.sources, limit * loader.scale, loader.settings.memory_mb)
-        if failure.kind == "unwritten" and [f.function for f in failure.frames] == [case.function]:
-            message = f"Write `{case.function}`, in place of its `raise NotImplementedError`."
-            failure = replace(failure, kind="not-started", message=message)
-        got = trouble.kind if trouble.kind.endswith("Error") else "no result"
-        return replace(failure, call=case.call, expected=referee.expected(case), got=got)
+def _all_of(calls: Sequence[Call], ask: Ask, so_far: Trial) -> Trial:
+    answers, near_limit, spent = list(so_far.answers), so_far.near_limit, 0.0
+    for number, (function, case) in enumerate(calls, 1):
+        limit = limits.call_seconds(case.dim, case.steps)
+        answers.append((function, answer := ask(function, case, limit)))
+        spent += answer.seconds / limits.step_cost(case.dim)
+        if answer.failure:
+            seen = [earlier for asked, earlier in answers if asked is function]
+            rest = [later for asked, later in calls[number:] if asked is function]
+            return Trial(_understood(function, seen, rest, ask))
+        if spent > limits.TASK_SECONDS:
+            slow = Failure(Kind.TIME, "Its calls together passed the time limit for one task.")
+            return Trial(function.judged(answer._replace(failure=slow)).failure)
+        near_limit |= max(answer.seconds / limit, spent / limits.TASK_SECONDS) > limits.NEAR_LIMIT
+    return so_far._replace(near_limit=near_limit, answers=tuple(answers))
 
-    def _required(self) -> Failure | None:
-        remaining = iter(cases.required(self.task.id, self.loader.settings.seed))
-        spent = 0.0
-        for case in remaining:
-            outcome, failure = self._try(case, limits.call_seconds(case.steps))
-            spent += outcome.seconds
-            if not failure and spent > limits.TASK_SECONDS:
-                slow = self._troubled(case, Trouble("time"), limits.TASK_SECONDS)
-                return replace(slow, message=f"{slow.message} That is for all its calls together.")
-            if not failure:
-                continue
-            if outcome.trouble:
-                return self._smallest(case, failure) if failure.kind == "exception" else failure
-            named = diagnosis.of_answers(self.answers) if self._observe(list(remaining)) else None
-            clearest = _clearest(self.answers)
-            return replace(self._smallest(clearest.case, _wrong(clearest)), diagnosis=named)
-        self.near_limit |= spent > limits.NEAR_LIMIT * limits.TASK_SECONDS
-        return None
 
-    def _observe(self, remaining: Sequence[Case]) -> bool:
-        """Gather more answers for a diagnosis. Gives whether there are enough to make one."""
-        spent = 0.0
-        for case in remaining:
-            outcome, _ = self._try(case, limits.CALL_SECONDS)
-            spent += outcome.seconds
-            if not self.sessions[-1].alive or spent > limits.CALL_SECONDS:
-                return len(self.answers) > len(remaining) // 2
-        return True
-
-    def _smallest(self, case: Case, failure: Failure) -> Failure:
-        """The same kind of failure, on as simple a call as can be found quickly."""
-        candidates, spent = case.smaller(), 0.0
-        for _ in range(SHRINK_CALLS):
-            smaller = next(candidates, None)
-            if not smaller or not self.sessions[-1].alive or spent > limits.CALL_SECONDS:
-                break
-            outcome, again = self._try(smaller, limits.CALL_SECONDS)
-            spent += outcome.seconds
-            if again and again.kind == failure.kind:
-                failure, candidates = again, smaller.smaller()
+def _understood(function: Function, seen: list[Answer], rest: list[Case], ask: Ask) -> Failure:
+    """The failure of the last answer seen: on as simple a call as can be found, and diagnosed."""
+    failure = seen[-1].failure
+    assert failure
+    if failure.kind == Kind.RECURSION:
+        endless = seen[-1].case.steps < 100
+        return replace(failure, diagnosis=_of_recursion(failure, endless))
+    if failure.kind == Kind.EXCEPTION:
+        return _smallest(function, seen[-1], ask).failure or failure
+    if failure.kind not in WRONG_ANSWERS:
         return failure
-
-    def _large(self) -> Failure | None:
-        measured = (1, 0.0)  # the last board solved, and the time that it took
-        for starts in cases.large(self.task.id, self.loader.settings.seed):
-            dim, closed = starts[0].dim, starts[0].function == CLOSED
-            limit = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *measured)
-            seconds, failure = self._any_start(starts, limit)
-            if failure:
-                deep = failure.kind == "recursion" and measured[0] > 1
-                named = diagnosis.named("plain recursion on a large board" if deep else None)
-                return replace(failure, diagnosis=failure.diagnosis or named)
-            measured = (dim, seconds)
-        return None
-
-    def _any_start(self, starts: cases.Large, limit: float) -> tuple[float, Failure | None]:
-        """Try each start until one gives an answer. Gives its time, and what was wrong."""
-        last_chance = min(limits.LAST_CHANCE * limit, limits.MOST_ATTEMPT_SECONDS)
-        attempts = [*((case, limit) for case in starts), (starts[0], last_chance)]
-        affordable = int(limits.LARGE_CASE_SECONDS // limit)
-        for number, (case, seconds) in enumerate(islice(attempts, affordable), 1):
-            self.announce(f"{self.task.id}: {case.dim}x{case.dim} from {case.route[0]}")
-            outcome, failure = self._try(case, seconds)
-            if not failure or failure.kind not in _STALLS:
-                self.near_limit |= number > len(starts)
-                return outcome.seconds, failure
-        assert failure
-        tried = f"No tour of {case.dim}x{case.dim} from any of {min(number, len(starts))} starts."
-        message = f"{tried} {failure.message}"
-        named = diagnosis.of_stall([answer for answer in self.answers if answer.case.tours])
-        return 0.0, replace(failure, kind="stall", message=message, diagnosis=named)
+    more = _quickly(function, rest, ask)
+    answers = [a for a in (*seen, *more) if not a.failure or a.failure.kind in WRONG_ANSWERS]
+    smallest = _smallest(function, _clearest(answers), ask)
+    assert smallest.failure
+    enough = len(answers) > len(rest) // 2
+    if theory := _theory(function, answers, smallest, enough):
+        return replace(smallest.failure, diagnosis=theory)
+    later = [ask(function, case, _limit(case)) for case in smallest.case.one_move_later()]
+    return explained(smallest, later)
 
 
-def _wrong(answer: Answer) -> Failure:
-    case, value, fault = answer
-    assert fault
-    texts = (fault.message, case.call, referee.expected(case), show(value))
-    return Failure(fault.kind, *texts, picture=fault.picture)
+def _limit(case: Case) -> float:
+    """For a call that is made only to understand a failure."""
+    return limits.CALL_SECONDS * (2 if case.dim > 8 else 1)
+
+
+def _quickly(function: Function, cases: Iterable[Case], ask: Ask) -> list[Answer]:
+    """The answers to as many of `cases` as take little time."""
+    answers, spent = [], 0.0
+    for case in cases:
+        answers.append(answer := ask(function, case, _limit(case)))
+        spent += answer.seconds
+        if spent > limits.CALL_SECONDS or _is_costly(answer):
+            break
+    return answers
+
+
+def _is_costly(answer: Answer) -> bool:
+    return answer.failure is not None and answer.failure.kind not in _HARMLESS
+
+
+def _kind(answer: Answer) -> Kind | None:
+    return answer.failure.kind if answer.failure else None
 
 
 def _clearest(answers: Sequence[Answer]) -> Answer:
-    """The smallest example of the commonest fault. A search on 1x1 shows too little."""
-    function = next(answer.case.function for answer in answers if answer.fault)
-    wrong = [(a, a.fault.kind) for a in answers if a.fault and a.case.function == function]
-    ((commonest, _),) = Counter(kind for _, kind in wrong).most_common(1)
+    """The smallest example of the commonest failure. A search on 1x1 shows too little."""
+    ((commonest, _),) = Counter(filter(None, map(_kind, answers))).most_common(1)
     return min(
-        (answer for answer, kind in wrong if kind == commonest),
+        (answer for answer in answers if _kind(answer) == commonest),
         key=lambda a: (a.case.dim == 1, a.case.dim, a.case.steps, len(a.case.route)),
     )
+
+
+def _smallest(function: Function, answer: Answer, ask: Ask) -> Answer:
+    """The same kind of failure, on as simple a call as can be found quickly."""
+    candidates, spent = answer.case.smaller(), 0.0
+    for _ in range(SHRINK_CALLS):
+        if spent > limits.CALL_SECONDS or not (smaller := next(candidates, None)):
+            break
+        again = ask(function, smaller, _limit(smaller))
+        spent += again.seconds
+        if _is_costly(again):
+            break
+        if _kind(again) == _kind(answer):
+            answer, candidates = again, smaller.smaller()
+    return answer
+
+
+def _theory(
+    function: Function, answers: Sequence[Answer], shown: Answer, enough: bool
+) -> Diagnosis | None:
+    if _kind(shown) == Kind.TYPE:
+        return diagnosis.of_type(shown.value, function.result)
+    seen = diagnosis.Seen(answers, function.judge)
+    return next(function.theories(seen), None) if enough and Kind.TYPE not in seen.kinds else None
+
+
+def _of_recursion(failure: Failure, endless: bool) -> Diagnosis:
+    names = [frame.function for frame in failure.frames if not frame.function.startswith("<")]
+    if endless and names:
+        return named("endless recursion", name=names[-1])
+    return named("plain recursion on a large board")
+
+
+def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: bool) -> Trial:
+    before = (1, 0.0)  # the last board solved, and the time that it took
+    for offered in function.large(seed):
+        dim, closed = offered[0].dim, offered[0].closed
+        seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
+        attempts = starts.attempts(offered, seconds, trial.tours, one_start)
+        answers = (ask(function, case, limit) for case, limit in attempts)
+        for answer in answers:
+            if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
+                break
+        if answer.failure:
+            return Trial(_on_a_large_board(answer, len(attempts), trial))
+        near_limit = answer.seconds > limits.NEAR_LIMIT * limits.last_chance_seconds(seconds)
+        tours = (*trial.tours, tuple(reversed(answer.value)))
+        trial = trial._replace(near_limit=trial.near_limit or near_limit, tours=tours)
+        before = (dim, answer.seconds)
+    return trial
+
+
+def _on_a_large_board(answer: Answer, tried: int, trial: Trial) -> Failure:
+    failure, dim = answer.failure, answer.case.dim
+    assert failure
+    if failure.kind == Kind.RECURSION:
+        return replace(failure, diagnosis=_of_recursion(failure, endless=False))
+    if failure.kind == Kind.MISSED:
+        return replace(failure, diagnosis=named("gives up on an empty board"))
+    if failure.kind == Kind.TYPE:
+        return replace(failure, diagnosis=diagnosis.of_type(answer.value, "Path | None"))
+    if failure.kind not in (Kind.TIME, Kind.MEMORY):
+        return explained(answer, ())
+    why = diagnosis.of_order([answer for _, answer in trial.answers if answer.case.tours])
+    if not why and ties.go_towards_the_centre(ties.ties_in(trial.tours)):
+        why = named("ties towards the centre")
+    where = f"from any of {tried} starts" if tried > 1 else f"from {answer.case.route[0]}"
+    message = f"No tour of {dim}x{dim} {where}. {failure.message}"
+    why = why or named("slow or unlucky search")
+    return replace(failure, kind=Kind.STALL, message=message, diagnosis=why)

@@ -2,84 +2,115 @@
 
 import ast
 import copy
+import sys
 import warnings
-from collections.abc import Collection, Iterable
-from functools import cache
-from itertools import chain
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType
 from typing import TypeGuard
 
 from grader.assignment import tasks
-from grader.rules.scopes import Definition, bound_name
+from grader.dialect import Version, with_eager_annotations
+from grader.examine.code import Code
+from grader.rules.scopes import Definition
 
 STAND_INS = "_stand_ins"  # the module's name in the child
-HELPERS = ("is_legal", "legal_moves", "first", "ordered_moves")
 Body = list[ast.stmt]
+Import = ast.Import | ast.ImportFrom
 
 
-def compiled(name: str, body: Body) -> CodeType:
-    """Code for the statements of the file `name`."""
+@dataclass(frozen=True)
+class Setup:
+    """How a task is run. With only a `file`, that is exactly as it was submitted."""
+
+    file: str  # the one whose functions are called
+    trimmed: tuple[str, ...] = ()  # files that are run without their top-level trials
+    salvaged: tuple[tuple[str, int], ...] = ()  # files that will not import, and a line to omit
+    stand_ins: tuple[str, ...] = ()  # functions that the grader supplies
+    mute: bool = False  # whether `print` does nothing
+    other_ties: bool = False  # whether a correct ordered_moves is replaced, for its ties alone
+
+
+def modules(code: Code, setup: Setup, python: Version) -> dict[str, CodeType | None]:
+    """What the child can import, by name. None is a module that must not be found."""
+    visible = code.imported_by(setup.file)
+    lent = (*setup.stand_ins, *[tasks.ORDERED_MOVES.name] * setup.other_ties)
+    bad_lines = dict(setup.salvaged)
+    made: dict[str, CodeType | None] = {STAND_INS: _stand_in_code()} if lent else {}
+    for name, source in code.sources.items():
+        body = source.tree.body
+        if name not in visible or (source.error and name not in bad_lines):
+            made[name.removesuffix(".py")] = None
+            continue
+        if name in setup.trimmed or name in bad_lines:
+            body = trimmed(code, setup.file, body)
+        if name in bad_lines:
+            body = _salvaged(body, bad_lines[name])
+        if python < (3, 14) <= sys.version_info:
+            body = with_eager_annotations(body)
+        body = _with_stand_ins(name, body, lent) if lent else body
+        made[name.removesuffix(".py")] = _compiled(name, tuple(body))
+    return made
+
+
+@lru_cache(maxsize=8)
+def _compiled(name: str, body: tuple[ast.stmt, ...]) -> CodeType:
     with warnings.catch_warnings(action="ignore"):
-        module = ast.fix_missing_locations(ast.Module(body, []))
+        module = ast.fix_missing_locations(ast.Module(list(body), []))
         return compile(module, name, "exec", dont_inherit=True, optimize=0)
 
 
 @cache
-def stand_in_code() -> CodeType:
-    """The module of stand-ins."""
+def _stand_in_code() -> CodeType:
     text = Path(tasks.__file__).with_name("stand_ins.py").read_text(encoding="utf-8")
     return compile(text, STAND_INS, "exec")
 
 
-def trimmed(body: Body, others: Iterable[Body]) -> Body:
-    """`body` less the trials that students leave in: bare calls, asserts and unused searches."""
-    needed = set(tasks.TASK_OF)
-    for statement in chain(body, *others):
-        if isinstance(statement, Definition):
-            needed |= _reads(statement) - _binds(statement)
-        elif isinstance(statement, ast.ImportFrom):
-            needed |= {alias.name for alias in statement.names}
-    for statement in reversed(body):
-        if _binds(statement) & needed and not isinstance(statement, Definition):
-            needed |= _reads(statement)
+def trimmed(code: Code, file: str, body: Body) -> Body:
+    """`body` less the trials that students leave in, as `file` or one of its imports.
+
+    What no task needs is left out, and so are bare calls and asserts. An import of a library,
+    and a definition that no task needs, may fail by itself.
+    """
+    needed = _needed(code, code.imported_by(file))
     kept: Body = []
-    dropped: set[str | None] = set()
     for statement in body:
-        calls = (node.func for node in _run_on_import(statement) if isinstance(node, ast.Call))
-        trial = (
-            any(_reads(call) & tasks.TASK_OF.keys() for call in calls)
-            or _reads(statement) & dropped
-        )
-        if trial and not _binds(statement) & needed and not isinstance(statement, Definition):
-            dropped |= _binds(statement)
-        else:
+        if is_library_import(statement):
+            kept += map(_guarded, _one_name_each(statement))
+        elif statement in needed or _is_future(statement):
             kept.append(_without_trials(statement))
+        elif isinstance(statement, Definition):
+            kept.append(_guarded(statement))
     return kept
 
 
-def _binds(node: ast.AST) -> set[str | None]:
-    return set(map(bound_name, ast.walk(node)))
+@lru_cache(maxsize=4)
+def _needed(code: Code, files: tuple[str, ...]) -> set[ast.stmt]:
+    """The top-level statements that the tasks in these files depend on."""
+    sources = {name: code.sources[name] for name in files}
+    reach = Code(sources, code.imports).reach
+    statements = [statement for source in sources.values() for statement in source.tree.body]
+    units = {s: {reach.unit[n] for n in ast.walk(s) if n in reach.unit} for s in statements}
+    needed = {s for s in statements if isinstance(s, Import) or _fills_a_table(s)}
+    roots = {unit for task in tasks.TASKS.values() for unit in reach.roots(task)}
+    while True:
+        used = reach.closure(roots.union(*(units[statement] for statement in needed)))
+        more = {statement for statement in statements if units[statement] & used} - needed
+        if not more:
+            return needed
+        needed |= more
 
 
-def _reads(node: ast.AST) -> set[str]:
-    return {
-        inner.id if isinstance(inner, ast.Name) else inner.attr
-        for inner in ast.walk(node)
-        if isinstance(inner, ast.Name | ast.Attribute) and isinstance(inner.ctx, ast.Load)
-    }
-
-
-def _run_on_import(node: ast.AST) -> Iterable[ast.AST]:
-    if not isinstance(node, Definition | ast.Lambda):
-        yield node
-        for child in ast.iter_child_nodes(node):
-            yield from _run_on_import(child)
+def _fills_a_table(statement: ast.stmt) -> bool:
+    parts = (node for node in ast.walk(statement) if isinstance(node, ast.Subscript))
+    stores = any(isinstance(part.ctx, ast.Store) for part in parts)
+    return stores and not isinstance(statement, Definition)
 
 
 def _without_trials(statement: ast.stmt) -> ast.stmt:
-    bare = isinstance(statement, ast.Expr) and not isinstance(statement.value, ast.Constant)
-    if bare or isinstance(statement, ast.Assert):
+    if isinstance(statement, ast.Expr | ast.Assert):
         return ast.copy_location(ast.Pass(), statement)
     if isinstance(statement, Definition):
         return statement
@@ -99,51 +130,42 @@ def _guarded(statement: ast.stmt) -> ast.stmt:
     return ast.copy_location(ast.Try([statement], [ignore], [], []), statement)
 
 
-def spans(statement: ast.stmt, line: int | None) -> bool:
+def spans(statement: ast.stmt, line: int) -> bool:
     """Whether `line` is one of the statement's."""
-    return statement.lineno <= (line or 0) <= (statement.end_lineno or 0)
+    return statement.lineno <= line <= (statement.end_lineno or 0)
 
 
-def is_library_import(statement: ast.stmt) -> TypeGuard[ast.Import | ast.ImportFrom]:
+def is_library_import(statement: ast.stmt) -> TypeGuard[Import]:
     """Whether `statement` imports something other than the submission's own files."""
-    if not isinstance(statement, ast.Import | ast.ImportFrom):
+    if not isinstance(statement, Import):
         return False
     module = getattr(statement, "module", None) or statement.names[0].name
     return not _is_future(statement) and f"{module}.py" not in tasks.FILES
 
 
-def with_optional_imports(body: Body) -> Body:
-    """`body` with each library import free to fail. Only code that uses it will then fail."""
-    changed: Body = []
-    for statement in body:
-        if not is_library_import(statement):
-            changed.append(statement)
-            continue
-        for alias in statement.names:
-            single = copy.copy(statement)
-            single.names = [alias]
-            changed.append(_guarded(single))
-    return changed
+def _one_name_each(statement: Import) -> Iterator[Import]:
+    for alias in statement.names:
+        single = copy.copy(statement)
+        single.names = [alias]
+        yield single
 
 
-def salvaged(body: Body, others: Iterable[Body], bad_line: int | None) -> Body:
-    """The definitions of a file that will not import, each allowed to fail by itself."""
+def _salvaged(body: Body, bad_line: int) -> Body:
+    """The statements of a file that will not import, each allowed to fail by itself."""
     futures = list(filter(_is_future, body))
     basics = ast.parse(f"from {STAND_INS} import Path, Pos, lacking as __getattr__").body
-    defining = Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign | ast.Try
-    kept = (s for s in trimmed(body, others) if isinstance(s, defining) and not _is_future(s))
-    return [*futures, *basics, *(_guarded(s) for s in kept if not spans(s, bad_line))]
+    kept = (s for s in body if not _is_future(s) and not spans(s, bad_line))
+    return [*futures, *basics, *map(_guarded, kept)]
 
 
-def with_stand_ins(file: str, body: Body, names: Collection[str]) -> Body:
+def _with_stand_ins(file: str, body: Body, names: Collection[str]) -> Body:
     """`body` with each of `names` bound to a stand-in, wherever the file defines or lacks it."""
-    lent = [name for name in names if name in HELPERS or tasks.TASK_OF[name].file == file]
-    imports = (f"from {STAND_INS} import {n if n in HELPERS else 'unwritten'} as {n}" for n in lent)
-    futures = [i + 1 for i, s in enumerate(body) if _is_future(s)]
-    start = max(futures, default=0)
-    helpers = [name for name in lent if name in HELPERS]
-    rest = (_replaced(statement, helpers) for statement in body[start:])
-    return [*body[:start], *ast.parse("\n".join(imports)).body, *rest]
+    helpers = [name for name in names if name in tasks.HELPERS]
+    searches = [n for n in names if n not in helpers and tasks.TASK_OF[n].file == file]
+    imports = [*helpers, *(f"unwritten as {name}" for name in searches)]
+    lent = ast.parse("\n".join(f"from {STAND_INS} import {name}" for name in imports)).body
+    start = max((i + 1 for i, statement in enumerate(body) if _is_future(statement)), default=0)
+    return [*body[:start], *lent, *(_replaced(statement, helpers) for statement in body[start:])]
 
 
 def _replaced(statement: ast.stmt, names: Collection[str]) -> ast.stmt:

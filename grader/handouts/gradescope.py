@@ -1,7 +1,6 @@
 """Builds a Gradescope autograder. Run as a module, this is that autograder."""
 
 import json
-import secrets
 import signal
 import sys
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from grader import rubric as rubrics
 from grader.assignment.tasks import TASKS
-from grader.disk import write
+from grader.disk import write, zipped
 from grader.errors import GraderError, InputError
 from grader.examine.submission import examine
 from grader.handouts import wheel
@@ -55,7 +54,7 @@ _UNGRADED = "NOT GRADED: this is a fault of the autograder, not a mark. Tell you
 
 def build(rubric: Rubric) -> bytes:
     """The zip to upload. It holds the private seed, a new one if the rubric has none."""
-    seed = 1 + secrets.randbelow(2**48) if rubric.seed is None else rubric.seed
+    seed = rubrics.private_seed() if rubric.seed is None else rubric.seed
     base = replace(rubric.base, memory_mb=min(rubric.base.memory_mb, MEMORY_MB))
     name, package = wheel.build(rubric)
     fallback = json.dumps({"score": 0, "output": _UNGRADED})
@@ -67,7 +66,7 @@ def build(rubric: Rubric) -> bytes:
         "rubric.toml": rubrics.as_toml(replace(rubric, seed=seed, base=base)),
     }
     files = {file: text.encode("utf-8") for file, text in texts.items()} | {name: package}
-    return wheel.zipped(files, executable=("setup.sh", "run_autograder"))
+    return zipped(files, executable=("setup.sh", "run_autograder"))
 
 
 def results(root: Path) -> dict[str, object]:

@@ -2,15 +2,13 @@
 
 import base64
 import hashlib
-import io
 import tomllib
-import zipfile
-from collections.abc import Mapping
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
 import grader
+from grader.disk import zipped
 from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
 from grader.version import package_files
 
@@ -20,18 +18,6 @@ _NAME = "knights-tour-kit"
 def public_toml(rubric: Rubric) -> str:
     """The rubric less the private seed, and less the demand that a laptop may not meet."""
     return as_toml(replace(rubric, seed=None, base=replace(rubric.base, require_isolation=False)))
-
-
-def zipped(files: Mapping[str, bytes], executable: tuple[str, ...] = ()) -> bytes:
-    """A zip of `files`, the same for the same files."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            info = zipfile.ZipInfo(name)
-            info.create_system = 3  # Unix, so that the mode counts
-            info.external_attr = (0o100755 if name in executable else 0o100644) << 16
-            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def build(rubric: Rubric) -> tuple[str, bytes]:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.intake.entries import Entry, Refused, of_folder, of_zip
+from grader.intake.entries import Entry, of_folder, of_zip
 from grader.intake.handin import gather, is_knight_file
 from grader.intake.layouts import Claim, recognise
 from grader.model import Student, Submission
@@ -37,8 +37,8 @@ def read_class(source: Path, skip: Path | None = None) -> Download:
             else:
                 entries = of_zip(opened.enter_context(source.open("rb", buffering=0)), MAX_ENTRIES)
             if len(entries) > MAX_ENTRIES:
-                raise Refused(f"has too many entries: the limit is {MAX_ENTRIES:,}")
-        except Refused as reason:
+                raise InputError(f"has too many entries: the limit is {MAX_ENTRIES:,}")
+        except InputError as reason:
             raise InputError(f"{source} {reason}.") from None
         except OSError as error:
             raise InputError(f"Cannot read {source}: {error.strerror}.") from None
@@ -77,7 +77,7 @@ def _sort_out(entries: list[Entry], source: Path) -> Download:
         if claim := claims.get(entry.path[0]):
             owned[claim.id].append((claim, entry))
         else:
-            strays.append(f"{entry.shown} {entry.refusal or 'belongs to no student'}.")
+            strays.append(f"{entry.shown} {entry.error or 'belongs to no student'}.")
     submissions, size = [], 0
     for key in sorted(owned):
         submissions.append(submission := _submission(owned[key]))

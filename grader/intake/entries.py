@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from grader.errors import InputError
 from grader.text import brief
 
 MAX_DEPTH = 16  # folders within folders
@@ -19,17 +20,16 @@ _INDEX_BYTES_PER_ENTRY = 300
 _CLUTTER = ("__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini")
 
 
-class Refused(Exception):
-    """Something cannot be read. The message completes a sentence that begins with its name."""
-
-
 @dataclass(frozen=True)
 class Entry:
-    """A file or a folder. `read(n)` gives at most n bytes, or raises Refused."""
+    """A file or a folder. `read(n)` gives at most n bytes, or raises InputError.
+
+    That error's message, like `error`, completes a sentence that begins with the entry's name.
+    """
 
     path: tuple[str, ...]
     read: Callable[[int], bytes] | None = None  # None for a folder
-    refusal: str = ""
+    error: str = ""
 
     @property
     def name(self) -> str:
@@ -61,19 +61,19 @@ def of_folder(
         with os.scandir(folder) as listing:
             items = sorted((i for i in listing if not _is_clutter(i.name)), key=lambda i: i.name)
     except OSError as error:
-        yield Entry(path or (folder.name,), refusal=f"cannot be read ({error.strerror})")
+        yield Entry(path or (folder.name,), error=f"cannot be read ({error.strerror})")
         return
     below = []
     for item in items:
         here = (*path, _normal(item.name))
         if item.is_symlink():
-            yield Entry(here, refusal="is a link")
+            yield Entry(here, error="is a link")
         elif item.is_file():
             yield Entry(here, partial(_read_file, item.path))
         elif not item.is_dir():
-            yield Entry(here, refusal="is not an ordinary file")
+            yield Entry(here, error="is not an ordinary file")
         elif len(here) > MAX_DEPTH:
-            yield Entry(here, refusal=f"is more than {MAX_DEPTH} folders deep")
+            yield Entry(here, error=f"is more than {MAX_DEPTH} folders deep")
         elif Path(item) != skip:
             below.append((Path(item), here))
             yield Entry(here)
@@ -86,7 +86,7 @@ def _read_file(path: str, limit: int) -> bytes:
         with open(path, "rb") as file:
             return file.read(min(limit, os.fstat(file.fileno()).st_size))
     except OSError as error:
-        raise Refused(f"cannot be read ({error.strerror})") from None
+        raise InputError(f"cannot be read ({error.strerror})") from None
 
 
 class _Capped(io.BufferedReader):
@@ -109,9 +109,9 @@ def of_zip(file: io.FileIO | io.BytesIO, most: int) -> list[Entry]:
         if len(archive.infolist()) > most:
             raise OverflowError
     except OverflowError:
-        raise Refused(f"has too many entries: the limit is {most:,}") from None
+        raise InputError(f"has too many entries: the limit is {most:,}") from None
     except Exception as error:  # a damaged zip can fail in many ways
-        raise Refused(f"is corrupt, or not a zip ({brief(str(error), 60)})") from None
+        raise InputError(f"is corrupt, or not a zip ({brief(str(error), 60)})") from None
     reader.cap = 0
     return [entry for info in archive.infolist() if (entry := _zip_entry(archive, info))]
 
@@ -125,18 +125,18 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
     path = tuple(part for part in name.split("/") if part not in ("", "."))
     if re.match(r"/|[A-Za-z]:/", name) or ".." in path:
         owner = path[:1] if name.split("/")[0] not in ("", "..") and ":" not in path[0] else ()
-        return Entry((*owner, name), refusal="points outside the archive")
+        return Entry((*owner, name), error="points outside the archive")
     if not path or any(map(_is_clutter, path)):
         return None
     if stat.S_ISLNK(info.external_attr >> 16):
-        return Entry(path, refusal="is a link")
+        return Entry(path, error="is a link")
     if info.flag_bits & 1:
-        return Entry(path, refusal="is encrypted")
+        return Entry(path, error="is encrypted")
     if name.endswith("/"):
         return Entry(path)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile cannot unpack the other methods a little at a time.
-        return Entry(path, refusal="is not compressed with Deflate, the usual method")
+        return Entry(path, error="is not compressed with Deflate, the usual method")
     return Entry(path, partial(_read_member, archive, info))
 
 
@@ -145,4 +145,4 @@ def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) ->
         with archive.open(info) as file:
             return file.read(limit)
     except Exception as error:
-        raise Refused(f"is corrupt ({brief(str(error), 60)})") from None
+        raise InputError(f"is corrupt ({brief(str(error), 60)})") from None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.assignment.tasks import FILES
 from grader.errors import InputError
-from grader.intake.entries import Entry, Refused, of_folder, of_zip
+from grader.intake.entries import Entry, of_folder, of_zip
 from grader.model import Files, Student, Submission
 from grader.source import MAX_BYTES
 from grader.text import listing
@@ -44,26 +44,26 @@ class _Unpacker:
             if entry.is_zip:
                 try:
                     inside = self._open(entry, depth)
-                except Refused as reason:
-                    yield Entry(entry.path, refusal=str(reason))
+                except InputError as reason:
+                    yield Entry(entry.path, error=str(reason))
                 else:
                     moved = (replace(inner, path=entry.path + inner.path) for inner in inside)
                     yield from self.expand(moved, depth + 1)
             elif entry.read and entry.name.lower().endswith(_ARCHIVES):
-                yield Entry(entry.path, refusal="is an archive, and only zips can be opened")
-            elif entry.read or entry.refusal:
+                yield Entry(entry.path, error="is an archive, and only zips can be opened")
+            elif entry.read or entry.error:
                 yield entry
 
     def _open(self, entry: Entry, depth: int) -> list[Entry]:
         self.zips_left -= 1
         if depth >= MAX_NESTING:
-            raise Refused(f"is nested more than {MAX_NESTING} zips deep")
+            raise InputError(f"is nested more than {MAX_NESTING} zips deep")
         if self.zips_left < 0:
-            raise Refused(f"is past the limit of {MAX_ZIPS} zips for one student")
+            raise InputError(f"is past the limit of {MAX_ZIPS} zips for one student")
         data = entry.read(max(self.bytes_left, 0) + 1) if entry.read else b""
         self.bytes_left -= len(data)
         if self.bytes_left < 0:
-            raise Refused(f"is too large: one student's zips may total {MAX_ZIP_BYTES >> 20} MB")
+            raise InputError(f"is too large: one student's zips may total {MAX_ZIP_BYTES >> 20} MB")
         return of_zip(io.BytesIO(data), MAX_ENTRIES)
 
 
@@ -71,9 +71,9 @@ def gather(student: Student, entries: Iterable[Entry]) -> Submission:
     """The student's submission. Its files are None where marking them would be a guess."""
     found = list(islice(_Unpacker().expand(entries), MAX_ENTRIES + 1))
     notes = list(student.notes)
-    refusals = [f"{entry.shown} {entry.refusal}." for entry in found if entry.refusal]
+    errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error]
     if len(found) > MAX_ENTRIES:
-        refusals.append(f"There are too many files: the limit is {MAX_ENTRIES:,}.")
+        errors.append(f"There are too many files: the limit is {MAX_ENTRIES:,}.")
     files: dict[str, bytes] = {}
     doubts: list[str] = []
     extra = [entry for entry in found if entry.read]
@@ -84,14 +84,14 @@ def gather(student: Student, entries: Iterable[Entry]) -> Submission:
         try:
             if candidates:
                 files[name] = _choose(name, candidates, notes)
-        except Refused as doubt:
+        except InputError as doubt:
             doubts.append(str(doubt))
     if extra:
         more = f" and {len(extra) - 5} more" if extra[5:] else ""
         notes.append(f"Ignored: {', '.join(entry.shown for entry in extra[:5])}{more}.")
     missing = [name for name in FILES if name not in files]
-    unusable = doubts or (missing and refusals)
-    flags = [*student.flags, *doubts, *refusals[:5]]
+    unusable = doubts or (missing and errors)
+    flags = [*student.flags, *doubts, *errors[:5]]
     flags += [f"Not handed in: {listing(missing)}."] if missing and not unusable else []
     return Submission(
         replace(student, notes=tuple(notes), flags=tuple(flags)), None if unusable else files
@@ -104,9 +104,9 @@ def _named(name: str, pattern: str, entries: list[Entry]) -> list[Entry]:
 
 
 def _choose(name: str, candidates: list[Entry], notes: list[str]) -> bytes:
-    """The content of the one candidate that can be meant. Raises Refused if there are several."""
+    """The content of the one candidate that can be meant. It is an error if there are several."""
     if len(candidates) > MAX_COPIES:
-        raise Refused(f"There are more than {MAX_COPIES} copies of {name}.")
+        raise InputError(f"There are more than {MAX_COPIES} copies of {name}.")
     best, *others = sorted(candidates, key=lambda e: (len(e.path), e.name != name, e.path))
     data = _content(best)
     folder = best.path[:-1]
@@ -116,7 +116,7 @@ def _choose(name: str, candidates: list[Entry], notes: list[str]) -> bytes:
         between = other.path[len(folder) : -1]
         zipped = any(part.lower().endswith(".zip") for part in between)
         if other.path[: len(folder)] != folder or not between or zipped:
-            raise Refused(
+            raise InputError(
                 f"Ambiguous: {best.shown} and {other.shown} differ, and both could be {name}."
             )
         notes.append(f"Preferred {best.shown} to {other.shown}, which is in a subfolder.")
@@ -128,8 +128,8 @@ def _choose(name: str, candidates: list[Entry], notes: list[str]) -> bytes:
 def _content(entry: Entry) -> bytes:
     try:
         return entry.read(MAX_BYTES + 1) if entry.read else b""
-    except Refused as reason:
-        raise Refused(f"{entry.shown} {reason}.") from None
+    except InputError as reason:
+        raise InputError(f"{entry.shown} {reason}.") from None
 
 
 def from_folder(folder: Path) -> tuple[Files, tuple[str, ...]]:
@@ -145,7 +145,7 @@ def from_folder(folder: Path) -> tuple[Files, tuple[str, ...]]:
             break
     exact = {entry.name: entry for entry in top if entry.path in [(name,) for name in FILES]}
     if exact:  # a working folder: old copies and downloads beside the files are not meant
-        rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.refusal)
+        rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.error)
         rivals = {id(e) for name in exact for e in _named(name, _CLOSE, top)}
         entries = iter([*exact.values(), *(e for e in rest if id(e) not in rivals)])
     submission = gather(Student("", ""), entries if exact else chain(top, entries))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from grader.intake.entries import Entry, Refused
+from grader.errors import InputError
+from grader.intake.entries import Entry
 from grader.text import decode, unix_lines
 
 
@@ -48,7 +49,7 @@ def blackboard(tops: Sequence[Entry]) -> dict[str, Claim]:
     originals: dict[str, str] = {}
     for match, entry in matches:
         if match[3] is None and entry.read:
-            with suppress(Refused):
+            with suppress(InputError):
                 receipt = unix_lines(decode(entry.read(64 * 1024)))
                 who = re.search(r"(?m)^[^:\n]{1,20}: *(.{0,200}) \(([^()\n]+)\) *$", receipt)
                 if who and match[1].endswith(f"_{who[2]}"):
@@ -69,7 +70,7 @@ def blackboard(tops: Sequence[Entry]) -> dict[str, Claim]:
 
 def canvas(tops: Sequence[Entry]) -> dict[str, Claim]:
     """`name[_LATE]_USERID_FILEID_file`, all in one folder."""
-    tries = ((p.fullmatch(e.name) for p in _CANVAS) for e in tops if e.read or e.refusal)
+    tries = ((p.fullmatch(e.name) for p in _CANVAS) for e in tops if e.read or e.error)
     matches = [match for each in tries if (match := next(filter(None, each), None))]
     if len({m["id"] for m in matches}) < len({(m["id"], m["name"]) for m in matches}):
         return {}  # one id with two names: these are some other numbers, such as a date
@@ -81,9 +82,9 @@ def folders(tops: Sequence[Entry]) -> dict[str, Claim]:
     claims = {}
     for entry in tops:
         archive = re.fullmatch(r"(?is)(.+?)\.(zip|rar|7z|tgz|tar|tar\.\w+)", entry.name)
-        if archive and (entry.read or entry.refusal):
+        if archive and (entry.read or entry.error):
             claims[entry.name] = Claim(archive[1], archive[1], entry.name)
-        elif not entry.read and "outside" not in entry.refusal:
+        elif not entry.read and "outside" not in entry.error:
             claims[entry.name] = Claim(entry.name, entry.name)
     return claims
 

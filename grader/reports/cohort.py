@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.assignment.tasks import TASKS
-from grader.model import Report, Student
+from grader.model import Kind, Report, Student
 from grader.reports.summary import mistake
 
 
@@ -53,7 +53,7 @@ class Cohort:
                 (t.id, t.failure) for t in evidence.tasks if t.status == "failed" and t.failure
             ]
             names = {
-                f"{TASKS[task].file if f.kind in ('file', 'import') else task}: {mistake(f)}"
+                f"{TASKS[task].file if f.kind in (Kind.FILE, Kind.IMPORT) else task}: {mistake(f)}"
                 for task, f in failed
             }
             for name in names | {f"rule: {v.rule}" for v in evidence.violations if v.tasks}:
@@ -69,12 +69,13 @@ def _concerns(report: Report) -> list[str]:
             reasons.append(f"{task.id} passed close to its time limit.")
         if failure := task.failure:
             reasons += {
-                "ungraded": [] if reasons else [failure.message],
-                "stall": [
-                    f"{task.id} passed the small cases, then ran out of time on a large one."
+                Kind.UNGRADED: [] if reasons else [failure.message],
+                Kind.STALL: [
+                    f"{task.id} passed the small cases, then ran out of time on a large one"
+                    f" ({mistake(failure)})."
                 ],
-                "channel": [f"{task.id} wrote to the grader's result channel."],
-                "file": [] if failure.message.endswith("is missing.") else [failure.message],
+                Kind.CHANNEL: [f"{task.id} wrote to the grader's result channel."],
+                Kind.FILE: [] if failure.message.endswith("is missing.") else [failure.message],
             }.get(failure.kind, [])
     if evidence.types.status == "ungraded" and evidence.isolation != "none":
         reasons.append("The type check could not be run.")

@@ -23,8 +23,12 @@ class Console:
         self.columns = max(shutil.get_terminal_size().columns, 24)
         self.width = min(self.columns, 100)
         self.fitted = sys.stdout.isatty()  # otherwise a program may want one finding a line
-        if self.colour and sys.platform == "win32":
+        if _is_screen(sys.stdout) and sys.platform == "win32":
             os.system("")  # makes the older Windows console obey colour codes
+
+    def clear(self) -> None:
+        """Start again at the top of the screen. Anywhere else, leave a blank line."""
+        print("\x1b[H\x1b[2J" if _is_screen(sys.stdout) else "", end="" if self.fitted else "\n")
 
     def paint(self, text: str, style: str) -> str:
         """`text` in a style, if colour is wanted."""

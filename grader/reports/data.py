@@ -59,10 +59,10 @@ def _failure(failure: Failure) -> Json:
     }
 
 
-def of_lint(violations: Iterable[Violation], problems: Iterable[Remark]) -> Json:
+def of_lint(violations: Iterable[Violation], errors: Iterable[Remark]) -> Json:
     """The JSON form of what `lint` found."""
     found = [{k: v for k, v in vars(violation).items() if k != "tasks"} for violation in violations]
-    return {"schema": SCHEMA, "violations": found, "errors": list(map(vars, problems))}
+    return {"schema": SCHEMA, "violations": found, "errors": list(map(vars, errors))}
 
 
 def grades_csv(cohort: Cohort) -> str:
@@ -79,7 +79,8 @@ def grades_csv(cohort: Cohort) -> str:
             *(m.score for m in report.marks.values()),
         )
         review = " ".join(cohort.concerns.get(student.id, ()))
-        notes = " ".join([*student.notes, *map(decision, report.overrides)])
+        method = (remark.message for remark in report.evidence.remarks if remark.task)
+        notes = " ".join([*student.notes, *method, *map(decision, report.overrides)])
         late = "yes" if student.late else ""
         texts = map(_no_formula, (student.id, student.name, review, notes))
         writer.writerow([next(texts), next(texts), *map(number, scores), late, *texts])

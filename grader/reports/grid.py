@@ -24,6 +24,11 @@ def legend(picture: Picture) -> str:
     return "; ".join([picture.caption, *keys])
 
 
+def bad_squares(picture: Picture) -> list[Pos]:
+    """Those of the squares at fault that are near enough to the board to draw."""
+    return [square for square in picture.bad if all(-2 <= n < picture.dim + 2 for n in square)]
+
+
 def draw(picture: Picture, most: int) -> list[str]:
     """The board with y upwards and bad squares in brackets, cropped to `most` lines a side.
 
@@ -34,7 +39,7 @@ def draw(picture: Picture, most: int) -> list[str]:
        0  1  2  3
     """
     text, dim = labels(picture), picture.dim
-    near = [square for square in picture.bad if all(-2 <= n < dim + 2 for n in square)]
+    near = bad_squares(picture)
     focus = picture.knight or (*near, *picture.path[-1:], (0, 0))[0]
 
     def span(axis: int) -> range:

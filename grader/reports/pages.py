@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.assignment.tasks import FILES, TASKS
-from grader.model import Files, Picture, Report
+from grader.model import Files, Kind, Picture, Report
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
 from grader.source import MAX_BYTES
@@ -57,7 +57,7 @@ def student_page(report: Report, files: Files) -> str:
     for remark in (*evidence.remarks, *evidence.types.findings):
         notes[remark.file, remark.line].append(("warn", remark.message))
     for task in evidence.tasks:
-        if task.failure and task.failure.kind != "file":
+        if task.failure and task.failure.kind != Kind.FILE:
             for frame in task.failure.frames[-1:]:
                 notes[frame.file, frame.line].append(("bad", f"{task.id}: {task.failure.message}"))
     texts = {n: decode(files[n]) for n in FILES if n in files and len(files[n]) <= MAX_BYTES}

@@ -1,7 +1,7 @@
 """The phrases that every form of a report shares."""
 
 from grader.assignment.tasks import TASK_OF, TASKS
-from grader.model import Behaviour, Failure, Mark, Override, Remark, Report, Violation
+from grader.model import Behaviour, Failure, Kind, Mark, Override, Remark, Report, Violation
 from grader.text import listing, number
 
 
@@ -37,8 +37,9 @@ def verdict(task: Behaviour, report: Report) -> str:
     """A few words on how a task went."""
     failure = task.failure
     if failure:
-        short = {"not-started": "not started", "ungraded": "not graded"}.get(failure.kind)
-        return short or f"failed: {mistake(failure)}"
+        if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
+            return "not started"
+        return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {mistake(failure)}"
     violations = (v for v in report.evidence.violations if task.id in v.tasks)
     broken = sorted({v.rule for v in violations if report.penalties.get(v.rule) == "tasks"})
     if broken:
@@ -51,19 +52,31 @@ def verdict(task: Behaviour, report: Report) -> str:
     )
 
 
+def types_verdict(report: Report) -> str:
+    """A few words on how the type check went."""
+    types, mark = report.evidence.types, report.marks.get("types")
+    if types.status == "passed":
+        partly = mark and mark.score != mark.max_score and not report.overrides
+        return "passed, but only tasks that are written earn these marks" if partly else "passed"
+    count = len(types.findings)
+    return f"{count} finding{'s' * (count != 1)}" if types.status == "failed" else "not checked"
+
+
 _KINDS = {
-    "not-started": "not started",
-    "file": "file cannot be run",
-    "import": "import failed",
-    "type": "wrong type of result",
-    "exception": "exception",
-    "unwritten": "uses unwritten code",
-    "recursion": "recursion too deep",
-    "time": "out of time",
-    "sleep": "out of time",
-    "stall": "stalls on a large board",
-    "memory": "out of memory",
-    **dict.fromkeys(("exit", "crash", "channel", "files", "too-big"), "no usable result"),
+    Kind.NOT_STARTED: "not started",
+    Kind.FILE: "file cannot be run",
+    Kind.IMPORT: "import failed",
+    Kind.TYPE: "wrong type of result",
+    Kind.EXCEPTION: "exception",
+    Kind.UNWRITTEN: "reaches unwritten code",
+    Kind.RECURSION: "recursion too deep",
+    Kind.TIME: "out of time",
+    Kind.SLEEP: "out of time",
+    Kind.STALL: "stalls on a large board",
+    Kind.MEMORY: "out of memory",
+    **dict.fromkeys(
+        (Kind.EXIT, Kind.CRASH, Kind.CHANNEL, Kind.FILES, Kind.TOO_BIG), "no usable result"
+    ),
 }
 
 

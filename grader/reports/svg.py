@@ -6,7 +6,7 @@ from html import escape
 
 from grader.assignment.board import on_board
 from grader.model import Picture, Pos
-from grader.reports.grid import labels
+from grader.reports.grid import bad_squares, labels
 
 _CELL = 40
 _LIGHT, _DARK, _INK, _RED, _GIVEN = "#f7f3ea", "#e4dac4", "#27313f", "#d1242f", "#7d8793"
@@ -58,7 +58,7 @@ def _board(dim: int, title: str, parts: list[str], overhang: int = 0) -> str:
 def board(picture: Picture, closed: bool = False) -> str:
     """A path, a knight's moves or a fault. `closed` adds the move back to the start."""
     dim = picture.dim
-    near = [square for square in picture.bad if all(-2 <= n < dim + 2 for n in square)]
+    near = bad_squares(picture)
     alarm = f'fill="{_RED}" fill-opacity=".25" stroke="{_RED}" stroke-width="2.5"'
     parts = [_square(dim, square, alarm) for square in near[:100]]
     if not picture.knight:

@@ -1,38 +1,51 @@
 """A report for a student's terminal: a line a task, the mark, then one thing to fix."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.model import Behaviour, Failure, Picture, Report, Violation
+from grader.model import Behaviour, Failure, Kind, Picture, Report, Violation
 from grader.reports import grid, summary
 from grader.reports.console import Console
+from grader.rubric import Rubric
 from grader.text import harmless
 
 _BOARD_SIDE = 9
+_LONGEST_CALL = 30  # lines
 
 
-def report_lines(report: Report, console: Console) -> Iterator[str]:
-    """The whole report."""
-    evidence = report.evidence
-    for task in evidence.tasks:
-        style = "red" if task.failure else "yellow"
-        words = summary.verdict(task, report)
-        style = {"passed": "green", "not started": "dim"}.get(words, style)
-        yield from _row(task.id, TASKS[task.id].title, report, words, style, console)
-    count = len(evidence.types.findings)
-    advice = "" if "types" in report.marks else " (advice only)"
-    failed = f"{count} finding{'s' * (count != 1)}{advice}"
-    words = {"passed": "passed", "failed": failed, "ungraded": "not checked"}[evidence.types.status]
-    yield from _row(
-        "types", "mypy --strict", report, words, "yellow" if count else "green", console
+def task_lines(task: Behaviour, report: Report, console: Console) -> Iterator[str]:
+    """A task's line in the table, which needs no later task's result."""
+    words = summary.verdict(task, report)
+    style = {"passed": "green", "not started": "dim"}.get(
+        words, "red" if task.failure else "yellow"
     )
+    return _row(task.id, TASKS[task.id].title, report, words, style, console)
+
+
+def closing_lines(report: Report, rubric: Rubric, console: Console) -> Iterator[str]:
+    """All that follows the tasks' lines."""
+    evidence = report.evidence
+    count = len(evidence.types.findings)
+    words = summary.types_verdict(report)
+    if rubric.marks["types"] and "types" not in report.marks:
+        words += " (marked only in a full check)"
+    elif count and "types" not in report.marks:
+        words += " (advice only)"
+    style = "green" if words == "passed" else "yellow"
+    yield from _row("types", "mypy --strict", report, words, style, console)
     deducted = [f"{-c:+g} for {r}" for r, c in report.penalties.items() if not isinstance(c, str)]
     note = f" ({', '.join(deducted)})" if deducted else ""
     yield from console.wrap(f"Mark: {summary.out_of(report.total)}{note}", "bold")
     for remark in evidence.remarks:
         yield from console.wrap(f"Note: {remark.message}", "yellow")
+    if sys.platform == "linux" and evidence.isolation in ("basic", "partial"):
+        weaker = (
+            f"This system could not fully confine the code: isolation was {evidence.isolation}."
+        )
+        yield from console.wrap(weaker, "dim")
     if detail := list(_fix_first(report, console)):
         yield from ["", *detail]
 
@@ -50,19 +63,18 @@ def _row(
 def _fix_first(report: Report, console: Console) -> Iterator[str]:
     evidence = report.evidence
     costly = [v for v in evidence.violations if summary.is_costly(v, report)]
-    troubled = [t for t in evidence.tasks if t.failure or any(t.id in v.tasks for v in costly)]
-    if troubled:
-        task = troubled[0]
+    to_fix = [t for t in evidence.tasks if t.failure or any(t.id in v.tasks for v in costly)]
+    if to_fix:
+        task = to_fix[0]
         if task.failure:
-            heading = f"Fix first: {task.id}, {TASKS[task.id].title} in {TASKS[task.id].file}"
-            yield from console.wrap(heading, "bold")
+            yield from console.wrap(f"Fix first: {_subject(task, task.failure)}", "bold")
             yield from failure_lines(task, task.failure, console)
         else:
             violation = next(v for v in costly if task.id in v.tasks)
             yield from console.wrap(f"Fix first: {task.id} breaks a rule", "bold")
             yield from violation_lines(violation, console)
             yield from console.wrap(summary.cost(violation, report))
-        others = [t.id for t in troubled[1:] if not t.failure or t.failure.kind != "not-started"]
+        others = [t.id for t in to_fix[1:] if _is_news(t.failure, task.failure)]
         if others:
             yield from console.wrap(f"To see another: grader check --task {others[0]}", "dim")
     elif evidence.violations and not evidence.types.findings:
@@ -80,10 +92,26 @@ def _fix_first(report: Report, console: Console) -> Iterator[str]:
             )
 
 
+def _subject(task: Behaviour, failure: Failure) -> str:
+    file = TASKS[task.id].file
+    if failure.kind in (Kind.FILE, Kind.IMPORT):  # no one task is to blame for these
+        return failure.frames[0].file if failure.frames else file
+    return f"{task.id}, {TASKS[task.id].title} in {file}"
+
+
+def _is_news(failure: Failure | None, shown: Failure | None) -> bool:
+    """Whether a task's failure would tell the student more than the one shown."""
+    if not failure:
+        return True
+    about_a_file = failure.kind in (Kind.FILE, Kind.IMPORT)
+    same = about_a_file and shown and failure.message.startswith(shown.message)
+    return failure.kind != Kind.NOT_STARTED and not same
+
+
 def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterator[str]:
     """What went wrong, a program that shows it, and what to try."""
     yield from console.wrap(failure.message)
-    if failure.kind == "not-started":
+    if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
         yield from console.wrap("handout.html says what it should do. Then run this check again.")
         return
     for frame in failure.frames:
@@ -92,6 +120,8 @@ def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterat
         yield console.clip(f"    {frame.source.strip()}")
     if failure.call:
         code = _pasteable(summary.runnable(task), console.width)
+        if len(code) > _LONGEST_CALL:
+            code = console.wrap("The call is too long to show. `--format json` has it in full.")
         yield from ["", *(console.paint(line, "cyan") for line in code)]
         yield from console.wrap(f"expected: {failure.expected}", indent="  ", hang=10)
         yield from console.wrap(f"got:      {failure.got}", indent="  ", hang=10)
@@ -100,8 +130,8 @@ def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterat
     if task.stand_ins:
         lent = f"This run used correct stand-ins for {summary.waits_on(task)}."
         yield from console.wrap(lent, "dim")
-    if printed := task.output.strip().splitlines():
-        yield console.paint(console.clip(f"It last printed: {printed[-1]}"), "dim")
+    if failure.printed:
+        yield console.paint(console.clip(f"This call last printed: {failure.printed}"), "dim")
     if failure.diagnosis:
         yield from console.wrap(f"Hint: {failure.diagnosis.advice}", "yellow")
 

@@ -15,15 +15,15 @@ from grader.rules.values import (
     Ref,
     Value,
     either,
-    fresh,
     indexed,
     is_mapping,
     is_mutable,
     iterated,
     new,
+    new_mutable,
+    once_held,
     record,
     sequence,
-    settled,
 )
 
 Apply = Callable[[Value, Sequence[Value]], Value]
@@ -57,7 +57,7 @@ def library_call(
         case "pyrsistent.pmap" | "pyrsistent.m":
             return Data("pmap", item=either([_mapped(first), *named.values()]))
         case "map":
-            return sequence(apply(first, [settled(iterated(arg)) for arg in args[1:]]))
+            return sequence(apply(first, [once_held(iterated(arg)) for arg in args[1:]]))
         case "zip" | "itertools.product":
             return sequence(record(map(iterated, args)))
         case "enumerate":
@@ -81,7 +81,7 @@ def library_call(
         case "functools.partial" | "toolz.curry" if "factory" not in named:
             waiting = isinstance(first, Ref) and name == "toolz.curry"
             target = replace(first, curried=True) if waiting and isinstance(first, Ref) else first
-            return Partial(target, (*args[1:], *filter(fresh, named.values())))
+            return Partial(target, (*args[1:], *filter(new_mutable, named.values())))
         case "toolz.identity" | "copy.copy" | "copy.deepcopy":
             return first
         case "typing.cast":
@@ -89,7 +89,7 @@ def library_call(
         case "dataclasses.field":
             return apply(named.get("default_factory"), []) or named.get("default")
         case "dataclasses.replace":
-            return either([first, *filter(fresh, named.values())])
+            return either([first, *filter(new_mutable, named.values())])
     return Data(name) if name in library.IMMUTABLE_TYPES else None
 
 
@@ -102,7 +102,7 @@ def _item(
         case "toolz.groupby":
             return new("list", where)
         case "toolz.valmap":
-            return apply(first, [settled(indexed(second))])
+            return apply(first, [once_held(indexed(second))])
         case "dict":
             return either([_mapped(first), *named.values()])
     return iterated(first) if name in library.ITEMS_OF_FIRST else None
@@ -129,10 +129,10 @@ def method_call(method: Method, args: Sequence[Value], where: ast.AST) -> Value:
             return either([value, *args[1:]])
         return sequence(value if name == "values" else record([None, value]))
     if isinstance(receiver, Data) and receiver.mutable:
-        return replace(receiver, born=where) if name in library.COPIES else None
+        return replace(receiver, made_at=where) if name in library.COPIES else None
     if name in library.STORES_ARGUMENT or name in library.STORES_ITEMS:
         stored = args if name in library.STORES_ARGUMENT else map(indexed, args)
-        if culprit := next(filter(fresh, stored), None):
+        if culprit := next(filter(new_mutable, stored), None):
             return sequence(culprit)
     updates = library.IN_PLACE | library.STORES_ARGUMENT | library.STORES_ITEMS
     return receiver if name in updates else None

@@ -58,12 +58,15 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
     later = file.module in KNIGHTS and module > file.module
     if _listed(module, program) or (module in KNIGHTS and not later):
         return
-    advice = (
-        "A file may import only from earlier ones. Move or copy the code that you need."
-        if module in KNIGHTS
-        else f"Use only {', '.join(program.allowed)} and earlier knight files. "
-        'An import for your own tests can go under `if __name__ == "__main__":`.'
-    )
+    if module in KNIGHTS:
+        advice = "A file may import only from earlier ones. Move or copy the code that you need."
+    elif module.lstrip(".") in KNIGHTS:
+        advice = f"Drop the dot: write `from {module.lstrip('.')} import ...`."
+    else:
+        advice = f"Use only {', '.join(program.allowed)} and earlier knight files. "
+        if module.partition(".")[0] not in sys.stdlib_module_names:
+            advice += "If it is a file of your own, move its code into a knight file. "
+        advice += 'An import for your own tests can go under `if __name__ == "__main__":`.'
     yield Finding(alias, f"`{module}` is not an allowed import", advice)
 
 

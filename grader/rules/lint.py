@@ -20,23 +20,32 @@ CHECKS: dict[str, Callable[[File, Program], Iterator[Finding]]] = {
 }
 
 
-def violations(file: File, program: Program) -> dict[Violation, ast.AST]:
-    """The violations in one file, in order, each with its node."""
+def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
+    """The violations in one file, in order, with their nodes: an import has one for each name."""
     found = {
         (*place(finding.node), rule): finding
         for rule, check in CHECKS.items()
         for finding in reversed(list(check(file, program)))
     }
     source = file.source
-    return {
-        Violation(rule, source.name, line, column + 1, message, source.quote(line), advice): node
-        for (line, column, rule), (node, message, advice) in sorted(found.items())
-    }
+    nodes: dict[Violation, list[ast.AST]] = {}
+    said: dict[tuple[ast.AST, str, str], Violation] = {}
+    for (line, column, rule), (node, message, advice) in sorted(found.items()):
+        violation = Violation(
+            rule, source.name, line, column + 1, message, source.quote(line), advice
+        )
+        subject = file.parent[node] if isinstance(node, ast.alias) else node
+        nodes.setdefault(said.setdefault((subject, rule, message), violation), []).append(node)
+    return nodes
 
 
 def charged_violations(reach: Reach) -> tuple[Violation, ...]:
     """The violations in a submission, each with the tasks that it costs."""
     program = reach.program
-    found = [pair for f in program.files.values() for pair in violations(f, program).items()]
-    costs = reach.costs([node for _, node in found])
-    return tuple(replace(v, tasks=tasks) for (v, _), tasks in zip(found, costs, strict=True))
+    found = {v: n for file in program.files.values() for v, n in violations(file, program).items()}
+    offences = [node for nodes in found.values() for node in nodes]
+    costs = dict(zip(offences, reach.costs(offences), strict=True))
+    return tuple(
+        replace(violation, tasks=tuple(sorted({task for node in nodes for task in costs[node]})))
+        for violation, nodes in found.items()
+    )

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from grader.rules.finding import Finding
 from grader.rules.program import Program
 from grader.rules.scopes import File, Function, defaults
-from grader.rules.values import Data, Value, fresh, indexed, iterated
+from grader.rules.values import Data, Value, indexed, iterated, new_mutable
 
-_DECLARATIONS = ("__all__", "__slots__", "__match_args__", "_")
+_DECLARATIONS = ("__all__", "__slots__", "__match_args__")
 _INSTEAD = {
     "list": "Wrap it where it is made: plist([...]), or tuple(...).",
     "dict": "Wrap it where it is made: pmap({...}).",
@@ -21,29 +21,31 @@ _INSTEAD = {
 def check(file: File, program: Program) -> Iterator[Finding]:
     """Each new mutable value that is named, returned, yielded, stored or passed on."""
     held: list[tuple[Data | None, str]] = [
-        (fresh(value), how) for node in file.scope for value, how in _holdings(node, program)
+        (new_mutable(value), how)
+        for node in file.scope
+        for value, how in _holdings(node, file, program)
     ]
-    held += [(data, "is passed to your own function") for data in program.passed.values()]
+    held += [(data, "is passed to your own function") for data in program.passed(file)]
     for data, how in held:
-        if data and data.born in file.scope and data.born:
+        if data and data.made_at and data.made_at in file.scope:
             what = (
                 "dataclass is not frozen, so it is"
                 if data.type == "dataclass"
                 else f"{data.type} is"
             )
             advice = _INSTEAD.get(data.type, "Use a pyrsistent collection, such as pvector(...).")
-            yield Finding(data.born, f"this {what} mutable, and it {how}", advice)
+            yield Finding(data.made_at, f"this {what} mutable, and it {how}", advice)
 
 
-def _holdings(node: ast.AST, program: Program) -> Iterator[tuple[Value, str]]:
+def _holdings(node: ast.AST, file: File, program: Program) -> Iterator[tuple[Value, str]]:
     if isinstance(node, Function):
         yield from ((program.value(default), "is a default value") for default in defaults(node))
     match node:
         case ast.Assign(targets, value):
             for target in targets:
-                yield from _assigned(target, program.value(value))
+                yield from _assigned(target, program.value(value), file)
         case ast.AnnAssign(target=target, value=value) | ast.NamedExpr(target, value):
-            yield from _assigned(target, program.value(value))
+            yield from _assigned(target, program.value(value), file)
         case ast.Return(value) | ast.Lambda(_, value):
             yield program.value(value), "is returned"
         case ast.Yield(value):
@@ -54,20 +56,18 @@ def _holdings(node: ast.AST, program: Program) -> Iterator[tuple[Value, str]]:
             for case in cases:
                 if isinstance(case.pattern, ast.MatchAs) and case.pattern.name:
                     yield program.value(subject), f"is kept as `{case.pattern.name}`"
-        case ast.Call():
-            program.value(node)  # records what it passes to the student's own functions
 
 
-def _assigned(target: ast.expr, value: Value) -> Iterator[tuple[Value, str]]:
+def _assigned(target: ast.expr, value: Value, file: File) -> Iterator[tuple[Value, str]]:
     match target:
         case ast.Name(name):
-            if name not in _DECLARATIONS:
+            if name not in _DECLARATIONS and not file.is_throwaway(target):
                 yield value, f"is kept in `{name}`"
         case ast.Tuple(parts) | ast.List(parts):
             paired = isinstance(value, Data) and len(value.parts) == len(parts)
             for i, part in enumerate(parts):
-                yield from _assigned(part, indexed(value, i) if paired else iterated(value))
+                yield from _assigned(part, indexed(value, i) if paired else iterated(value), file)
         case ast.Starred(rest):
-            yield from _assigned(rest, value)
+            yield from _assigned(rest, value, file)
         case _:
             yield value, "is stored"

@@ -68,8 +68,10 @@ def _changes(receiver: Value, method: str, discarded: bool) -> bool:
 def _unused(node: ast.AST, file: File) -> bool:
     """Whether the value of an expression is thrown away."""
     match parent := file.parent[node]:
-        case ast.Expr() | ast.Assign([ast.Name("_")]):
+        case ast.Expr():
             return True
+        case ast.Assign([target]):
+            return file.is_throwaway(target)
         case ast.BoolOp(op, operands):  # `xs.append(x) or xs` counts on getting None
             return (isinstance(op, ast.Or) and node is not operands[-1]) or _unused(parent, file)
         case ast.IfExp(test):

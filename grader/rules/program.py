@@ -20,14 +20,14 @@ from grader.rules.values import (
     Value,
     bounded,
     either,
-    fresh,
     indexed,
     is_mutable,
     iterated,
     new,
+    new_mutable,
+    once_held,
     record,
     sequence,
-    settled,
 )
 from grader.source import Source
 
@@ -45,7 +45,7 @@ class Program:
         self._file = {node: file for file in self.files.values() for node in file.scope}
         self._known: dict[ast.AST, Value] = {}
         self._chain = 0
-        self.passed: dict[ast.AST, Data] = {}  # new mutable values given to own functions
+        self._passed: dict[ast.AST, Data] = {}  # noted as each call is worked out
         self.members = {
             name
             for file in self.files.values()
@@ -65,6 +65,13 @@ class Program:
             self._known[node] = bounded(found)
             self._chain -= 1
         return self._known[node]
+
+    def passed(self, file: File) -> list[Data]:
+        """The new mutable values in `file` that are given to the student's own functions."""
+        for node in self._file:  # such a call may be in another file, or inside a pipeline
+            if isinstance(node, ast.Call):
+                self.value(node)
+        return [data for where, data in self._passed.items() if where in file.scope]
 
     def exported(self, module: str, name: str, seen: tuple[str, ...] = ()) -> list[ast.AST]:
         """The top-level bindings of `name` in one of the files, through `import *` too."""
@@ -102,13 +109,15 @@ class Program:
 
         own_method = isinstance(function, Method) and self._is_own_method(function)
         if isinstance(function, Own) or own_method:
-            for held in filter(None, map(fresh, (*args, *named.values()))):
-                self.passed[held.born or where] = held
+            for held in filter(None, map(new_mutable, (*args, *named.values()))):
+                self._passed[held.made_at or where] = held
         match function:
             case Own(ast.ClassDef()):
                 made = self._instance(function)
                 return (
-                    replace(made, born=where) if isinstance(made, Data) and made.mutable else made
+                    replace(made, made_at=where)
+                    if isinstance(made, Data) and made.mutable
+                    else made
                 )
             case Own(node) if isinstance(node, Function):
                 return self._returned(node)
@@ -119,7 +128,7 @@ class Program:
             case Pipeline((first, *rest)):
                 return reduce(lambda value, step: apply(step, [value]), rest, apply(first, args))
             case Method() if not own_method:
-                return method_call(function, [*args, *filter(fresh, named.values())], where)
+                return method_call(function, [*args, *filter(new_mutable, named.values())], where)
         return None
 
     def _is_own_method(self, method: Method) -> bool:
@@ -155,7 +164,7 @@ class Program:
             case ast.BoolOp(_, options):
                 return either(map(value, options))
             case ast.NamedExpr(_, inner):
-                return settled(value(inner))
+                return once_held(value(inner))
             case ast.Lambda():
                 return Own(node)
             case ast.Attribute(owner, name):
@@ -209,8 +218,10 @@ class Program:
         if not isinstance(left, Data) or left == TEXT:
             return left if left == TEXT else None  # PVector + list is a PVector, for instance
         item = either([indexed(left), indexed(right)])
-        born = left.born or (right.born if left.mutable and isinstance(right, Data) else None)
-        return replace(left, item=item, parts=(), born=born)
+        made_at = left.made_at or (
+            right.made_at if left.mutable and isinstance(right, Data) else None
+        )
+        return replace(left, item=item, parts=(), made_at=made_at)
 
     def _call(self, node: ast.Call) -> Value:
         function = self.value(node.func)
@@ -258,9 +269,9 @@ class Program:
                 positional = isinstance(whole, Data) and whole.parts and not spread
                 return indexed(whole, index) if positional else iterated(whole)
             case ast.Assign(value=value) | ast.NamedExpr(value=value):
-                return settled(self.value(value))
+                return once_held(self.value(value))
             case ast.AnnAssign(_, annotation, value):
-                return settled(self.value(value)) or self._declared(annotation)
+                return once_held(self.value(value)) or self._declared(annotation)
         loops = isinstance(parent, For | ast.comprehension)
         return iterated(self.value(getattr(parent, "iter", None))) if loops else None
 
@@ -299,10 +310,10 @@ class Program:
 
     def _returned(self, function: Function) -> Value:
         if isinstance(function, ast.Lambda):
-            return settled(self.value(function.body))
+            return once_held(self.value(function.body))
         if declared := self._declared(function.returns):
             return declared
-        return settled(either(map(self.value, _results(function.body))))
+        return once_held(either(map(self.value, _results(function.body))))
 
 
 def _results(block: Iterable[ast.AST]) -> Iterator[ast.expr | None]:

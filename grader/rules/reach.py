@@ -26,6 +26,7 @@ class Reach:
         self.uses: dict[ast.AST, set[ast.AST]] = {}
         self.attributes: dict[ast.AST, set[str]] = {}
         self.methods: dict[ast.AST, list[ast.FunctionDef]] = {}
+        self._mentions: dict[str, set[str]] = {}
         self.globals: dict[str, list[ast.Global]] = {}
         for file in program.files.values():
             self.globals[file.module] = [n for n in file.scope if isinstance(n, ast.Global)]
@@ -36,11 +37,24 @@ class Reach:
                 self._link(node, file)
 
     def mentions(self, task: Task) -> set[str]:
-        """Every name in the code that `task` may run."""
-        units = self._closure(self._roots(task), lambda unit: False)
-        nodes = (node for unit in units for node in ast.walk(unit))
-        fields = (getattr(node, field, None) for node in nodes for field in ("id", "attr", "name"))
-        return {name for name in fields if isinstance(name, str)}
+        """The name of every function and variable in the code that `task` may run."""
+        if task.id not in self._mentions:
+            nodes = (node for unit in self.closure(self.roots(task)) for node in ast.walk(unit))
+            self._mentions[task.id] = set(filter(None, map(self._name, nodes)))
+        return self._mentions[task.id]
+
+    def _name(self, node: ast.AST) -> str | None:
+        match node:
+            case ast.Name(name) | ast.alias(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+                return name
+            case ast.Attribute(owner, name) if self.program.value(owner) in [*map(Ref, KNIGHTS)]:
+                return name  # but the `first` of a PList is not the task's
+        return None
+
+    def own_code(self, task: Task) -> set[ast.AST]:
+        """The units that `task` may run, other than through another task's function."""
+        others = {unit for other in TASKS.values() if other != task for unit in self.roots(other)}
+        return self.closure(self.roots(task), others.__contains__)
 
     def costs(self, offences: Sequence[ast.AST]) -> list[tuple[str, ...]]:
         """For each offending node, the tasks that pay for it."""
@@ -52,11 +66,11 @@ class Reach:
                 """Another task's function does. A copy does if that task has already paid."""
                 owners = self._owners(unit)
                 return task not in owners and any(
-                    unit in self._roots(owner) or guilty & charged.get(owner.id, set())
+                    unit in self.roots(owner) or guilty & charged.get(owner.id, set())
                     for owner in owners
                 )
 
-            charged[task.id] = self._closure(self._roots(task), answers_for_itself)
+            charged[task.id] = self.closure(self.roots(task), answers_for_itself)
         for task in TASKS.values():
             for unit in self.loose.get(task.file, ()):
                 imports = {used for used in self.uses.get(unit, ()) if isinstance(used, ast.alias)}
@@ -66,9 +80,10 @@ class Reach:
             for node in offences
         ]
 
-    def _roots(self, task: Task) -> list[ast.AST]:
+    def roots(self, task: Task) -> list[ast.AST]:
+        """The units that define the task's functions."""
         module = task.file.removesuffix(".py")
-        return [unit for name in task.functions for unit in self._units(module, name)]
+        return [unit for name in task.names for unit in self._units(module, name)]
 
     def _units(self, module: str, name: str) -> list[ast.AST]:
         """The units that give `name` its value, including functions that declare it global."""
@@ -85,7 +100,10 @@ class Reach:
                     return [TASK_OF[name]]
         return []
 
-    def _closure(self, roots: Iterable[ast.AST], stop: Callable[[ast.AST], bool]) -> set[ast.AST]:
+    def closure(
+        self, roots: Iterable[ast.AST], stop: Callable[[ast.AST], bool] = lambda unit: False
+    ) -> set[ast.AST]:
+        """The units that `roots` lead to, without going into any at which to `stop`."""
         reached: set[ast.AST] = set()
         named: set[str] = set()
         methods: set[ast.FunctionDef] = set()  # of the classes reached, and not yet called

@@ -25,8 +25,8 @@ class Bound(NamedTuple):
 
     node: ast.AST
     certain: bool = True  # on every path, rather than on some
-    spent: bool = False  # by a loop that has ended, so another loop may use the name
-    varies: bool = False  # in that loop's body, so it holds whatever the last pass left
+    from_ended_loop: bool = False  # if so, another loop may use the name
+    from_last_pass: bool = False  # assigned in that loop's body, so reading it carries a value
 
 
 State = Mapping[str, Bound] | None  # None after `return`, `raise`, `break` and `continue`
@@ -70,7 +70,8 @@ class _Paths:
     def __init__(self, file: File, program: Program) -> None:
         self.file, self.program = file, program
         self.findings: list[Finding] = []
-        self.early_reads: list[list[ast.Name]] = []  # one list for each loop that is open
+        # For each loop that is open: the names read before this pass has surely bound them.
+        self.early_reads: list[list[ast.Name]] = []
 
     def through(self, body: Sequence[ast.AST], state: State) -> list[Finding]:
         self.run(body, state)
@@ -142,21 +143,32 @@ class _Paths:
         entered = self.run([target], state) or {}
         self.run(body, entered)
         reads = self.early_reads.pop()
-        local = {
-            name: node
-            for statement in body
-            for node in self.file.walk(statement)
-            if (name := bound_name(node)) and name != "_" and self.binds_here(node, name, body[0])
-        }
+        bound_in_body = self.bindings_in(body)
         for read in reads:
-            binding = local.get(read.id)
+            binding = bound_in_body.get(read.id)
             if binding and binding in self.file.lookup(read.id, read):
                 self.carried(read.id, binding)
             elif self.early_reads:
                 self.early_reads[-1].append(read)
-        targets = {k: v._replace(spent=True) for k, v in entered.items() if state.get(k) != v}
-        left = {k: Bound(v, spent=True, varies=self.is_assigned(v)) for k, v in local.items()}
-        return {**state, **left, **targets, **{k: v for k, v in state.items() if not v.spent}}
+        # What the loop bound stays bound after it, unless it was an ordinary name before.
+        after = dict(state)
+        for name, node in bound_in_body.items():
+            after[name] = Bound(node, from_ended_loop=True, from_last_pass=self.is_assigned(node))
+        for name, bound in entered.items():
+            if state.get(name) != bound:
+                after[name] = bound._replace(from_ended_loop=True)
+        return after | {name: bound for name, bound in state.items() if not bound.from_ended_loop}
+
+    def bindings_in(self, body: Sequence[ast.AST]) -> dict[str, ast.AST]:
+        """The names that a loop's body binds in the scope that holds the loop."""
+        nodes = (node for statement in body for node in self.file.walk(statement))
+        return {
+            name: node
+            for node in nodes
+            if (name := bound_name(node))
+            and not self.file.is_throwaway(node)
+            and self.binds_here(node, name, body[0])
+        }
 
     def binds_here(self, node: ast.AST, name: str, anchor: ast.AST) -> bool:
         scope = self.file.scope[anchor]
@@ -171,18 +183,21 @@ class _Paths:
         return isinstance(parent, ast.Assign | ast.AnnAssign)
 
     def read(self, node: ast.Name, bound: Bound | None) -> None:
-        if bound and bound.varies and bound.node in self.file.lookup(node.id, node):
+        if bound and bound.from_last_pass and bound.node in self.file.lookup(node.id, node):
             self.carried(node.id, bound.node)
-        elif self.early_reads and (not bound or bound.spent or self.may_miss(node, bound)):
+        elif self.early_reads and (
+            not bound or bound.from_ended_loop or self.may_miss(node, bound)
+        ):
             self.early_reads[-1].append(node)
 
     def may_miss(self, read: ast.AST, bound: Bound) -> bool:
         """Whether `read` runs on every pass, although only some passes bind its name."""
-        limits = ast.If | ast.IfExp | ast.Match | ast.Module
-        while not bound.certain and not isinstance(read, limits):
-            if isinstance(read := self.file.parent[read], For):
-                return True
-        return False
+        if bound.certain:
+            return False
+        enclosing = self.file.parent[read]
+        while not isinstance(enclosing, For | ast.If | ast.IfExp | ast.Match | ast.Module):
+            enclosing = self.file.parent[enclosing]
+        return isinstance(enclosing, For)  # and so no condition stands between it and the loop
 
     def carried(self, name: str, binding: ast.AST) -> None:
         message = f"`{name}` carries a value beyond one pass of the loop"
@@ -190,12 +205,12 @@ class _Paths:
 
     def bind(self, node: ast.AST, state: Mapping[str, Bound]) -> Mapping[str, Bound]:
         name = bound_name(node)
-        if name is None or name == "_":
+        if name is None or self.file.is_throwaway(node):
             return state
         if not self.early_reads and self.file.lookup(name, node) == [node]:
             return state  # bound just once, as most names are, so there is nothing to follow
         earlier = state.get(name)
-        reused = earlier and earlier.spent and self.early_reads
+        reused = earlier and earlier.from_ended_loop and self.early_reads
         if earlier and not reused and not self.may_replace(earlier.node, node):
             message = f"`{name}` already has a value, from line {place(earlier.node)[0]}"
             advice = (

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from grader.source import Source
@@ -115,6 +116,15 @@ class File:
                 return scope.bindings[name]
             scope = scope.outer
         return []
+
+    def is_throwaway(self, binding: ast.AST) -> bool:
+        """Whether `binding` binds a `_` that nothing reads."""
+        return bound_name(binding) == "_" and binding not in self._underscores_read
+
+    @cached_property
+    def _underscores_read(self) -> set[ast.AST]:
+        reads = (n for n in self.scope if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
+        return {binding for read in reads if read.id == "_" for binding in self.lookup("_", read)}
 
     def _enter(self, node: ast.AST, scope: Scope) -> None:
         self.scope[node] = scope

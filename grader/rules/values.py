@@ -29,7 +29,7 @@ class Data:
     mutable: bool = False
     item: "Value" = None  # what indexing gives: of a mapping, its values
     parts: tuple["Value", ...] = ()  # a tuple's fields, in order
-    born: ast.AST | None = None  # where a mutable value was made, until something holds it
+    made_at: ast.AST | None = None  # where a mutable value was made, until something holds it
     own: ast.ClassDef | None = None
 
 
@@ -70,26 +70,26 @@ def is_mapping(value: Value) -> bool:
     return isinstance(value, Data) and value.type in ("dict", "pmap")
 
 
-def fresh(value: Value) -> Data | None:
+def new_mutable(value: Value) -> Data | None:
     """A newly made mutable value that `value` is or contains."""
     match value:
-        case Data(born=ast.AST()):
+        case Data(made_at=ast.AST()):
             return value
         case Data():
-            return next(filter(None, map(fresh, (value.item, *value.parts))), None)
+            return next(filter(None, map(new_mutable, (value.item, *value.parts))), None)
         case Partial():
-            return next(filter(None, map(fresh, value.args)), None)
+            return next(filter(None, map(new_mutable, value.args)), None)
     return None
 
 
-def settled(value: Value) -> Value:
-    """`value` once it is held: the place that holds it answers for it, and later uses do not."""
+def once_held(value: Value) -> Value:
+    """`value`, no longer new. Holding it is reported once, and not again at each later use."""
     match value:
         case Data():
-            parts = tuple(map(settled, value.parts))
-            return replace(value, born=None, item=settled(value.item), parts=parts)
+            parts = tuple(map(once_held, value.parts))
+            return replace(value, made_at=None, item=once_held(value.item), parts=parts)
         case Partial():
-            return Partial(value.function, tuple(map(settled, value.args)))
+            return Partial(value.function, tuple(map(once_held, value.args)))
     return value
 
 
@@ -98,7 +98,7 @@ def bounded(value: Value) -> Value:
     inside = [value]
     for part in inside:
         if len(inside) > 64:
-            leaf = fresh(indexed(value))
+            leaf = new_mutable(indexed(value))
             leaf = leaf and replace(leaf, item=None, parts=())
             return replace(value, item=leaf, parts=()) if isinstance(value, Data) else None
         match part:
@@ -114,7 +114,7 @@ def bounded(value: Value) -> Value:
 def either(values: Iterable[Value]) -> Value:
     """What is known of a value that may be any of these."""
     options = list(values)
-    if culprit := next(filter(fresh, options), None):
+    if culprit := next(filter(new_mutable, options), None):
         return culprit
     kinds = {(v.type, v.mutable) if isinstance(v, Data) else v for v in options}
     return options[0] if len(kinds) == 1 else None
@@ -148,4 +148,4 @@ def record(parts: Iterable[Value]) -> Data:
 
 def new(kind: str, where: ast.AST, item: Value = None) -> Data:
     """A mutable value made at `where`."""
-    return Data(kind, mutable=True, item=item, born=where)
+    return Data(kind, mutable=True, item=item, made_at=where)

@@ -10,37 +10,28 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from threading import Thread
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
+from grader.errors import GraderError
+from grader.model import Failure, Frame, Kind
 from grader.runner import meter
-from grader.text import harmless, unix_lines
+from grader.text import brief, harmless, unix_lines
 
 KEPT_OUTPUT = 2048  # bytes from each end
 MAX_REPLY = 4 << 20
 MAX_FILES = 100
 WAIT_SECONDS = 4.0  # how long a call may spend asleep, if its CPU limit is shorter
+FORGED = "It wrote to the grader's result channel, so no answer can be trusted."
 _POLL = 0.05
 _FRAME = re.compile(rb'File "([^"\n]{1,80})", line (\d{1,9}) in ([^\n]{1,80})')
 
-Place = tuple[str, int, str]  # file, line, function
-
-
-@dataclass(frozen=True)
-class Trouble:
-    """Why there is no answer. `kind` is an exception's name, or a word of the runner's."""
-
-    kind: str
-    text: str = ""
-    stack: tuple[Place, ...] = ()  # outermost first
-
 
 class Stopped(Exception):
-    """The child has ended, or been ended."""
+    """The child has ended, or been ended. The failure's frames are its stack, outermost first."""
 
-    def __init__(self, trouble: Trouble) -> None:
-        self.trouble = trouble
+    def __init__(self, kind: Kind, message: str, stack: tuple[Frame, ...] = ()) -> None:
+        self.failure = Failure(kind, message, got="no result", frames=stack)
 
 
 class Child:
@@ -52,7 +43,8 @@ class Child:
         self.pid, self.scratch, self.memory = pid, scratch, memory
         self.status: int | None = None
         self.spent = 0.0  # CPU seconds, on the last request
-        self.printed = 0
+        self.printed = 0  # bytes, in all
+        self.last_line = ""  # of those printed during the last request that was answered
         self._head = self._tail = b""
         self._end = end
         self._requests, replies, output = pipes
@@ -69,46 +61,63 @@ class Child:
         ticket = os.urandom(8).hex().encode("ascii")
         request = marshal.dumps((ticket, verb, arguments))
         start = meter.cpu_seconds(self.pid)
-        self.spent = 0.0
+        self.spent, self.last_line = 0.0, ""
         with suppress(OSError):  # a dead child shows as the end of its replies
             self._requests.write(len(request).to_bytes(4) + request)
             self._requests.flush()
         line = self._await(start, seconds)
         self.spent = max(self.spent, meter.cpu_seconds(self.pid) - start)
         if line.startswith(ticket):
-            with suppress(ValueError, RecursionError):
-                return json.loads(line[len(ticket) :])
+            with suppress(ValueError, TypeError, RecursionError):
+                reply, last_line = json.loads(line[len(ticket) :])
+                self.last_line = brief(last_line)
+                return reply
         stack = self._last_words(line)
         status = self.close()
-        if line and not stack and not line.startswith((b"Fatal", b"Windows fatal")):
-            raise Stopped(Trouble("channel"))
-        crashed = status < 0 or status > 255 or line.startswith((b"Fatal", b"Windows fatal"))
-        raise Stopped(Trouble("crash" if crashed else "exit", str(status), stack))
+        fatal = line.startswith((b"Fatal", b"Windows fatal"))
+        if line and not stack and not fatal:
+            raise Stopped(Kind.CHANNEL, FORGED)
+        if fatal or not 0 <= status <= 255:
+            raise Stopped(
+                Kind.CRASH, f"It crashed the Python interpreter (status {status}).", stack
+            )
+        message = f"It made Python exit, with os._exit({status}). Return a result."
+        raise Stopped(Kind.EXIT, message, stack)
 
     def _await(self, start: float, seconds: float) -> bytes:
         asleep, deadline = 0.0, time.monotonic() + 60 + 40 * seconds
-        while True:
+        while time.monotonic() < deadline:
             with suppress(queue.Empty):
                 return self._lines.get(timeout=_POLL)
             before, self.spent = self.spent, meter.cpu_seconds(self.pid) - start
             memory, waiting = meter.usage(self.pid)
             asleep += _POLL * (self.spent == before if waiting is None else waiting)
-            limits = {
-                "memory": memory > self.memory,
-                "time": self.spent > seconds,
-                "sleep": asleep > max(seconds, WAIT_SECONDS),
-                "files": len(os.listdir(self.scratch)) > MAX_FILES,
-                "starved": time.monotonic() > deadline,
-            }
-            for kind in (kind for kind, passed in limits.items() if passed):
-                if sys.platform != "win32":
-                    os.kill(self.pid, signal.SIGUSR1)
-                stack = self._last_words(b"")
-                self.close()
-                growing = f"{memory >> 20} MB" if memory > self.memory // 8 else ""
-                raise Stopped(Trouble(kind, growing, stack))
+            if memory > self.memory:
+                self._stop(Kind.MEMORY, self.out_of_memory)
+            if self.spent > seconds:
+                message = f"It did not finish within its time limit, {seconds:.1f} s of CPU."
+                growing = f" Its memory had grown to {memory >> 20} MB."
+                self._stop(Kind.TIME, message + (growing if memory > self.memory // 8 else ""))
+            if asleep > max(seconds, WAIT_SECONDS):
+                message = "It passed the time limit while asleep or waiting, not computing."
+                self._stop(Kind.SLEEP, message)
+            if len(os.listdir(self.scratch)) > MAX_FILES:
+                self._stop(Kind.FILES, f"It made more than {MAX_FILES} files.")
+        self.close()
+        raise GraderError("the machine was too busy to run the code")
 
-    def _last_words(self, text: bytes) -> tuple[Place, ...]:
+    @property
+    def out_of_memory(self) -> str:
+        return f"It ran out of memory: the limit is {self.memory >> 20} MB."
+
+    def _stop(self, kind: Kind, message: str) -> NoReturn:
+        if sys.platform != "win32":
+            os.kill(self.pid, signal.SIGUSR1)
+        stack = self._last_words(b"")
+        self.close()
+        raise Stopped(kind, message, stack)
+
+    def _last_words(self, text: bytes) -> tuple[Frame, ...]:
         """The stack that a dying child writes, innermost first, on its way out."""
         with suppress(queue.Empty):
             for _ in range(1500):
@@ -116,7 +125,7 @@ class Child:
                     break
                 text += line[:300]
         found = reversed(_FRAME.findall(text))
-        return tuple((f.decode("latin-1"), int(n), name.decode("latin-1")) for f, n, name in found)
+        return tuple(Frame(f.decode("latin-1"), int(n), g.decode("latin-1")) for f, n, g in found)
 
     def close(self) -> int:
         """End the child, if it has not ended. Gives its exit status."""

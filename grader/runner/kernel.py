@@ -16,6 +16,7 @@ _F_GETFL = 3  # fcntl's later commands can have the kernel signal another proces
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 _prctl = ctypes.CDLL(None).prctl
+vars(os).setdefault("O_PATH", 0o10000000)  # Landlock needs it, and some builds of conda lack it
 
 # All that a computation needs. There is no socket, fork, exec, ptrace, chmod or setrlimit here.
 _CALLS = """
@@ -45,9 +46,9 @@ class Jail:
     def __init__(self, readable: Iterable[str]) -> None:
         self.files: Ruleset | None = None
         self.calls: Filter | None = None
-        with suppress(LandlockError, OSError):
+        with suppress(Exception):  # whatever the reason, the level that is reported will show it
             self.files = _file_rules(readable)
-        with suppress(SeccompError):
+        with suppress(Exception):
             self.calls = _call_rules()
 
     def enter(self, libraries: Iterable[str], scratch: str, file_bytes: int) -> int:

@@ -28,9 +28,18 @@ def cpu_seconds(pid: int) -> float:
     import psutil
 
     try:
-        return float(sum(psutil.Process(pid).cpu_times()[:2]))
+        return float(sum(psutil.Process(pid).cpu_times()[:2])) * _psutil_correction()
     except psutil.Error:
         return 0.0
+
+
+@cache
+def _psutil_correction() -> float:
+    """For Intel Python on Apple Silicon, psutil takes ticks of 125/3 ns for nanoseconds."""
+    import psutil
+
+    reported = float(sum(psutil.Process().cpu_times()[:2]))
+    return 125 / 3 if time.process_time() > 10 * reported else 1
 
 
 def usage(pid: int) -> Usage:
@@ -59,9 +68,13 @@ def slowness() -> float:
     path = plist([(i, i) for i in range(1000)])
 
     def sample() -> float:
-        walks, start = 0, time.thread_time()
-        while (spent := time.thread_time() - start) < 0.003:  # Windows counts in ticks of 16 ms
+        before = time.thread_time()
+        while (start := time.thread_time()) == before:  # Windows counts in ticks of 16 ms
+            pass
+        walks, spent = 0, 0.0
+        while spent < 0.003:
             walks += sum((-1, -1) not in path for _ in range(2))
+            spent = time.thread_time() - start
         return 20 * spent / walks
 
     return min(max(min(sample() for _ in range(6)) / _STANDARD_WALK, 0.5), 50.0)

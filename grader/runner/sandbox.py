@@ -60,7 +60,9 @@ class Sandbox:
             self._tell_janitor("+", pid)
         except (OSError, ValueError) as error:
             self._retire(worker)
-            raise GraderError(f"could not start a child process: {error}") from error
+            raise GraderError(
+                f"could not start a child process: {self._cause(worker) or error}"
+            ) from error
 
         def end() -> int:
             with suppress(OSError):
@@ -75,6 +77,17 @@ class Sandbox:
                 _empty(scratch)
 
         return Child(pid, pipes, scratch, memory, end)
+
+    def _log(self, worker: str) -> Path:
+        return Path(self.folder, f"{worker}.log")
+
+    def _cause(self, worker: str) -> str:
+        """The last thing that a worker's server said, if it failed to start."""
+        try:
+            said = self._log(worker).read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return ""
+        return said.strip().rpartition("\n")[2]
 
     def _tell_janitor(self, sign: str, pid: int) -> None:
         assert self._janitor.stdin
@@ -94,8 +107,8 @@ class Sandbox:
     def _server(self, worker: str) -> socket.socket:
         if worker not in self._servers:
             ours, theirs = socket.socketpair()
-            with theirs:
-                self._servers[worker] = self._launch(worker, "fork", stdin=theirs), ours
+            with theirs, self._log(worker).open("wb") as log:
+                self._servers[worker] = self._launch(worker, "fork", stdin=theirs, stderr=log), ours
         return self._servers[worker][1]
 
     def _retire(self, worker: str) -> None:

@@ -1,7 +1,7 @@
 """The child's end of the conversation, and the process from which children are forked.
 
 A request is a marshalled `(ticket, verb, arguments)`, which is safe in this direction only.
-A reply is one line: the ticket, then JSON.
+A reply is one line: the ticket, then JSON for the result and the last line that was printed.
 """
 
 import faulthandler
@@ -16,9 +16,23 @@ import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 Verbs = Mapping[str, Callable[..., object]]
+
+
+class _Output(io.FileIO):
+    """The pipe for what is printed. It remembers the end of that."""
+
+    end = b""
+
+    def write(self, data: Any) -> int:
+        self.end = (self.end + bytes(data[-400:]))[-400:]
+        return super().write(data)
+
+    def take_last_line(self) -> str:
+        text, self.end = self.end.decode("utf-8", "replace"), b""
+        return text.strip().rpartition("\n")[2]
 
 
 def main(worker: str, mode: str) -> None:
@@ -70,7 +84,8 @@ def _serve(verbs: Verbs, requests: int, replies: int, output: int) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
-        printer = io.TextIOWrapper(open(output, "wb"), "utf-8", "replace")  # noqa: SIM115
+        pipe = _Output(output, "wb")
+        printer = io.TextIOWrapper(io.BufferedWriter(pipe), "utf-8", "replace")
         sys.stdout = sys.stderr = printer
         os._exit = last_words
         faulthandler.enable(replies)
@@ -80,11 +95,12 @@ def _serve(verbs: Verbs, requests: int, replies: int, output: int) -> NoReturn:
         with open(requests, "rb") as reader, open(replies, "wb", closefd=False) as writer:
             while size := int.from_bytes(reader.read(4)):
                 ticket, verb, arguments = marshal.loads(reader.read(size))
-                reply = dumps(verbs[verb](*arguments))
+                result = verbs[verb](*arguments)
                 try:  # noqa: SIM105
                     printer.flush()
                 except (OSError, ValueError):
                     pass  # the code has closed its own output
+                reply = dumps([result, pipe.take_last_line()])
                 writer.write(b"%s%s\n" % (ticket, reply.encode("ascii")))
                 writer.flush()
     except BaseException as error:

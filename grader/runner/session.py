@@ -1,13 +1,15 @@
 """One module of a submission, loaded in its own child, and calls to its functions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from types import CodeType
 from typing import Any, Self
 
+from grader.dialect import too_new
 from grader.errors import GraderError
-from grader.model import Settings
-from grader.runner.child import Stopped, Trouble
+from grader.model import Failure, Frame, Kind, Settings
+from grader.runner.child import FORGED, Stopped
 from grader.runner.sandbox import RUNNER, Sandbox
 from grader.text import brief
 from grader.values import Other
@@ -22,21 +24,20 @@ class Outcome:
 
     value: object = None
     asked: tuple[object, ...] = ()  # what a function argument was called with
-    seconds: float = 0.0
-    trouble: Trouble | None = None
+    failure: Failure | None = None  # why there is no value. Its frames are the whole stack
 
 
 class Session:
-    """A confined child. After an outcome with trouble it may be dead: see `alive`."""
+    """A confined child. After an outcome with a failure it may be dead: see `alive`."""
 
-    def __init__(self, sandbox: Sandbox, settings: Settings, mute: bool = False) -> None:
+    def __init__(self, sandbox: Sandbox, settings: Settings) -> None:
         memory = settings.memory_mb << 20
         self.child = child = sandbox.start(RUNNER, memory)
         try:
-            arguments = (child.scratch, memory, settings.imports, USE_KERNEL, mute)
-            self.isolation: str = child.ask("set_up", *arguments, seconds=60)
+            limits = (memory, settings.imports, list(too_new(settings.python)), USE_KERNEL)
+            self.isolation: str = child.ask("set_up", child.scratch, *limits, seconds=60)
         except Stopped as stop:
-            reason = brief(child.output) or stop.trouble.kind
+            reason = brief(child.output.strip().rpartition("\n")[2]) or stop.failure.message
             raise GraderError(f"a child process failed to start: {reason}") from None
         if settings.require_isolation and self.isolation != "full":
             child.close()
@@ -60,23 +61,48 @@ class Session:
         """Call a function of a loaded module."""
         return self._request("call", module, function, tuple(args), seconds=seconds)
 
+    def mute(self) -> None:
+        """Make `print` do nothing from now on."""
+        with suppress(Stopped):  # the next request will fail in the same way
+            self.child.ask("mute", seconds=60)
+
     def _request(self, verb: str, *arguments: object, seconds: float) -> Outcome:
         try:
             reply = self.child.ask(verb, *arguments, seconds=seconds)
         except Stopped as stop:
-            if stop.trouble.kind == "starved":
-                raise GraderError("the machine was too busy to run the code") from None
-            return Outcome(seconds=self.child.spent, trouble=stop.trouble)
+            return Outcome(failure=stop.failure)
         try:
             if "error" not in reply:
-                asked = tuple(map(_value, reply["asked"]))
-                return Outcome(_value(reply["value"]), asked, self.child.spent)
-            stack = tuple((brief(f), int(n or 0), brief(name)) for f, n, name in reply["frames"])
-            trouble = Trouble(brief(reply["error"], 80), brief(reply["text"]), stack)
+                return Outcome(_value(reply["value"]), tuple(map(_value, reply["asked"])))
+            stack = (Frame(brief(f), int(n or 0), brief(name)) for f, n, name in reply["frames"])
+            failure = self._raised(brief(reply["error"], 80), brief(reply["text"]))
+            return Outcome(failure=replace(failure, frames=tuple(stack)))
         except Exception:  # whatever is wrong with the reply, it is the submission's doing
             self.child.close()
-            trouble = Trouble("channel")
-        return Outcome(seconds=self.child.spent, trouble=trouble)
+            return Outcome(failure=Failure(Kind.CHANNEL, FORGED, got="no result"))
+
+    def _raised(self, error: str, text: str) -> Failure:
+        """Words for an exception. `got` is its name."""
+        kind, message = {
+            "MemoryError": (Kind.MEMORY, self.child.out_of_memory),
+            "RecursionError": (
+                Kind.RECURSION,
+                "RecursionError: it went more than about 1,000 calls deep.",
+            ),
+            "SystemExit": (
+                Kind.EXIT,
+                f"It made Python exit, with sys.exit({text}). Return a result.",
+            ),
+            "TooBig": (Kind.TOO_BIG, "Its result is endless or far too large."),
+            "undefined": (Kind.NOT_STARTED, f"There is no function named `{text}`."),
+            "NotImplementedError": (
+                Kind.UNWRITTEN,
+                "It reached code that is not written yet (NotImplementedError).",
+            ),
+        }.get(error, (Kind.EXCEPTION, f"It raised {f'{error}: {text}'.rstrip(': .')}."))
+        if error == "PermissionError":
+            message += " A submission may not use files, the network or other programs."
+        return Failure(kind, message, got=error if error.endswith("Error") else "no result")
 
 
 def _value(data: Any, depth: int = 0) -> object:

@@ -45,8 +45,20 @@ def _no_input(prompt: object = "") -> NoReturn:
     raise EOFError("input() waits for a keyboard, and the grader has none")
 
 
-def set_up(scratch: str, memory: int, imports: Sequence[str], kernel: bool, mute: bool) -> str:
+def _withhold(name: str) -> None:
+    """Serve later imports a copy of a library's module that lacks this dotted name."""
+    owner, _, member = name.rpartition(".")
+    if hasattr(module := import_module(owner), member):
+        sys.modules[owner] = copy = ModuleType(owner)
+        vars(copy).update((key, value) for key, value in vars(module).items() if key != member)
+
+
+def set_up(
+    scratch: str, memory: int, imports: Sequence[str], withheld: Sequence[str], kernel: bool
+) -> str:
     """Confine this process for good. Gives the level of isolation reached."""
+    for name in withheld:
+        _withhold(name)
     os.chdir(scratch)
     os.environ.update(HOME=scratch, TMPDIR=scratch)
     libraries = {name.partition(".")[0] for name in (*_LIBRARIES, *imports)}
@@ -58,9 +70,12 @@ def set_up(scratch: str, memory: int, imports: Sequence[str], kernel: bool, mute
     sys.argv = [""]
     sys.setrecursionlimit = lambda limit: None
     vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
-    if mute:
-        builtins.print = lambda *args, **kwargs: None
     return _confinement.enter(folders, scratch, memory, kernel)
+
+
+def mute() -> None:
+    """Make `print` do nothing from now on."""
+    builtins.print = lambda *args, **kwargs: None
 
 
 def load(modules: Mapping[str, CodeType | None], name: str) -> object:
@@ -98,4 +113,4 @@ def _watch(action: Callable[[], object], asked: list[object]) -> object:
         return {"error": wire.name_of(error), "text": text, "frames": frames[:1200]}
 
 
-VERBS = {"set_up": set_up, "load": load, "call": call}
+VERBS = {"set_up": set_up, "mute": mute, "load": load, "call": call}

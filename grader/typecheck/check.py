@@ -5,20 +5,25 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from grader.assignment.limits import TYPE_SECONDS
-from grader.assignment.tasks import SIGNATURES, TASK_OF
-from grader.model import Remark, Types
+from grader.assignment.tasks import TASK_OF, TASKS, Function, files_for
+from grader.dialect import Version
+from grader.disk import cache_folder
+from grader.errors import GraderError
+from grader.model import Kind, Remark, Types
 from grader.rules.library import ALLOWED_IMPORTS
 from grader.runner.child import Stopped
 from grader.runner.sandbox import CHECKER, Sandbox
-from grader.source import Source, Version
+from grader.source import Source
 from grader.text import brief
-from grader.version import version
+from grader.version import installed
 
 MAX_FINDINGS = 50
 _MEMORY = 2000 << 20
@@ -30,65 +35,90 @@ Pos = tuple[int, int]
 Path = PList[Pos]
 """
 _DIRECTIVE = re.compile(r"(?<=#)([ \t]*)(?:type|mypy):")
-_STUB = Path(__file__).with_name("stubs") / "toolz" / "__init__.pyi"
-_FROM_UNTYPED_TOOLZ = ("no-any-return", "untyped-decorator", "name-defined")
+STUB = Path(__file__).with_name("stubs") / "toolz" / "__init__.pyi"
+_FROM_UNTYPED_TOOLZ = ("no-any-return", "untyped-decorator")
+Message = dict[str, Any]
 
 
 def check_types(
-    sandbox: Sandbox, sources: Sequence[Source], python: Version, scale: float
+    sandbox: Sandbox,
+    sources: Mapping[str, Source],
+    tasks: Collection[str],
+    python: Version,
+    scale: float,
 ) -> Types:
-    """What mypy and the signature check find. `scale` stretches the time limit."""
-    sound = {source.name: source for source in sources if not source.problem}
-    findings = [source.problem for source in sources if source.problem]
-    findings += [remark for source in sound.values() for remark in _evasions(source)]
-    probes = [name for name in SIGNATURES if TASK_OF[name].file in sound]
+    """What mypy and the signature check find in these tasks' files. `scale` stretches the limit."""
+    marked = [sources[name] for name in files_for(tasks)]
+    findings = [source.error for source in marked if source.error]
+    findings += [remark for source in marked if not source.error for remark in _evasions(source)]
+    # Without a file that it imports, mypy would find fault with a correct one.
+    sound = {name: source for name, source in sources.items() if _stands(name, sources)}
+    probes = [f for task in tasks for f in TASKS[task].functions if TASKS[task].file in sound]
     texts = {name: _disarmed(source) for name, source in sound.items()}
     texts[_PROBE] = _PREAMBLE + "".join(map(_probe, probes))
     try:
-        output = (
-            _run(sandbox, "{}.{}".format(*python), texts, TYPE_SECONDS * scale) if sound else ""
-        )
+        messages = _mypy(sandbox, python, texts, TYPE_SECONDS * scale) if probes else []
     except Stopped as stop:
-        if stop.trouble.kind not in ("time", "memory"):
-            return Types("ungraded", (Remark("", None, f"mypy stopped: {stop.trouble.kind}"),))
-        slow = f"mypy passed its {stop.trouble.kind} limit. Simplify the longest expression."
-        output, findings = "", [*findings, Remark("", None, slow)]
-    for line in filter(None, output.splitlines()):
-        if not line.startswith("{"):
-            return Types("ungraded", (Remark("", None, f"mypy failed: {brief(line)}"),))
-        if (message := json.loads(line))["file"] == _PROBE:
+        limit = "memory" if stop.failure.kind == Kind.MEMORY else "time"
+        slow = Remark("", None, f"mypy passed its {limit} limit. Simplify the longest expression.")
+        return Types("failed", (*findings, slow), timed_out=True)
+    for message in messages:
+        if message["file"] == _PROBE:
             function = probes[max(message["line"] - _PREAMBLE.count("\n") - 1, 0)]
-            findings += _signature(message, function, sound[TASK_OF[function].file])
-        elif (source := sound.get(message["file"])) and _is_students_error(message, source):
+            findings += _signature(message, function, sound[TASK_OF[function.name].file])
+        elif (source := sound.get(message["file"])) and _counts(message, source, sound, tasks):
             findings.append(Remark(source.name, message["line"], brief(message["message"], 300)))
     unique = sorted(dict.fromkeys(findings), key=lambda remark: (remark.file, remark.line or 0))
     return Types("failed" if unique else "passed", tuple(unique[:MAX_FINDINGS]))
 
 
-def _run(sandbox: Sandbox, python: str, texts: dict[str, str], seconds: float) -> str:
-    def ask(verb: str, *arguments: object, seconds: float) -> Any:
+def _stands(name: str, sources: Mapping[str, Source]) -> bool:
+    """Whether a file parses, as do the earlier ones that it imports."""
+    imports = (n for n in ast.walk(sources[name].tree) if isinstance(n, ast.ImportFrom | ast.alias))
+    files = {f"{n.module if isinstance(n, ast.ImportFrom) else n.name}.py" for n in imports}
+    earlier = (file for file in files & sources.keys() if file < name)
+    return not sources[name].error and all(_stands(file, sources) for file in earlier)
+
+
+def _mypy(
+    sandbox: Sandbox, python: Version, texts: dict[str, str], seconds: float
+) -> list[Message]:
+    """mypy's messages. If it breaks down, its cache is rebuilt for one more try."""
+    version = "{}.{}".format(*python)
+    folder = _cache_folder(sandbox, version)
+
+    def ask(verb: str, argument: object, seconds: float) -> str:
         child = sandbox.start(CHECKER, _MEMORY)
         try:
-            return child.ask(verb, child.scratch, python, str(cache), *arguments, seconds=seconds)
+            arguments = (child.scratch, version, str(folder), argument)
+            return str(child.ask(verb, *arguments, seconds=seconds))
+        except Stopped as stop:
+            if verb == "check" and stop.failure.kind in (Kind.TIME, Kind.MEMORY):
+                raise
+            return brief(child.output) or stop.failure.message
         finally:
             child.close()
 
-    cache = _cache_folder(sandbox) / python
-    if not cache.exists():
-        ask("warm", "".join(f"import {name}\n" for name in ALLOWED_IMPORTS), seconds=10 * seconds)
-    return str(ask("check", texts, seconds=seconds))
+    for _ in range(2):
+        if not folder.exists():
+            ask("warm", "".join(f"import {name}\n" for name in ALLOWED_IMPORTS), 10 * seconds)
+        lines = ask("check", texts, seconds).splitlines()
+        if not (complaints := [line for line in lines if line and not line.startswith("{")]):
+            return [json.loads(line) for line in lines if line]
+        shutil.rmtree(folder, ignore_errors=True)
+    raise GraderError(f"mypy failed: {brief(complaints[0])}")
 
 
-def _cache_folder(sandbox: Sandbox) -> Path:
+def _cache_folder(sandbox: Sandbox, python: str) -> Path:
     """Where mypy's reading of the libraries is kept. No submission is ever stored there."""
-    key = hashlib.sha256(os.fsencode(f"{sys.prefix} {version()}")).hexdigest()[:12]
-    try:
-        home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-        folder = Path(home or Path.home() / ".cache", "knights-tour-kit", key).absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return Path(sandbox.folder)
-    return folder if os.access(folder, os.W_OK) else Path(sandbox.folder)
+    inputs = os.fsencode(" ".join([sys.prefix, *map(installed, ("mypy", "pyrsistent")), _stub()]))
+    name = f"{python}-{hashlib.sha256(inputs).hexdigest()[:12]}"
+    return (cache_folder("mypy") or Path(sandbox.folder)) / name
+
+
+@cache
+def _stub() -> str:
+    return STUB.read_text(encoding="utf-8")
 
 
 def _disarmed(source: Source) -> str:
@@ -123,35 +153,59 @@ def _has_code(block: list[ast.stmt]) -> bool:
     return any(isinstance(node, ast.FunctionDef | ast.Lambda | ast.Return) for node in nodes)
 
 
-def _probe(function: str) -> str:
+def _probe(function: Function) -> str:
     """One line that type-checks only if `function` has the assignment's signature."""
-    parameters, result = SIGNATURES[function]
-    module = TASK_OF[function].file.removesuffix(".py")
+    name, parameters = function.name, ", ".join(kind for _, kind in function.parameters)
+    module = TASK_OF[name].file.removesuffix(".py")
     return (
-        f"import {module}; reveal_type({module}.{function}); "
-        f"{function}: Callable[[{', '.join(parameters)}], {result}] = {module}.{function}\n"
+        f"import {module}; reveal_type({module}.{name}); "
+        f"{name}: Callable[[{parameters}], {function.result}] = {module}.{name}\n"
     )
 
 
-def _signature(message: dict[str, Any], function: str, source: Source) -> Iterator[Remark]:
-    definitions = (n for n in source.tree.body if isinstance(n, ast.FunctionDef))
-    definition = next((node for node in definitions if node.name == function), None)
+def _definitions(source: Source) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in source.tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def _signature(message: Message, function: Function, source: Source) -> Iterator[Remark]:
+    definition = _definitions(source).get(function.name)
     curried = (definition is None or definition.decorator_list) and _uses_untyped_toolz(source)
     vague = re.search(r"\bAny\b", message["message"]) and not curried
     if message["severity"] == "error" or vague:
-        parameters, result = SIGNATURES[function]
-        wanted = f"`{function}` should have the type ({', '.join(parameters)}) -> {result}"
-        yield Remark(source.name, definition.lineno if definition else None, f"{wanted}.")
+        parameters = ", ".join(kind for _, kind in function.parameters)
+        wanted = f"`{function.name}` should have the type ({parameters}) -> {function.result}."
+        yield Remark(source.name, definition.lineno if definition else None, wanted)
 
 
-def _is_students_error(message: dict[str, Any], source: Source) -> bool:
-    excused = message["code"] in _FROM_UNTYPED_TOOLZ and _uses_untyped_toolz(source)
-    return message["severity"] == "error" and not excused
+def _counts(
+    message: Message, source: Source, sources: Mapping[str, Source], tasks: Collection[str]
+) -> bool:
+    """Whether a message is an error of the student's, in what this hand-in covers."""
+    if message["severity"] != "error" or source.name not in files_for(tasks):
+        return False
+    for name, function in _definitions(source).items():
+        inside = function.lineno <= message["line"] <= (function.end_lineno or 0)
+        task = TASK_OF.get(name)
+        if inside and task and task.file == source.name and task.id not in tasks:
+            return False
+    if message["code"] == "name-defined":
+        return not any(_star_import_gives(message, other) for other in sources.values())
+    return not (message["code"] in _FROM_UNTYPED_TOOLZ and _uses_untyped_toolz(source))
+
+
+def _star_import_gives(message: Message, source: Source) -> bool:
+    """Whether the name that mypy cannot find comes from a `from toolz... import *`."""
+    imports = (node for node in source.tree.body if isinstance(node, ast.ImportFrom))
+    if not any(n.names[0].name == "*" and (n.module or "").startswith("toolz") for n in imports):
+        return False
+    import toolz
+
+    return any(f'"{name}"' in message["message"] for name in (*dir(toolz), *dir(toolz.curried)))
 
 
 def _uses_untyped_toolz(source: Source) -> bool:
     """Whether the file uses a part of toolz of which mypy knows nothing."""
-    typed = re.findall(r"def (\w+)", _STUB.read_text(encoding="utf-8"))
+    typed = re.findall(r"def (\w+)", _stub())
     for node in ast.walk(source.tree):
         match node:
             case ast.ImportFrom("toolz", names):

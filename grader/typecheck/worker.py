@@ -14,7 +14,7 @@ _CONFIG = """\
 [mypy]
 strict = True
 python_version = {python}
-mypy_path = {stubs}
+mypy_path = stubs
 cache_dir = cache
 ignore_missing_imports = True
 """
@@ -32,8 +32,9 @@ def _mypy(texts: Mapping[str, str]) -> str:
 
 def _enter(scratch: str, python: str) -> None:
     os.chdir(scratch)
-    config = _CONFIG.format(python=python, stubs=Path(__file__).with_name("stubs"))
-    Path("mypy.ini").write_text(config, encoding="utf-8")
+    # A copy, because mypy splits a path at any comma or colon, such as that of a Windows drive.
+    shutil.copytree(Path(__file__).with_name("stubs"), "stubs")
+    Path("mypy.ini").write_text(_CONFIG.format(python=python), encoding="utf-8")
 
 
 def warm(scratch: str, python: str, cache: str, imports: str) -> None:

@@ -68,9 +68,9 @@ def _diagnosis(job):
 
 
 def seeds(work):
-    """Each faulty submission is caught, and never misdiagnosed, over 20 seeds."""
+    """Each faulty submission is caught, and never misdiagnosed, on the public seed and 20 others."""
     with ProcessPoolExecutor() as pool:
-        tally = Counter(pool.map(_diagnosis, [(name, s) for name in MISTAKES for s in range(20)]))
+        tally = Counter(pool.map(_diagnosis, [(name, s) for name in MISTAKES for s in range(21)]))
     print(dict(tally))
     assert not any(outcome[0].isupper() for outcome in tally)
 
@@ -102,7 +102,7 @@ def _lint(path):
     parsed = source.read("any.py", path.read_bytes(), sys.version_info[:2], 1 << 22)
     program = Program([parsed])
     violations(program.files["any"], program)
-    return "not valid Python" if parsed.problem else "linted"
+    return "not valid Python" if parsed.error else "linted"
 
 
 def stdlib(work):

@@ -7,12 +7,9 @@ command fails if the oracle finds one wrong. Survivors are listed for reading.
 import ast
 import difflib
 import random
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import parso
 from cosmic_ray import mutating, plugins
@@ -22,7 +19,8 @@ from grader.assignment.tasks import TASKS
 from grader.examine.submission import examine
 from grader.model import Settings
 from grader.runner.sandbox import Sandbox
-from tests.support import LABELLED, ROOT, files_of, write_tree
+from tests.bench import opinion
+from tests.support import LABELLED, ROOT, files_of
 
 EACH = 130
 KINDS = ("textbook", "pset", "copied-helpers", "centre-tiebreak")
@@ -60,15 +58,11 @@ def fate(job):
             charged = any(violation.tasks for violation in evidence.violations)
             if charged or any(task.failure for task in evidence.tasks):
                 return subject, "lost a mark", ""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, Path(__file__).with_name("oracle.py"), name[6]]
-        opinion = subprocess.run(
-            command, cwd=write_tree(Path(folder), files), capture_output=True, encoding="utf-8"
-        )
+    doubt = opinion.of(files, name[6])
     lines = difflib.unified_diff(original[name].decode().split("\n"), data.decode().split("\n"))
     change = "".join(line[1:].strip() for line in list(lines)[2:] if line[0] == "+")
-    verdict = "SURVIVED, AND WRONG" if opinion.returncode else "survived, and right"
-    return subject, verdict, f"{name} (seed {seed}): {change} {opinion.stderr[-300:]}"
+    verdict = "SURVIVED, AND WRONG" if doubt else "survived, and right"
+    return subject, verdict, f"{name} (seed {seed}): {change} {doubt}"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""check50 and Otter, each in an environment of its own, with eight trivial checks."""
+"""check50, in an environment of its own, with eight trivial checks."""
 
 import subprocess
 import sys
@@ -9,14 +9,6 @@ _CHECK50 = "import check50\n" + "".join(
     f'@check50.check()\ndef c{n}():\n    """{n}"""\n    check50.exists("work.py")\n'
     for n in range(8)
 )
-_OTTER = """\
-from otter.test_files import test_case
-OK_FORMAT = False
-name = "q{}"
-@test_case(points=1)
-def test(x):
-    assert x == 1
-"""
 
 
 def _install(folder, *packages):
@@ -33,12 +25,3 @@ def check50(environments, work):
     checks = {"checks/.cs50.yml": b"check50: true", "checks/__init__.py": _CHECK50.encode()}
     write_tree(work, checks | {"work.py": b"x = 1"})
     return [tools / "check50", "--dev", work / "checks", "-o", "json"]
-
-
-def otter(environments, work):
-    """The command to run in `work`."""
-    tools = _install(environments / "otter", "otter-grader", "ipykernel")
-    tests = {f"tests/q{n}.py": _OTTER.format(n).encode() for n in range(8)}
-    write_tree(work, tests | {"work.py": b"x = 1"})
-    subprocess.run([tools / "otter", "generate"], cwd=work, check=True, capture_output=True)
-    return [tools / "otter", "run", "-a", "autograder.zip", "work.py"]

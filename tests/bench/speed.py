@@ -1,6 +1,6 @@
 """Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
 
-Name parts to run only those: reference, check, batch, scale, loops.
+Name parts to run only those: reference, check, textbook, batch, scale, stalls.
 """
 
 import os
@@ -16,9 +16,19 @@ from typing import NamedTuple
 
 import psutil
 
-from grader.assignment.tasks import SIGNATURES, TASK_OF
+from grader.assignment.tasks import TASK_OF
 from tests.bench import peers
-from tests.support import GOOD, GRADER, LABELLED, ROOT, appended, files_of, under, write_tree
+from tests.support import (
+    GOOD,
+    GRADER,
+    LABELLED,
+    ROOT,
+    appended,
+    edited,
+    files_of,
+    under,
+    write_tree,
+)
 
 TEXTBOOK = LABELLED / "correct-textbook"
 GREEDY = """
@@ -82,19 +92,33 @@ def reference(work):
     print(f"first_tour 8x8, reference: {call(ROOT, 'first_tour(8, corner)', 5):.3f} s")
 
 
+def first_line(command):
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"1a")
+        waited = time.perf_counter() - start
+        process.stdout.read()
+    return waited
+
+
 def check(work):
     environments = Path(os.environ.get("PEERS", work))  # set PEERS to keep them between runs
-    commands = {
-        "grader": ([*GRADER, "check"], ROOT),
-        "check50": (peers.check50(environments, work / "c"), work / "c"),
-        "Otter": (peers.otter(environments, work / "o"), work / "o"),
+    check50 = peers.check50(environments, work / "c")
+    timers = {
+        "check50": lambda: run(check50, work / "c").wall,
+        "a fresh check": lambda: run([*GRADER, "check", "--fresh"]).wall,
+        "its first line": lambda: first_line([*GRADER, "check", "--fresh"]),
+        "an unchanged rerun": lambda: run([*GRADER, "check"]).wall,
     }
-    rounds = [{name: run(*command).wall for name, command in commands.items()} for _ in range(10)]
-    median = {name: statistics.median(each[name] for each in rounds[1:]) for name in commands}
-    for peer in ("check50", "Otter"):
-        report(f"check on the reference to {peer}, s", median["grader"], median[peer])
-    bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(3)]
-    checked = [run([*GRADER, "check", TEXTBOOK]).wall for _ in range(3)]
+    rounds = [{name: timer() for name, timer in timers.items()} for _ in range(16)]
+    median = {name: statistics.median(each[name] for each in rounds[1:]) for name in timers}
+    for name in list(timers)[1:]:
+        report(f"{name} of the reference to check50, s", median[name], median["check50"])
+
+
+def textbook(work):
+    bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(2)]
+    checked = [run([*GRADER, "check", "--fresh", TEXTBOOK]).wall for _ in range(2)]
     report("check on the textbook to its 50x50 call, s", min(checked), min(bare))
 
 
@@ -128,21 +152,33 @@ def scale(work):
     print(f"the parent's peak for 4,000: {large.megabytes:.0f} MB")
 
 
-def loops(work):
-    files = dict.fromkeys(GOOD, b"")
-    for name in SIGNATURES:
+def stalls(work):
+    loops = dict.fromkeys(GOOD, b"is_legal = legal_moves = first = ordered_moves = 0")
+    for name, task in TASK_OF.items():
         body = f"def {name}(*args):\n    while True: (is_legal, legal_moves, first, ordered_moves)"
-        files = appended(TASK_OF[name].file, body, files)
-    files = {
-        name: b"is_legal = legal_moves = first = ordered_moves = 0" + files[name] for name in files
+        loops = appended(task.file, body, loops)
+    inward = files_of(LABELLED / "correct-ties-towards-centre")
+    hidden = edited("knight3.py", "ordered_moves", "ranked", inward)
+    step = "        top = todo.first\n"
+    plain = files_of(TEXTBOOK)
+    stuck = f"{step}        print(len(top) < 2400 or sum(iter(int, 1)), top.first)\n"
+    subjects = {
+        "every function loops": loops,
+        "ties towards the centre": inward,
+        "those ties out of reach": hidden,
+        "prints, and always stalls on 50x50": edited("knight3.py", step, stuck, plain),
     }
-    spent = run([*GRADER, "check", write_tree(work / "loops", files)], statuses=(1,)).cpu
-    bare = call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1)
-    report("every function loops, to the textbook's 50x50, CPU s", spent, bare)
+
+    def seconds(files):
+        return run([*GRADER, "check", "--fresh", write_tree(work, files)], statuses=(0, 1)).wall
+
+    unit = seconds(plain)
+    for what, files in subjects.items():
+        report(f"{what}, to the textbook's check, s", seconds(files), unit)
 
 
 if __name__ == "__main__":
-    for part in (reference, check, batch, scale, loops):
+    for part in (reference, check, textbook, batch, scale, stalls):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))

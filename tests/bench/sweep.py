@@ -10,7 +10,7 @@ from pyrsistent import plist
 
 import knight3
 from grader.assignment.board import squares
-from grader.assignment.referee import tour_fault
+from grader.assignment.referee import tour_failure
 
 
 def starts(closed):
@@ -24,7 +24,7 @@ def seconds_to_solve(start):
     began = time.process_time()
     tour = search(dim, plist([square]))
     seconds = time.process_time() - began
-    assert tour_fault(dim, (square,), tuple(tour.reverse()), closed) is None, start
+    assert tour_failure(dim, (square,), tuple(tour.reverse()), closed) is None, start
     return seconds
 
 

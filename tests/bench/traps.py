@@ -1,39 +1,61 @@
-"""Find the required cases that are too rare to find while a student waits.
+"""Find the required cases that are too rare to find while a student waits. Needs a C compiler.
 
-Some are paths that Warnsdorff's rule cannot finish without backtracking, whatever its ties.
-Others are long: even the reference, with its pruning, needs over 200 steps to rule them out.
-Rewrites grader/assignment/traps.json, the same every time.
+Rewrites grader/assignment/traps.json. Its kinds of path are:
+
+    open, closed  Every tour takes a move that Warnsdorff's rule ranks below n others.
+    wide          The same, with n = 1, in the last few squares of a large board.
+    forks         There are seven legal moves, and just one of them leads to a tour.
+    many          There are dozens of tours.
+    long          There is no tour, and even the reference needs over 200 steps to see that.
 """
 
+import ctypes
 import json
-from itertools import count, islice
+import subprocess
+import tempfile
+from itertools import count, islice, pairwise
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
 from pyrsistent import plist
 
 import knight3
 from grader.assignment import board, puzzles
-from grader.assignment.case import CLOSED, search_case
+from grader.assignment.case import search_case
 
-# A family is (closed, dim, detour). A detour of 2 means that the third-best move is needed.
-FAMILIES = [(False, 5, 1), (False, 6, 1), (False, 7, 2), (False, 8, 2), (False, 8, 3)]
-FAMILIES += [(True, 6, 1), (True, 6, 2)]
+CHOICES, DETOUR, TOURS = range(3)
+SMALL, LONG = puzzles.BUDGET, puzzles.LONG_BUDGET
+# A family is a board, the n above, and the most steps that its whole tree may have.
+OPEN = [(5, 1, SMALL), (6, 1, SMALL), (7, 2, SMALL), (8, 2, SMALL), (8, 3, SMALL), (8, 4, 400)]
+OPEN += [(8, 5, LONG), (8, 6, LONG)]
+CLOSED = [(6, 1, SMALL), (6, 2, SMALL), (6, 3, LONG), (6, 4, LONG)]
+TRIES = 1_000_000  # for each of a family's eight paths
 
 
-def traps(closed, dim, detour):
-    seen = set()
-    for index in count():
-        tour = puzzles.tour(index // 8, dim, closed, index)
-        for step in range(dim * dim - 2, 1, -1):
-            if puzzles.rank(dim, tour, step) < detour:
-                continue
-            case = search_case(CLOSED if closed else "first_tour", dim, tour[:step], puzzles.BUDGET)
-            ending = frozenset(tour[step:])
-            if case and puzzles.detour(case) == detour and ending not in seen:
-                seen.add(ending)
-                yield case.route
-            break
+def searched(find, dim, closed, goal, wanted, steps):
+    """Up to eight paths with different endings. One with a very late choice may not exist."""
+    endings = {}
+    for seed in range(8):
+        tour = (ctypes.c_int * 64)(*board.numbers(dim, puzzles.tour(seed, dim, closed, 0)))
+        if given := find(dim, tour, closed, goal, wanted, steps, seed, TRIES):
+            route = tuple(divmod(number, dim) for number in tour[:given])
+            endings[frozenset(route), route[-1]] = dim, route
+    print(f"{dim}x{dim}, closed {closed}, goal {goal} of {wanted}: {len(endings)}", flush=True)
+    return list(endings.values())
+
+
+def wide(dim):
+    rng = Random(dim)
+    for seed in count():
+        tour = puzzles.tour(seed, dim, False, 0)
+        for _ in range(3000):
+            tour = puzzles.rewired(dim, tour, rng)
+            late = [n for n in (dim * dim - 8, dim * dim - 9) if puzzles.rank(dim, tour, n)]
+            case = late and search_case(dim, tour[: late[0]], 50)
+            if case and puzzles.detour(case):
+                yield dim, case.route
+                break
 
 
 def long_ones():
@@ -41,21 +63,44 @@ def long_ones():
         dim = 6 + index % 3
         route = puzzles.tour(index // 20, dim, False, index)[: -(16 + index % 7)]
         route += (board.moves(dim, route, route[-1])[0],)
-        with patch("knight3.play", wraps=knight3.play) as play:
-            case = search_case("", dim, route, puzzles.LONG_BUDGET)
-            if case and case.steps > 500 and not case.tours:
+        case = search_case(dim, route, LONG)
+        if case and case.steps > 500 and not case.tours:
+            with patch("knight3.ordered_moves", wraps=knight3.ordered_moves) as step:
                 knight3.first_tour_heuristic(dim, plist(case.path))
-        if play.call_count > 200:
-            yield dim, route
+            if step.call_count > 200:
+                yield dim, route
+
+
+def row(dim, route):
+    digits = "".join(str(board.JUMPS.index(board.offset(*move))) for move in pairwise(route))
+    return f"{dim} {route[0][0]} {route[0][1]} {digits}"
+
+
+def table(find):
+    def detours(families, closed):
+        return {f"{d}/{n}": searched(find, d, closed, DETOUR, n, most) for d, n, most in families}
+
+    return {
+        "open": detours(OPEN, False),
+        "closed": detours(CLOSED, True),
+        "wide": {str(dim): list(islice(wide(dim), 2)) for dim in (10, 17, board.MAX_DIM)},
+        "forks": {
+            "open": searched(find, 6, False, CHOICES, 7, 400),
+            "closed": searched(find, 6, True, CHOICES, 7, 400),
+        },
+        "many": {"6": searched(find, 6, False, TOURS, 40, LONG)},
+        "long": {"any": list(islice(long_ones(), 4))},
+    }
 
 
 if __name__ == "__main__":
-    table = [
-        ("closed" if closed else "open", f"{dim}/{detour}", dim, route)
-        for closed, dim, detour in FAMILIES
-        for route in islice(traps(closed, dim, detour), 8)
-    ]
-    table += [("long", "", dim, route) for dim, route in islice(long_ones(), 4)]
-    rows = (json.dumps([*row[:3], board.numbers(*row[2:])], separators=(",", ":")) for row in table)
-    text = "[\n" + ",\n".join(rows) + "\n]\n"
+    with tempfile.TemporaryDirectory() as folder:
+        library, source = Path(folder, "traps.so"), Path(__file__).with_name("traps.c")
+        command = ["cc", "-O2", "-march=native", "-shared", "-fPIC", "-o", library, source, "-lm"]
+        subprocess.run(command, check=True)
+        found = table(ctypes.CDLL(str(library)).find)
+    for kind, families in found.items():
+        print(kind, {name: len(paths) for name, paths in families.items()})
+        found[kind] = {name: [row(*p) for p in paths] for name, paths in families.items() if paths}
+    text = json.dumps(found, indent=0) + "\n"
     Path(board.__file__).with_name("traps.json").write_text(text, encoding="utf-8")

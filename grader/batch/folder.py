@@ -1,33 +1,23 @@
-"""The results folder. Evidence is kept under a hash of everything that it depends on."""
+"""The results folder. It keeps what one run must tell the next."""
 
 import hashlib
 import json
 import re
-import secrets
-import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, is_dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from grader.disk import write
 from grader.errors import InputError
-from grader.model import Evidence, Files, Settings
-from grader.version import hashes, version
+from grader.rubric import private_seed
+from grader.store import Store
 
 FORMAT = 1
 _OUTPUTS = ("grades.csv", "index.html", "reports", "submissions", "evidence")
 _WINDOWS_DEVICES = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)"
-
-
-def key(files: Files, settings: Settings) -> str:
-    """The name under which the evidence for these inputs is stored."""
-    inputs = json.dumps([version(), hashes(files), vars(settings)], sort_keys=True)
-    return hashlib.sha256(inputs.encode("ascii")).hexdigest()[:32]
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:
@@ -44,11 +34,12 @@ def file_stems(ids: Iterable[str]) -> dict[str, str]:
     return stems
 
 
-class Store:
+class Folder:
     """A results folder that this process has to itself."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.store = Store(folder / "evidence")
         self._file = folder / "batch.json"
         self._state: dict[str, Any] = {"format": FORMAT, "seed": None, "marks": {}}
         if not self._file.exists():
@@ -66,7 +57,7 @@ class Store:
 
     def seed(self, chosen: int | None) -> int:
         """The chosen seed, or else the folder's, or else a new private one. It is kept."""
-        options = (chosen, self._state["seed"], 1 + secrets.randbelow(2**48))
+        options = (chosen, self._state["seed"], private_seed())
         seed: int = next(option for option in options if option is not None)
         self._update(seed=seed)
         return seed
@@ -84,23 +75,9 @@ class Store:
         self._state |= changes
         write(self._file, json.dumps(self._state, indent=1), durable=True)
 
-    def save(self, name: str, evidence: Evidence) -> None:
-        """Keep evidence, whole or not at all."""
-        text = json.dumps({"format": FORMAT, "evidence": asdict(evidence)})
-        write(self.folder / "evidence" / f"{name}.json", text, durable=True)
-
-    def load(self, name: str) -> Evidence | None:
-        """Stored evidence, or None if it is absent or damaged."""
-        try:
-            data = json.loads((self.folder / "evidence" / f"{name}.json").read_bytes())
-            evidence: Evidence = _reader(Evidence)(data["evidence"])
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
-        return evidence
-
 
 @contextmanager
-def opened(folder: Path) -> Iterator[Store]:
+def opened(folder: Path) -> Iterator[Folder]:
     """The results folder, locked. The system frees the lock however this process ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -110,18 +87,4 @@ def opened(folder: Path) -> Iterator[Store]:
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot use {folder} for the results: {error.strerror}.") from None
     with lock:
-        yield Store(folder)
-
-
-@cache
-def _reader(kind: Any) -> Callable[[Any], Any]:
-    """A function that turns JSON data back into the type `kind`."""
-    if isinstance(kind, type) and is_dataclass(kind):
-        fields = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
-        return lambda data: kind(**{name: read(data[name]) for name, read in fields.items()})
-    if get_origin(kind) not in (tuple, types.UnionType):
-        return lambda data: data
-    inner = _reader(get_args(kind)[0])
-    if get_origin(kind) is tuple:
-        return lambda data: tuple(map(inner, data))
-    return lambda data: None if data is None else inner(data)
+        yield Folder(folder)

@@ -1,0 +1,119 @@
+"""Makes the calls: a child with a submission imported, and a new one whenever that is ended."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Self
+
+from grader.assignment import limits, ties
+from grader.assignment.case import Answer, Case
+from grader.assignment.tasks import Function, Task
+from grader.examine import trial, variants
+from grader.examine.code import Code
+from grader.examine.policy import Run
+from grader.model import OUT_OF_TIME, Failure, Frame, Kind, Settings
+from grader.runner.meter import slowness
+from grader.runner.sandbox import Sandbox
+from grader.runner.session import Session
+
+_NOISY_BYTES = 1 << 16
+
+
+class ImportFailed(Exception):
+    """The file could not be imported. `place` is the top-level line that was running."""
+
+    def __init__(self, failure: Failure, place: Frame) -> None:
+        self.failure, self.place = failure, place
+
+
+class Caller:
+    """Calls the functions of one file, with one setup."""
+
+    def __init__(
+        self, sandbox: Sandbox, code: Code, setup: variants.Setup, settings: Settings
+    ) -> None:
+        self.sandbox, self.code, self.setup, self.settings = sandbox, code, setup, settings
+        self.module = setup.file.removesuffix(".py")
+        self.scale = slowness() * settings.time_factor
+        self.sessions: list[Session] = []
+        self.timed_out = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        for session in self.sessions:
+            session.child.close()
+
+    def ask(self, function: Function, case: Case, seconds: float) -> Answer:
+        """One judged call. `seconds`, and the answer's time, are on the standard machine."""
+        session = self._session()
+        if case.is_large:  # printing must not be why a start stalls
+            session.mute()
+        outcome = session.call(self.module, function.name, case.args, seconds * self.scale)
+        failure = outcome.failure and self._located(outcome.failure)
+        spent = session.child.spent / self.scale
+        answer = function.judged(Answer(case, outcome.value, outcome.asked, failure, spent))
+        printed = session.child.last_line
+        return answer._replace(failure=answer.failure and replace(answer.failure, printed=printed))
+
+    def _session(self) -> Session:
+        if self.sessions and self.sessions[-1].alive:
+            return self.sessions[-1]
+        self.sessions.append(session := Session(self.sandbox, self.settings))
+        if self.setup.mute:
+            session.mute()
+        modules = variants.modules(self.code, self.setup, self.settings.python)
+        failure = session.load(modules, self.module, limits.IMPORT_SECONDS * self.scale).failure
+        if not failure:
+            return session
+        own = (frame for frame in failure.frames if frame.file in self.code.sources)
+        tops = [Frame(self.setup.file, 0, ""), *(f for f in own if f.function == "<module>")]
+        raise ImportFailed(self._located(failure), tops[-1])
+
+    def _located(self, failure: Failure) -> Failure:
+        """`failure`, with only those frames that will help the student, and their text."""
+        self.timed_out |= failure.kind in OUT_OF_TIME
+        code = self.code
+        times = Counter(frame for frame in reversed(failure.frames) if frame.file in code.sources)
+        frames = list(times)  # innermost first
+        if failure.kind == Kind.RECURSION:
+            repeated = {frame.function: frame for frame in frames if times[frame] > 9}
+            frames = list(repeated.values()) or frames
+        if failure.kind == Kind.TIME and frames:  # the line that it was stopped on means nothing
+            tops = [frame for frame in frames if frame.function == "<module>"]
+            function = code.definition(frames[-1].file, frames[-1].function)
+            frames = tops[:1] or [replace(frames[-1], line=(function.lineno if function else 0))]
+        lines = {(f.file, f.line): code.frame(f.file, f.line, f.function) for f in frames if f.line}
+        shown = list(lines.values())[:3][::-1]
+        if failure.kind in (Kind.EXCEPTION, Kind.UNWRITTEN):  # so that the policy can disown it
+            shown += [frame for frame in failure.frames if frame.file == variants.STAND_INS][:1]
+        return replace(failure, frames=tuple(shown))
+
+
+def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
+    """Put a task's cases to `caller`. `announce` hears of each start on a large board."""
+
+    def ask(function: Function, case: Case, seconds: float) -> Answer:
+        if case.is_large:
+            announce(f"{task.id}: {case.dim}x{case.dim} from {case.route[0]}")
+        return caller.ask(function, case, seconds)
+
+    at_import = None
+    with caller:
+        try:
+            result = trial.run(task, caller.settings.seed, ask, caller.setup.other_ties)
+        except ImportFailed as error:
+            result, at_import = trial.Trial(error.failure), error.place
+    failure = result.failure
+    return Run(
+        caller.setup,
+        failure,
+        at_import,
+        result.near_limit,
+        ignores_the_rule=any(map(ties.ignores_the_rule, result.tours[-1:])),
+        output=caller.sessions[0].child.output,
+        noisy=any(session.child.printed > _NOISY_BYTES for session in caller.sessions),
+        isolation=caller.sessions[0].isolation,
+        timed_out=bool(failure and (caller.timed_out or failure.kind in OUT_OF_TIME)),
+    )

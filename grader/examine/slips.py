@@ -1,0 +1,165 @@
+"""Names the slips that show in a failing task's code, or in the exception that it raised."""
+
+import ast
+import builtins
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+
+from grader.assignment.advice import named
+from grader.assignment.tasks import FILES, LEGAL_MOVES, ORDERED_MOVES, TASK_OF, Task
+from grader.dialect import Version, too_new
+from grader.examine.code import Code
+from grader.model import Diagnosis, Failure, Frame, Kind
+from grader.rules.scopes import File, parameters
+
+Slips = Iterator[tuple[Diagnosis, Frame | None]]  # each with its line, if the stack lacks that
+
+_EXCEPTIONS = (  # the error, then what the line that raised it must hold
+    ("Empty PList has no first", "", "first of an empty list"),
+    ("PList index out of range", r"\blast\(|\[-1:\]", "last of a PList"),
+    ("index out of range", r"\[0\]", "first of an empty list"),
+    ("(min|max)\\(\\) (arg|iterable argument) is .*empty", "", "first of an empty list"),
+    (
+        r"for \+: .*PList'|PList' object has no attribute '(append|extend)",
+        "",
+        "PList used as a list",
+    ),
+    ("unhashable type: 'list'", "", "list for a square"),
+    ("StopIteration", "", "next of nothing"),
+    ("'(_?Empty)?(PList|NoneType)' object is not callable", "Done", "Done forgotten"),
+    ("'NoneType' (object|is|has)", "", "None used as a result"),
+)
+
+
+def diagnosed(failure: Failure, task: Task, code: Code, python: Version) -> Failure:
+    """`failure` with the first slip that fits it, which is surer than any theory of the answers."""
+    finders = (
+        _misspelt(failure, task, code),
+        _missing_name(failure, code, python),
+        _in_the_code(failure, task, code),
+        _in_the_recursion(failure, task, code),
+        _in_the_exception(failure),
+    )
+    for diagnosis, frame in (slip for finder in finders for slip in finder):
+        return replace(failure, diagnosis=diagnosis, frames=(frame,) if frame else failure.frames)
+    return failure
+
+
+def _misspelt(failure: Failure, task: Task, code: Code) -> Slips:
+    if failure.kind != Kind.NOT_STARTED:
+        return
+    statements = code.sources[task.file].tree.body
+    defined = {s.name: s.lineno for s in statements if isinstance(s, ast.FunctionDef)}
+    spare = {name.lower(): name for name in defined if name not in TASK_OF}
+    for name in (name for name in task.names if name not in code.file(task.file).top.bindings):
+        for near in map(spare.__getitem__, get_close_matches(name, spare, 1, 0.75)):
+            advice = named("misspelt name", name=name, near=near, right=name)
+            yield advice, code.frame(task.file, defined[near])
+
+
+def _missing_name(failure: Failure, code: Code, python: Version) -> Slips:
+    if not failure.frames or failure.frames[-1].file not in code.sources:
+        return
+    frame, newer = failure.frames[-1], too_new(python)
+    file = code.file(frame.file)
+    if relative := re.match(r"\s*from\s+\.+(\w+)", frame.source):
+        yield named("relative import", name=relative[1]), None
+    lacked = re.search(r"module '([\w.]+)' has no attribute '(\w+)'", failure.message)
+    if lacked and (dotted := ".".join(lacked.groups())) in newer:
+        yield named("too new for the course", name=dotted, needs=newer[dotted]), None
+    if not (undefined := re.search(r"NameError: name '(\w+)' is not defined", failure.message)):
+        return
+    name = undefined[1]
+    bindings = file.top.bindings.get(name, [])
+    for binding in bindings:
+        if isinstance(binding, ast.ClassDef) and binding.lineno < frame.line:
+            yield named("class used in its own definition", name=name), None
+    imports = [node for node in bindings if isinstance(node, ast.alias)]
+    imports = imports or [n for n in file.scope if isinstance(n, ast.alias) and n.name == "*"]
+    for alias in imports:
+        module = getattr(file.parent[alias], "module", None) or alias.name
+        place = code.frame(frame.file, alias.lineno)
+        if (dotted := f"{module}.{alias.name}") in newer:
+            yield named("too new for the course", name=dotted, needs=newer[dotted]), place
+        known = (*sys.stdlib_module_names, *code.reach.program.allowed)
+        if module.partition(".")[0] not in known and f"{module}.py" not in FILES:
+            yield named("code in another file", name=module), place
+    if not bindings:
+        for near in get_close_matches(name, [*file.top.bindings, *dir(builtins)], 1, 0.8):
+            right = name if name in TASK_OF else near
+            if not (name in TASK_OF and near in TASK_OF):
+                yield named("misspelt name", name=name, near=near, right=right), None
+        yield named("name not defined", name=name), None
+
+
+def _in_the_code(failure: Failure, task: Task, code: Code) -> Slips:
+    if failure.kind in (Kind.FILE, Kind.IMPORT, Kind.NOT_STARTED, Kind.UNWRITTEN, Kind.EXCEPTION):
+        return
+    if failure.kind == Kind.TYPE:
+        unrun = re.search(r"it is a (function|Done|partial)\.", failure.message)
+        if unrun and "trampoline" in code.file(task.file).top.bindings and task.id[0] == "3":
+            yield named("trampoline forgotten"), None
+        return
+    for file, node in code.nodes(task):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(_, "cons" | "mcons" as method))):
+                slip = named("result of cons thrown away", name=method)
+            case ast.Call(ast.Name(LEGAL_MOVES.name | ORDERED_MOVES.name), [_, path, square]) if (
+                _is_start_of(path, square, file) and failure.kind != Kind.PATH_LOST
+            ):
+                slip = named("start taken for the knight")
+            case _:
+                continue
+        yield slip, code.frame(file.source.name, node.lineno)
+
+
+def _is_start_of(path: ast.expr, square: ast.expr, file: File) -> bool:
+    """Whether `square` is `path[-1]`, or a name for that."""
+    if isinstance(square, ast.Name):
+        match [file.parent[binding] for binding in file.lookup(square.id, square)]:
+            case [ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value)]:
+                square = value
+    return ast.unparse(square) == f"{ast.unparse(path)}[-1]"
+
+
+def _in_the_recursion(failure: Failure, task: Task, code: Code) -> Slips:
+    if failure.kind != Kind.RECURSION:
+        return
+    repeated = {frame.function: frame.file for frame in failure.frames if frame.function[0] != "<"}
+    endless = failure.diagnosis and failure.diagnosis.name == "endless recursion"
+    for name, file in repeated.items():
+        for function, calls in _self_calls(code.file(file), name):
+            own = [parameter.arg for parameter in parameters(function)]
+            given = [[ast.unparse(argument) for argument in call.args] for call in calls]
+            tails = {
+                text for parameter in own for text in (f"{parameter}.rest", f"{parameter}[1:]")
+            }
+            place = code.frame(file, calls[0].lineno, name)
+            if own in given:
+                yield named("path never grows", name=name), place
+            elif len(repeated) == 1 and all(tails.intersection(each) for each in given):
+                yield named("recursive helper", name=name), place
+            elif not endless and name != "trampoline" and _bounces(task, code):
+                yield named("lambda forgotten", name=name), None
+
+
+def _self_calls(file: File, name: str) -> Iterator[tuple[ast.FunctionDef, list[ast.Call]]]:
+    for function in file.scope:
+        if isinstance(function, ast.FunctionDef) and function.name == name:
+            calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+            if recursive := [call for call in calls if ast.unparse(call.func) == name]:
+                yield function, recursive
+
+
+def _bounces(task: Task, code: Code) -> bool:
+    return {"trampoline", "Done"} <= code.reach.mentions(task)
+
+
+def _in_the_exception(failure: Failure) -> Slips:
+    line = failure.frames[-1].source if failure.frames else ""
+    for error, needed, mistake in _EXCEPTIONS:
+        if re.search(error, failure.message) and re.search(needed, line):
+            yield named(mistake), None

@@ -1,0 +1,33 @@
+"""Which starts to offer on a large board, and for how long. Pure."""
+
+from collections.abc import Sequence
+
+from grader.assignment import limits, ties
+from grader.assignment.board import Route, warnsdorff
+from grader.assignment.case import Case
+
+_WORTH_PLANNING = 5.0  # seconds for each start. Below this, it is cheap just to try them all
+_LEAST_STARTS = 4  # for ties that cannot be foreseen, however slow the search is
+
+
+def attempts(
+    starts: Sequence[Case], seconds: float, tours: Sequence[Route], just_one: bool
+) -> list[tuple[Case, float]]:
+    """Each start to try, in order, with its limit. `tours` are the search's own, on smaller boards.
+
+    A slow search can afford few starts, so it is given those from which its ties will finish.
+    """
+    last_chance = limits.last_chance_seconds(seconds)
+    affordable = 1 + int(max(limits.BOARD_SECONDS - last_chance, 0) // seconds)
+    if just_one:
+        starts = starts[:1]
+    elif seconds < _WORTH_PLANNING:
+        starts = starts[:affordable]
+    elif ties.go_towards_the_centre(seen := ties.ties_in(tours)):
+        starts = starts[:1]  # no start will do for these
+    elif order := ties.fixed_order(seen):
+        starts = sorted(starts, key=lambda c: -len(warnsdorff(c.dim, c.route[0], order)))
+        starts = starts[:affordable]
+    else:
+        starts = starts[: max(affordable, _LEAST_STARTS)]
+    return [*((case, seconds) for case in starts[:-1]), (starts[-1], last_chance)]

@@ -1,0 +1,103 @@
+"""The slips that people make and mutation operators do not, each tried on 21 seeds.
+
+Each is a slice, a filter, a cap, an `or` or a special case by size, in one function of a correct
+solution, and only that function's task is run. One that passes on any seed goes to the oracle.
+"""
+
+import ast
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from unittest.mock import patch
+
+from grader.assignment.tasks import FUNCTIONS, TASK_OF
+from grader.examine import submission
+from grader.model import Settings, Types
+from grader.runner.sandbox import Sandbox
+from tests.bench import opinion
+from tests.support import GOOD, LABELLED, files_of
+
+SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 21)  # the public one, and 20 others
+SUBJECTS = {"textbook": files_of(LABELLED / "correct-textbook"), "sample": GOOD}
+SLICES = [*(f"plist({{}})[:{k}]" for k in range(1, 8)), "plist({})[1:]", "plist({})[::2]"]
+FILTERS = [
+    f"plist(m for m in {{}} if {test})"
+    for test in ("min(m) > 0", "max(m) < dim - 1", "m[0] != m[1]", "m != (0, 0)")
+]
+FOR_CALLS = {
+    **dict.fromkeys(["legal_moves", "ordered_moves", "exits"], SLICES + FILTERS),
+    "plist": ["{}[:3]", "{}[:7]", "{}[:30]"],
+    "len": ["min({}, 2)", "min({}, 5)", "min({}, 7)", "max({}, 1)", "({} or 9)", "({} or 1)"],
+    "sum": ["min({}, 3)", "min({}, 30)", "({} or 1)"],
+    "first": ["({} or path)"],
+    "f": ["({} or None)"],
+}
+SIZES = ["dim == 1", "dim < 5", "dim == 5", "dim == 7", "dim % 2", "dim > 6", "dim > 8", "dim > 30"]
+DEFAULTS = {"bool": "False", "int": "0", "Path | None": "None"}
+
+
+def slips(files):
+    """Each slip: its task, a description, and the changed files."""
+    for name, data in files.items():
+        text = data.decode()
+        for function in ast.parse(text).body:
+            if getattr(function, "name", None) in FUNCTIONS:
+                for what, changed in changes(text, function):
+                    source = f"from pyrsistent import plist\n{changed}".encode()
+                    yield (
+                        TASK_OF[function.name].id,
+                        f"{function.name}: {what}",
+                        files | {name: source},
+                    )
+
+
+def changes(text, function):
+    lines = text.splitlines(keepends=True)
+
+    def at(line, column):
+        return len("".join(lines[: line - 1])) + column
+
+    for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
+        start, end = at(call.lineno, call.col_offset), at(call.end_lineno, call.end_col_offset)
+        for template in FOR_CALLS.get(ast.unparse(call.func), ()):
+            new = template.format(text[start:end])
+            yield " ".join(new.split()), text[:start] + new + text[end:]
+    start = at(function.body[0].lineno, 0)
+    default = DEFAULTS.get(FUNCTIONS[function.name].result, "plist()")
+    for size in SIZES if function.args.args[0].arg == "dim" else ():
+        line = f"if {size}: return {default}"
+        yield line, f"{text[:start]}    {line}\n{text[start:]}"
+
+
+def all_slips():
+    """The textbook's 3c is left to the sample's, which is far quicker to pass."""
+    every = ((who, *slip) for who, files in SUBJECTS.items() for slip in slips(files))
+    return [slip for slip in every if slip[:2] != ("textbook", "3c")]
+
+
+def passes(job):
+    """The slips, by number, that pass on this seed."""
+    seed, numbers = job
+    made, settings = all_slips(), Settings(seed, follow_through=False)
+    with Sandbox() as sandbox, patch.object(submission, "check_types", lambda *_: Types("passed")):
+        for number in list(numbers):
+            _, task, _, files = made[number]
+            evidence = submission.examine(files, settings, sandbox, only=[task])
+            assert evidence.complete
+            if evidence.tasks[0].failure:
+                numbers.remove(number)
+    return numbers
+
+
+if __name__ == "__main__":
+    made = all_slips()
+    with ProcessPoolExecutor() as pool:
+        jobs = [(seed, list(range(len(made)))) for seed in SEEDS]
+        survived = Counter(number for numbers in pool.map(passes, jobs) for number in numbers)
+        parts = (made[number][1][0] for number in survived)
+        doubts = list(pool.map(opinion.of, (made[number][3] for number in survived), parts))
+    for (number, seeds), doubt in zip(survived.items(), doubts, strict=True):
+        who, _, what, _ = made[number]
+        print(f"passed on {seeds} seeds{', AND WRONG' * bool(doubt)}: {who} {what} {doubt}")
+    print(f"{len(made)} slips: {len(made) - len(survived)} failed on all {len(jobs)} seeds")
+    sys.exit(any(doubts))

@@ -1,0 +1,225 @@
+"""A failure is named rightly, and says where it goes wrong."""
+
+import subprocess
+import sys
+
+import pytest
+
+from grader.assignment.cases import closed_starts
+from grader.reports import summary
+from tests.support import (
+    GOOD,
+    LABELLED,
+    ROOT,
+    appended,
+    doing,
+    edited,
+    failed,
+    files_of,
+    mistakes,
+    write_tree,
+)
+
+SEARCH = """
+def search(dim: int, todo: PList[Path]) -> Step[Path | None]:
+    if not todo or len(todo.first) == dim * dim:
+        return Done(todo.first if todo else None)
+    moves = ordered_moves(dim, todo.first, todo.first.first)
+    return lambda: search(dim, todo.rest.mcons(map(todo.first.cons, moves.reverse())))
+"""
+STARTER = (ROOT / "grader/handouts/starter/knight3.py").read_text(encoding="utf-8")
+RANKED = "plist(sorted(legal_moves(dim, path, x), key=lambda m: len(legal_moves(dim, path, m))))"
+HANDOUT = GOOD | {  # 3c as the handout says to write it
+    "knight3.py": (STARTER.replace("raise NotImplementedError", "return {}") + SEARCH)
+    .format(RANKED, None, "trampoline(search(dim, plist([path])))")
+    .encode()
+}
+RECURSE = "lambda x: first_tour(dim, path.cons(x))"
+COPY = "def legal_moves(dim, path, x):\n    return theirs(dim, path, x)[:4]\n"
+
+
+def in_part(number, old, new, files=GOOD):
+    return edited(f"knight{number}.py", old, new, files)
+
+
+def test_following_the_handout_earns_3c(grade):
+    evidence = grade(HANDOUT, "3c", in_full=True)
+    assert (failed(evidence), evidence.violations, evidence.types.findings) == ([], (), ())
+
+
+@pytest.mark.parametrize(
+    ("task", "files", "mistake"),
+    [
+        ("1a", in_part(1, " and x not in path", ""), "path ignored"),
+        ("1a", in_part(1, "min(x) >= 0", "min(x) > 0"), "edge left out"),
+        ("1a", in_part(1, "return min(x)", "min(x)"), "missing return"),
+        (
+            "1a",
+            in_part(1, "max(x) < dim", "max(x) < dim != 37"),
+            "wrong square accepted or refused",
+        ),
+        ("1b", in_part(1, "plist(square for", "list(square for"), "list for a PList"),
+        ("1b", in_part(1, ", (-1, 2))", ")"), "jump forgotten"),
+        ("1b", in_part(1, "path, square))", "path, square))[:7]"), "legal move left out"),
+        ("1c", in_part(1, "plist([path])", "plist([path.reverse()])"), "path reversed"),
+        ("1c", in_part(1, "path.first))", "path.first)[:6])"), "counts do not add up"),
+        (
+            "1c",
+            in_part(1, "len(enum_tours(dim, path))", "len(enum_tours(dim, path)) or 1"),
+            "dead end counted",
+        ),
+        ("2a", in_part(2, "map(f, xs)", "tuple(map(f, xs))"), "f called past the hit"),
+        ("2a", in_part(2, "def first(", "def frist("), "misspelt name"),
+        ("2b", in_part(2, "return path if", "return path.reverse() if"), "path reversed"),
+        ("2b", in_part(2, "first(moves,", "first(moves[:1],"), "no backtracking"),
+        ("2b", in_part(2, "first(moves,", "first(moves[:6],"), "move never tried"),
+        ("2b", doing("if len(path) == 30: return None"), "move never tried"),
+        ("2b", in_part(2, "path.first)", "path[-1])"), "start taken for the knight"),
+        ("2b", in_part(2, "path.cons(x))", "path)"), "path never grows"),
+        ("2b", in_part(2, "= legal_moves(", "= legal_move("), "misspelt name"),
+        ("2b", doing("legal_moves(dim, path, path.first)[0]"), "first of an empty list"),
+        ("2b", doing("import toolz; toolz.last(path)"), "last of a PList"),
+        ("2b", doing("if dim == 5: raise NotImplementedError"), "reaches unwritten code"),
+        (
+            "2b",
+            doing("tidy(path)", appended("knight2.py", "from helpers import tidy")),
+            "code in another file",
+        ),
+        (
+            "2b",
+            doing("batched(path, 2)", appended("knight2.py", "from itertools import batched")),
+            "too new for the course",
+        ),
+        ("2b", in_part(2, "from knight1", "from .knight1"), "relative import"),
+        (
+            "2b",
+            in_part(
+                2,
+                RECURSE,
+                "go",
+                doing("def go(x):\n    path.cons(x)\n    return first_tour(dim, path)"),
+            ),
+            "result of cons thrown away",
+        ),
+        (
+            "2b",
+            in_part(2, "legal_moves\n", f"legal_moves as theirs\n{COPY}"),
+            "mistake in a copied helper",
+        ),
+        ("3a", in_part(3, "move: len(", "move: -len("), "most moves first"),
+        (
+            "3a",
+            in_part(3, "sorted(moves,", "sorted((m for m in moves if legal_moves(dim, path, m)),"),
+            "dead ends dropped",
+        ),
+        (
+            "3a",
+            in_part(
+                3, "len(legal_moves(dim, path, move))", "min(7, len(legal_moves(dim, path, move)))"
+            ),
+            "moves out of order",
+        ),
+        ("3b", in_part(3, "first(moves,", "first(moves[:1],"), "no backtracking"),
+        ("3b", appended("knight3.py", "def first_closed_tour_heuristic(d, p): ..."), "not started"),
+        (
+            "3c",
+            in_part(
+                3, "Done(todo.first if todo else None)", "todo.first if todo else None", HANDOUT
+            ),
+            "Done forgotten",
+        ),
+        ("3c", in_part(3, "lambda: search", "search", HANDOUT), "lambda forgotten"),
+        ("3c", in_part(3, "trampoline(search", "(search", HANDOUT), "trampoline forgotten"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_mistake_is_named_only_when_the_evidence_shows_it(grade, task, files, mistake):
+    assert mistakes(grade(files, task)) == [mistake]
+
+
+def failure_of(grade, files, task):
+    return grade(files, task).tasks[0].failure
+
+
+def test_the_move_that_is_never_tried_is_named_and_drawn(grade):
+    failure = failure_of(grade, in_part(2, "first(moves,", "first(moves[:6],"), "2b")
+    (move,) = failure.picture.moves
+    assert f"you give None. One move later, at {move}, you find a tour" in failure.diagnosis.advice
+
+
+def test_a_hint_points_at_the_code_that_is_at_fault(grade):
+    failure = failure_of(grade, files_of(LABELLED / "3c-recursive-membership"), "3c")
+    assert "`member`" in failure.diagnosis.advice
+    assert "trampoline" not in failure.diagnosis.advice
+    files = in_part(2, "legal_moves\n", f"legal_moves as theirs\n{COPY}")
+    (frame,) = failure_of(grade, files, "2b").frames
+    assert (frame.file, frame.source) == ("knight2.py", COPY.splitlines()[0])
+
+
+def test_a_timeout_points_at_the_function_and_no_line_in_it(grade):
+    (task,) = grade(doing("sum(iter(int, 1))"), "2b", time_factor=0.1).tasks
+    assert [frame.source[:14] for frame in task.failure.frames] == ["def first_tour"]
+
+
+def test_a_relative_import_is_one_violation(grade):
+    (violation,) = grade(in_part(2, "from knight1", "from .knight1"), "2b").violations
+    assert violation.advice.startswith("Drop the dot")
+
+
+def test_what_was_printed_belongs_to_the_call_shown(grade):
+    files = in_part(1, "    return min(x) >= 0", "    print(dim, path, x)\n    return min(x) >= 0")
+    failure = failure_of(grade, in_part(1, " and x not in path", "", files), "1a")
+    assert failure.printed.replace(" ", "") == failure.call[9:-1].replace(" ", "").replace(
+        ",plist", "plist"
+    ).replace("]),", "])")
+    quiet = in_part(
+        1, "print(dim", "path or print(dim", in_part(1, " and x not in path", "", files)
+    )
+    assert failure_of(grade, quiet, "1a").printed == ""
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "1b-coordinates-swapped",
+        "2a-empty-path-is-falsy",
+        "2a-calls-f-twice",
+        "3c-greedy-on-large-boards",
+    ],
+)
+def test_the_failing_call_shows_the_fault_when_it_is_pasted(grade, tmp_path, name):
+    files = files_of(LABELLED / name)
+    (task,) = grade(files, name[:2]).tasks
+    command = [sys.executable, "-c", summary.runnable(task)]
+    printed = subprocess.check_output(command, cwd=write_tree(tmp_path, files), encoding="utf-8")
+    *given_to_f, result = printed.splitlines()
+    shown = "f is given " + ", ".join(line[2:] for line in given_to_f) if given_to_f else result
+    assert shown == task.failure.got != task.failure.expected
+
+
+def test_the_failing_call_is_shrunk(grade):
+    failure = failure_of(grade, in_part(1, "x not in path", "x not in path[:2]"), "1a")
+    assert failure.call.count("(") == 2 + 3 + 1  # the call, plist, three squares and x
+
+
+GENERATOR = "next((t for x in moves if (t := first_tour(dim, path.cons(x)))), None)"
+CLOCKWISE = "legal_moves(dim, path, path.first)"
+LUCKY_SEED = next(n for n in range(99) if closed_starts(n)[0][0].route == ((2, 3),))  # for 3b
+TWIN = "def hit(xs, f):\n    return next(filter(None, map(f, xs)), None)"
+
+
+@pytest.mark.parametrize(
+    ("task", "files", "remarked"),
+    [
+        ("2b", in_part(2, f"first(moves, {RECURSE})", GENERATOR), True),
+        ("2b", appended("knight2.py", TWIN, in_part(2, "else first(", "else hit(")), False),
+        ("3b", in_part(3, "ordered_moves(dim, path, path.first)", CLOCKWISE), True),
+        ("3c", GOOD, False),  # it has a faster twin of ordered_moves
+    ],
+)
+def test_another_method_gets_a_remark_and_keeps_its_marks(grade, task, files, remarked):
+    evidence = grade(files, task, seed=LUCKY_SEED)
+    assert (failed(evidence), [remark.task for remark in evidence.remarks]) == (
+        [],
+        [task] * remarked,
+    )
