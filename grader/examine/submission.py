@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Thread
+from typing import TypeVar
 
 from grader import source
 from grader.assignment.advice import named
@@ -37,6 +38,7 @@ from grader.typecheck.check import check_types
 from grader.version import hashes, version
 
 Announce = Callable[[str], None]
+T = TypeVar("T")
 
 
 def read(files: Files, settings: Settings) -> Code:
@@ -58,7 +60,8 @@ def examine(
     """Run every check, or `only` some tasks. A task's runs come from `store` where they can.
 
     `announce` hears what is about to run, and may raise a GraderError. `so_far` is given the
-    evidence after each task. Someone is then waiting, so mypy runs beside the tasks.
+    evidence after each task. Someone is then waiting, so mypy and the slowest task run
+    beside the others.
     """
     code = read(files, settings)
     types: Callable[[], Types] = partial(_types, sandbox, code, settings)
@@ -68,10 +71,13 @@ def examine(
     evidence = Evidence(
         version(), settings.seed, hashes(files), "none", (), violations, Types("ungraded")
     )
-    for task in filter((only or TASKS).__contains__, covered(settings)):
-        evidence = replace(evidence, tasks=(*evidence.tasks, examiner.behaviour(TASKS[task])))
+    tasks = [TASKS[task] for task in covered(settings) if task in (only or TASKS)]
+    for task in tasks:
+        evidence = replace(evidence, tasks=(*evidence.tasks, examiner.behaviour(task)))
         if so_far:
             so_far(evidence)
+        if so_far and task is tasks[0] and tasks[2:]:
+            examiner.runs.start_early(tasks[-1])
     runs, checked = examiner.runs.made, types()
     return replace(
         evidence,
@@ -87,9 +93,9 @@ def examine(
 _LEVELS = ("basic", "partial", "full")
 
 
-def _beside(work: Callable[[], Types]) -> Callable[[], Types]:
+def _beside(work: Callable[[], T]) -> Callable[[], T]:
     """Start `work` in a thread that Ctrl-C need not wait for. Gives a way to await its result."""
-    result: Future[Types] = Future()
+    result: Future[T] = Future()
 
     def finish() -> None:
         try:
@@ -129,10 +135,18 @@ class _Runs:
     store: Store | None
     announce: Announce
     made: list[Run] = field(default_factory=list)
+    early: dict[tuple[str, Setup], Callable[[], Run]] = field(default_factory=dict)
+
+    def start_early(self, task: Task) -> None:
+        """Begin running `task` as it was submitted, in case that is asked for."""
+        setup = Setup(task.file)
+        if not self.code.sources[task.file].error and not any(run.at_import for run in self.made):
+            self.early[task.id, setup] = _beside(partial(self._stored_or_new, task, setup))
 
     def run(self, task: Task, setup: Setup) -> Run:
         same_import = (run for run in self.made if run.at_import and run.setup == setup)
-        self.made.append(next(same_import, None) or self._stored_or_new(task, setup))
+        result = self.early.get((task.id, setup), partial(self._stored_or_new, task, setup))
+        self.made.append(next(same_import, None) or result())
         return self.made[-1]
 
     def _stored_or_new(self, task: Task, setup: Setup) -> Run:

@@ -64,6 +64,7 @@ class Progress:
 
     def __exit__(self, *details: object) -> None:
         self.show("")
+        self.live = False
 
     def show(self, text: str) -> None:
         """Say what is happening now."""

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from grader.assignment.tasks import TASK_OF, TASKS, Task
@@ -26,7 +27,7 @@ class Reach:
         self.uses: dict[ast.AST, set[ast.AST]] = {}
         self.attributes: dict[ast.AST, set[str]] = {}
         self.methods: dict[ast.AST, list[ast.FunctionDef]] = {}
-        self._mentions: dict[str, set[str]] = {}
+        self._names: dict[ast.AST, set[str]] = defaultdict(set)
         self.globals: dict[str, list[ast.Global]] = {}
         for file in program.files.values():
             self.globals[file.module] = [n for n in file.scope if isinstance(n, ast.Global)]
@@ -38,18 +39,7 @@ class Reach:
 
     def mentions(self, task: Task) -> set[str]:
         """The name of every function and variable in the code that `task` may run."""
-        if task.id not in self._mentions:
-            nodes = (node for unit in self.closure(self.roots(task)) for node in ast.walk(unit))
-            self._mentions[task.id] = set(filter(None, map(self._name, nodes)))
-        return self._mentions[task.id]
-
-    def _name(self, node: ast.AST) -> str | None:
-        match node:
-            case ast.Name(name) | ast.alias(name) | ast.FunctionDef(name) | ast.ClassDef(name):
-                return name
-            case ast.Attribute(owner, name) if self.program.value(owner) in [*map(Ref, KNIGHTS)]:
-                return name  # but the `first` of a PList is not the task's
-        return None
+        return {name for unit in self.closure(self.roots(task)) for name in self._names[unit]}
 
     def own_code(self, task: Task) -> set[ast.AST]:
         """The units that `task` may run, other than through another task's function."""
@@ -123,22 +113,32 @@ class Reach:
                 self.unit[node] = node
                 self._cut(node, file)
                 continue
-            self.unit.update(dict.fromkeys(file.walk(node), node))
+            inside = list(file.walk(node))
+            self.unit.update(dict.fromkeys(inside, node))
             if isinstance(node, ast.ClassDef):
                 members = (member for member in node.body if isinstance(member, ast.FunctionDef))
                 self.methods[node] = [m for m in members if not m.name.startswith("__")]
                 self.unit.update((n, m) for m in self.methods[node] for n in file.walk(m))
-            names = set(map(bound_name, file.walk(node))) - {None}
+            names = set(map(bound_name, inside)) - {None}
             defines = isinstance(node, ast.alias) or (isinstance(node, _DEFINING) and names)
             if not defines or "__name__" in names:
                 self.loose[file.source.name].append(node)
 
     def _link(self, node: ast.AST, file: File) -> None:
         unit = self.unit[node]
-        self.uses.setdefault(unit, set()).update(self._referents(node, file))
+        if isinstance(node, ast.Name | ast.alias):
+            self.uses.setdefault(unit, set()).update(self._referents(node, file))
+        if isinstance(node, ast.Name | ast.alias | Definition):
+            self._names[unit].add(node.id if isinstance(node, ast.Name) else node.name)
+        elif isinstance(node, ast.Attribute) and self._is_knight(node.value):
+            self._names[unit].add(node.attr)  # but the `first` of a PList is not the task's
         if isinstance(node, ast.Attribute | ast.Constant):
             word = node.attr if isinstance(node, ast.Attribute) else str(node.value)[:100]
             self.attributes.setdefault(unit, set()).add(word)
+
+    def _is_knight(self, node: ast.expr) -> bool:
+        value = self.program.value(node)
+        return isinstance(value, Ref) and value.name in KNIGHTS
 
     def _referents(self, node: ast.AST, file: File) -> Iterator[ast.AST]:
         parent = file.parent[node]

@@ -7,9 +7,11 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import IO, Any, Self
 
 from grader.errors import GraderError
@@ -36,6 +38,8 @@ class Sandbox:
         self._janitor = _python([janitor, self.folder], stdin=subprocess.PIPE, bufsize=0)
         os.mkdir(self.folder, 0o700)
         self._servers: dict[str, tuple[subprocess.Popen[bytes], socket.socket]] = {}
+        self._turns: dict[str, Lock] = defaultdict(Lock)  # for each server, one request at a time
+        self._closed = False
         for worker in ready if CAN_FORK else ():
             self._server(worker)
 
@@ -43,21 +47,22 @@ class Sandbox:
         return self
 
     def __exit__(self, *details: object) -> None:
+        self._closed = True
         for worker in list(self._servers):
             self._retire(worker)
         shutil.rmtree(self.folder, ignore_errors=True)
         self._janitor.communicate()
 
     def start(self, worker: str, memory: int) -> Child:
-        """A new child that serves the module `worker`, with an empty scratch folder.
-
-        Run one at a time for each worker: they take turns with that folder.
-        """
-        scratch = os.path.join(self.folder, worker)
+        """A new child that serves the module `worker`, with an empty scratch folder."""
+        scratch = os.path.join(self.folder, os.urandom(8).hex())
         try:
-            os.makedirs(scratch, exist_ok=True)
-            pid, pipes, wait = self._fork(worker) if CAN_FORK else self._spawn(worker)
-            self._tell_janitor("+", pid)
+            with self._turns[worker]:
+                if self._closed:
+                    raise GraderError("the grader is stopping")
+                os.mkdir(scratch)
+                pid, pipes, wait = self._fork(worker) if CAN_FORK else self._spawn(worker)
+                self._tell_janitor("+", pid)
         except (OSError, ValueError) as error:
             self._retire(worker)
             raise GraderError(
@@ -69,12 +74,13 @@ class Sandbox:
                 os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             try:
                 self._tell_janitor("-", pid)
-                return wait()
+                with self._turns[worker]:
+                    return wait()
             except (OSError, ValueError) as error:
                 self._retire(worker)
                 raise GraderError(f"lost touch with a child process: {error}") from error
             finally:
-                _empty(scratch)
+                shutil.rmtree(scratch, ignore_errors=True)
 
         return Child(pid, pipes, scratch, memory, end)
 
@@ -135,15 +141,6 @@ class Sandbox:
             return int(control.recv(64))
 
         return pid, pipes, wait
-
-
-def _empty(folder: str) -> None:
-    for path in Path(folder).glob("*"):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            with suppress(OSError):
-                path.unlink()
 
 
 def _python(args: list[str], **options: Any) -> subprocess.Popen[bytes]:

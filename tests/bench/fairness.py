@@ -68,7 +68,7 @@ def _diagnosis(job):
 
 
 def seeds(work):
-    """Each faulty submission is caught, and never misdiagnosed, on the public seed and 20 others."""
+    """Each faulty submission is caught, and never misnamed, on the public seed and 20 others."""
     with ProcessPoolExecutor() as pool:
         tally = Counter(pool.map(_diagnosis, [(name, s) for name in MISTAKES for s in range(21)]))
     print(dict(tally))

@@ -3,6 +3,7 @@
 Name parts to run only those: reference, check, textbook, batch, scale, stalls.
 """
 
+import compileall
 import os
 import resource
 import shutil
@@ -178,6 +179,7 @@ def stalls(work):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip does when it installs
     for part in (reference, check, textbook, batch, scale, stalls):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
