@@ -1,7 +1,7 @@
-"""The values that move along the pipeline: Submission, then Evidence, then Report."""
+"""The values that move along the pipeline: files, then Evidence, then Report."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Literal
 
@@ -21,15 +21,8 @@ class Student:
     name: str
     late: bool = False
     notes: tuple[str, ...] = ()  # each guess that intake made
-    flags: tuple[str, ...] = ()  # what a person should look at
-
-
-@dataclass(frozen=True)
-class Submission:
-    """A student and the bytes of their files: None if those could not be told or read."""
-
-    student: Student
-    files: Files | None
+    flags: tuple[str, ...] = ()  # what is amiss with the files
+    minutes_late: float | None = None  # None if it is not known
 
 
 @dataclass(frozen=True)
@@ -81,6 +74,7 @@ class Picture:
     moves: tuple[Pos, ...] = ()  # squares to letter, in order
     bad: tuple[Pos, ...] = ()
     caption: str = ""
+    counts: tuple[int, ...] = ()  # a number to show with each of the moves
 
 
 @dataclass(frozen=True)
@@ -194,6 +188,7 @@ class Evidence:
     violations: tuple[Violation, ...]
     types: Types
     remarks: tuple[Remark, ...] = ()
+    statements: tuple[str, ...] = ()  # a digest of each, blind to comments and layout
     timed_out: bool = False  # whether a clock decided any of this, so that a rerun may differ
 
     @property
@@ -204,13 +199,16 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Override:
-    """An instructor's decision on one task or on the total."""
+    """An instructor's decision. `task` is a part, the total, extension, late, cap or comment."""
 
     student: str
     task: str
     mark: float | None
     adjustment: float | None
     reason: str
+    days: float | None = None
+    file: str | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -219,6 +217,32 @@ class Mark:
 
     score: float | None
     max_score: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """A penalty, deduction or cap: one step from the sum of the marks to the total."""
+
+    reason: str
+    change: float
+
+
+@dataclass(frozen=True)
+class Correction:
+    """How a file that was marked differs from the one that was handed in."""
+
+    file: str
+    difference: str
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something for a person to decide, and how to settle it."""
+
+    text: str
+    step: str
+    row: str = ""  # of an overrides file, if one would settle it
+    about: str = ""  # the `task` of such a row
 
 
 @dataclass(frozen=True)
@@ -231,3 +255,9 @@ class Report:
     penalties: dict[str, str | float]  # by rule broken: "tasks", "warning" or marks deducted
     overrides: tuple[Override, ...] = ()
     student: Student | None = None
+    by_hand: dict[str, Mark] = field(default_factory=dict)
+    lines: tuple[Line, ...] = ()
+    warnings: tuple[str, ...] = ()  # about overrides that cannot do what was meant
+    rubric: str = ""  # its id
+    corrections: tuple[Correction, ...] = ()
+    concerns: tuple[Concern, ...] = ()

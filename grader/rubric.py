@@ -1,14 +1,17 @@
 """The instructor's policy, and the TOML file that states it."""
 
+import hashlib
 import json
 import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.tasks import TASKS
+from grader.assignment.tasks import TASKS, covered
 from grader.disk import read_input
 from grader.errors import InputError, suggestion
 from grader.model import PUBLIC_SEED, RULES, Settings
@@ -16,6 +19,31 @@ from grader.text import brief, decode, unix_lines
 
 FORMAT = 1
 COURSE_RUBRIC = Path(__file__).with_name("course.toml")  # only a kit's grader has one
+
+
+_RESERVED = (
+    "types",
+    "total",
+    "extension",
+    "late",
+    "cap",
+    "comment",
+    "id",
+    "name",
+    "score",
+    "max_score",
+    "review",
+    "notes",
+)
+
+
+@dataclass(frozen=True)
+class Late:
+    """What lateness costs."""
+
+    grace_minutes: float = 0
+    percent_per_day: float = 0
+    cap: float | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +56,30 @@ class Rubric:
     rules: Mapping[str, str | float] = field(default_factory=lambda: dict.fromkeys(RULES, "tasks"))
     seed: int | None = None
     base: Settings = field(default_factory=Settings)
+    course: str = ""
+    due: datetime | None = None
+    late: Late | None = None
+    by_hand: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """What the grader marks in this hand-in, and what each part is worth."""
+        types = ["types"] if self.marks["types"] else []
+        return {part: self.marks[part] for part in (*covered(self.base), *types)}
+
+    @property
+    def maximum(self) -> float:
+        return sum(self.parts.values()) + sum(self.by_hand.values())
+
+    @cached_property
+    def id(self) -> str:
+        """A short name for this policy. It gives nothing of the seed away."""
+        return hashlib.sha256(as_toml(self.public).encode("utf-8")).hexdigest()[:8]
+
+    @property
+    def public(self) -> "Rubric":
+        """The rubric less the private seed, and less the demand that a laptop may not meet."""
+        return replace(self, seed=None, base=replace(self.base, require_isolation=False))
 
     def settings(self, seed: int | None = None) -> Settings:
         """The settings for a run: with `seed`, or else the rubric's, or else the public one."""
@@ -51,10 +103,15 @@ def _is_modules(value: Any) -> bool:
     return isinstance(value, list) and all(re.fullmatch(r"\w+(\.\w+)*", str(v)) for v in value)
 
 
+def _is_tasks(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(str(v).lower() in TASKS for v in value)
+
+
 Schema = Mapping[str, tuple[Callable[[Any], object], str]]
 _SWITCH = (lambda value: type(value) is bool, "true or false")
+_MARK = (_between(0, 1000), "a number from 0 to 1000")
 _TABLES: Mapping[str, Schema] = {
-    "marks": dict.fromkeys([*TASKS, "types"], (_between(0, 1000), "a number from 0 to 1000")),
+    "marks": dict.fromkeys([*TASKS, "types"], _MARK),
     "rules": dict.fromkeys(
         RULES,
         (
@@ -65,6 +122,22 @@ _TABLES: Mapping[str, Schema] = {
     "limits": {
         "time_factor": (_between(0.1, 100), "a number from 0.1 to 100"),
         "memory_mb": (lambda v: type(v) is int and 128 <= v <= 65536, "from 128 to 65536"),
+    },
+    "course": {
+        "name": (
+            lambda value: isinstance(value, str) and len(value) <= 200,
+            "up to 200 characters in quotes",
+        ),
+        "due": (
+            lambda value: isinstance(value, datetime),
+            "a time without quotes, such as 2026-03-09T16:00:00",
+        ),
+        "tasks": (_is_tasks, f"a list of some of {', '.join(TASKS)}, each in quotes"),
+    },
+    "late": {
+        "grace_minutes": (_between(0, 100_000), "a number from 0 to 100000"),
+        "percent_per_day": (_between(0, 100), "a number from 0 to 100"),
+        "cap": _MARK,
     },
 }
 _TOP: Schema = {
@@ -77,7 +150,7 @@ _TOP: Schema = {
     "extra_imports": (_is_modules, 'a list of modules, such as ["heapq"]'),
     "follow_through": _SWITCH,
     "require_isolation": _SWITCH,
-    **dict.fromkeys(_TABLES, (lambda value: isinstance(value, dict), "a [section]")),
+    **dict.fromkeys([*_TABLES, "by_hand"], (lambda value: isinstance(value, dict), "a [section]")),
 }
 
 
@@ -97,7 +170,9 @@ def load(path: Path | None) -> Rubric:
 
 def _parse(data: Mapping[str, Any]) -> Rubric:
     top = _checked(data, _TOP, "")
-    marks, rules, limits = (_checked(top.get(t, {}), _TABLES[t], f" in [{t}]") for t in _TABLES)
+    marks, rules, limits, course, late = (
+        _checked(top.get(t, {}), _TABLES[t], f" in [{t}]") for t in _TABLES
+    )
     python = (3, int(str(top.get("python", "3.11"))[2:]))
     if python > sys.version_info[:2]:
         raise ValueError(f"the course uses Python {top['python']}, so run the grader with that.")
@@ -107,13 +182,32 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
 
         if not find_spec(name.partition(".")[0]):
             raise ValueError(f"`extra_imports` names `{name}`, which is not installed.")
+    chosen = [str(task).lower() for task in course.get("tasks", TASKS)]
+    tasks = () if set(chosen) == set(TASKS) else tuple(task for task in TASKS if task in chosen)
     switches = {key: top[key] for key in ("follow_through", "require_isolation") if key in top}
-    base = Settings(python=python, imports=imports, **switches, **limits)
+    base = Settings(python=python, imports=imports, tasks=tasks, **switches, **limits)
     default = Rubric()
-    rubric = Rubric({**default.marks, **marks}, {**default.rules, **rules}, top.get("seed"), base)
-    if not any(rubric.marks.values()):
+    rubric = Rubric(
+        {**default.marks, **marks},
+        {**default.rules, **rules},
+        top.get("seed"),
+        base,
+        brief(course.get("name", "")),
+        course["due"].replace(tzinfo=None) if "due" in course else None,
+        Late(**late) if late else None,
+        _by_hand(top.get("by_hand", {})),
+    )
+    if not any(rubric.parts.values()):
         raise ValueError("[marks] gives no marks at all.")
     return rubric
+
+
+def _by_hand(table: Mapping[str, Any]) -> dict[str, float]:
+    names = [name.strip().lower() for name in table]
+    for name in names:
+        if name in (*TASKS, *_RESERVED) or not re.fullmatch(r"\w[\w -]{0,39}", name):
+            raise ValueError(f"`{brief(name, 40)}` cannot be a name in [by_hand]. Try `style`.")
+    return _checked(table, dict.fromkeys(names, _MARK), " in [by_hand]")
 
 
 def _checked(table: Mapping[str, Any], schema: Schema, where: str) -> dict[str, Any]:
@@ -129,7 +223,8 @@ def _checked(table: Mapping[str, Any], schema: Schema, where: str) -> dict[str, 
             raise ValueError(f"unknown key `{brief(written, 40)}`{where}.{hint or known}")
         if key in checked:
             raise ValueError(f"`{key}` is given twice{where}.")
-        value = given.strip().lower() if isinstance(given, str) else given
+        value = given.strip() if isinstance(given, str) else given
+        value = value.lower() if isinstance(value, str) and key != "name" else value
         if not schema[key][0](value):
             raise ValueError(
                 f"`{key}`{where} is {brief(repr(given), 40)}. It must be {schema[key][1]}."
@@ -143,8 +238,25 @@ def as_toml(rubric: Rubric) -> str:
     base = rubric.base
 
     def rows(table: Mapping[str, object]) -> str:
-        return "\n".join(f"{key} = {json.dumps(value)}" for key, value in table.items())
+        return "\n".join(f"{_key(key)} = {_value(value)}" for key, value in table.items())
 
+    def table(name: str, settings: Mapping[str, object], example: str) -> str:
+        given = {key: value for key, value in settings.items() if value not in (None, "", ())}
+        commented = "\n".join(f"# {line}" for line in [f"[{name}]", *example.splitlines()])
+        return f"[{name}]\n{rows(given)}" if given else commented
+
+    course = table(
+        "course",
+        {"name": rubric.course, "due": rubric.due, "tasks": base.tasks},
+        'name = "Functional Programming, coursework 2"\n'
+        'due = 2026-03-09T16:00:00\ntasks = ["1a", "1b", "1c"]',
+    )
+    late = table(
+        "late",
+        vars(rubric.late) if rubric.late else {},
+        "grace_minutes = 10\npercent_per_day = 10\ncap = 4",
+    )
+    by_hand = table("by_hand", rubric.by_hand, "style = 2")
     seed = "# seed = 12345" if rubric.seed is None else f"seed = {rubric.seed}"
     return f"""\
 # A rubric for the Knight's Tour. Every key is optional.
@@ -178,4 +290,24 @@ require_isolation = {json.dumps(base.require_isolation)}
 [limits]
 time_factor = {base.time_factor}  # multiplies every CPU limit
 memory_mb = {base.memory_mb}
+
+# `due` is in the zone of the download's times. `tasks` is what this hand-in covers, if not all.
+{course}
+
+# Without this table, lateness costs nothing. The percentage is of the maximum, for each day
+# begun after the grace period. `cap` is the most that a late hand-in can score.
+{late}
+
+# Marks that a person gives, in the overrides, under names of your choosing.
+{by_hand}
 """
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[a-z0-9_-]+", key) else _value(key)
+
+
+def _value(value: object) -> str:
+    return (
+        value.isoformat() if isinstance(value, datetime) else json.dumps(value, ensure_ascii=False)
+    )

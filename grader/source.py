@@ -1,6 +1,7 @@
 """From a file's bytes to the one syntax tree that is both inspected and run."""
 
 import ast
+import hashlib
 import re
 import sys
 import warnings
@@ -14,6 +15,7 @@ from grader.text import brief, decode, unix_lines
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 500  # levels of syntax tree; each `elif` or `+` in a chain is one
+_DOCSTRING = re.compile(r"""Expr\(Constant\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)\)(?:, )?""")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ def read(name: str, data: bytes | None, python: Version, limit: int = MAX_BYTES)
         reason = brief(getattr(raised, "msg", str(raised))).rstrip(".")
         error = Remark(name, getattr(raised, "lineno", None), f"Syntax error in {name}: {reason}.")
         return Source(name, lines, ast.Module(list(_salvage(text, python)), []), error)
+
+
+def statement_digests(source: Source) -> Iterator[str]:
+    """A digest of each top-level statement but the imports, blind to comments and layout."""
+    if source.error:
+        texts = ["".join(line.partition("#")[0] for line in source.lines).replace(" ", "")]
+    else:
+        kept = (s for s in source.tree.body if not isinstance(s, ast.Import | ast.ImportFrom))
+        texts = [_DOCSTRING.sub("", ast.dump(statement, False)) for statement in kept]
+    return (hashlib.sha256(ascii(text).encode()).hexdigest()[:12] for text in texts if text)
 
 
 def _parse(text: str, python: Version) -> ast.Module:

@@ -27,7 +27,7 @@ def search(dim: int, todo: PList[Path]) -> Step[Path | None]:
     moves = ordered_moves(dim, todo.first, todo.first.first)
     return lambda: search(dim, todo.rest.mcons(map(todo.first.cons, moves.reverse())))
 """
-STARTER = (ROOT / "grader/handouts/starter/knight3.py").read_text(encoding="utf-8")
+STARTER = (ROOT / "grader/assignment/starter/knight3.py").read_text(encoding="utf-8")
 RANKED = "plist(sorted(legal_moves(dim, path, x), key=lambda m: len(legal_moves(dim, path, m))))"
 HANDOUT = GOOD | {  # 3c as the handout says to write it
     "knight3.py": (STARTER.replace("raise NotImplementedError", "return {}") + SEARCH)

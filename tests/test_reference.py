@@ -103,7 +103,7 @@ def test_each_search_is_built_from_the_earlier_tasks(
 
 
 def test_it_keeps_the_starters_trampoline():
-    starter = (ROOT / "grader/handouts/starter/knight3.py").read_text(encoding="utf-8")
+    starter = (ROOT / "grader/assignment/starter/knight3.py").read_text(encoding="utf-8")
     lines = re.findall(r"(?m)^(?:class|Step|def tramp|    (?:answer|steps|return next)).*", starter)
     assert len(lines) == 6
     assert set(lines) <= set((ROOT / "knight3.py").read_text(encoding="utf-8").splitlines())

@@ -23,7 +23,7 @@ from grader.assignment.board import (
     squares,
 )
 from grader.assignment.case import Case, search_case
-from grader.assignment.puzzles import LONG_BUDGET, forks, puzzles, rng_for, tour, traps
+from grader.assignment.puzzles import LONG_BUDGET, forks, late_ties, puzzles, rng_for, tour, traps
 from grader.model import Pos
 
 LADDER = (8, 15, 22, MAX_DIM)  # the boards that must be toured from a single square
@@ -185,7 +185,8 @@ def all_tours(seed: int) -> tuple[Case, ...]:
     several = puzzles(seed, 5, False, lambda case: len(case.answers) > 2, 2)
     deep = (search_case(5, tour(seed, 5, False, i)[:9], LONG_BUDGET) for i in range(40))
     deepest = islice((case for case in deep if case and len(case.answers) > 3), 1)
-    return (*one_tour(seed), *several, *deepest, *traps(seed, "many", 1))
+    beyond_8x8 = _given(10, tour(seed, 10, False, 0)[:-5])
+    return (*one_tour(seed), *several, *deepest, *beyond_8x8, *traps(seed, "many", 1))
 
 
 def closed_tour(seed: int) -> Iterator[Case]:
@@ -195,6 +196,7 @@ def closed_tour(seed: int) -> Iterator[Case]:
         yield replace(case, closed=True)
     yield from traps(seed, "closed", 3)
     yield from forks(seed, closed=True)
+    yield from late_ties(seed, closed=True)
 
 
 def _last_moves(seed: int) -> Iterator[Case]:
@@ -213,6 +215,7 @@ def _last_moves(seed: int) -> Iterator[Case]:
 def large_tour(seed: int) -> Iterator[Case]:
     """Paths on boards of up to the largest size, whose last few squares may need backtracking."""
     yield from one_tour(seed)
+    yield from late_ties(seed, closed=False)
     yield from traps(seed, "long", 1)
     yield from traps(seed, "wide", 1)
     for dim in range(9, 15):  # both ways round, since an even board's ends differ in colour

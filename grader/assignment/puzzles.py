@@ -124,6 +124,22 @@ def forks(seed: int, closed: bool) -> Iterator[Case]:
                 return
 
 
+def late_ties(seed: int, closed: bool) -> Iterator[Case]:
+    """Paths whose one good move comes late in Warnsdorff's order, if ties go clockwise or anti."""
+    rng = rng_for(seed, "tied", closed)
+    for rows in _table()["tied closed" if closed else "tied"].values():
+        images = list(_variants(rng.choice(rows), closed, rng))
+        yield max(images, key=lambda case: place(case, 1))
+        yield max(images, key=lambda case: place(case, -1))
+
+
+def place(case: Case, direction: int) -> int:
+    """Where an answer's first move comes in Warnsdorff's order. Ties go clockwise for 1."""
+    options = moves(case.dim, case.route, case.route[-1])[::direction]
+    ranked = sorted(options, key=lambda move: len(moves(case.dim, case.route, move)))
+    return ranked.index(case.answers[0][len(case.route)])
+
+
 def rank(dim: int, route: Route, step: int) -> int:
     """How many moves Warnsdorff's rule strictly prefers to the one that `route` takes at `step`."""
     visited = set(route[:step])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from grader.assignment import cases, diagnosis, referee
 from grader.assignment.case import Answer, Case
@@ -10,6 +11,7 @@ from grader.model import Failure, Kind, Settings
 from grader.values import show
 
 FILES = ("knight1.py", "knight2.py", "knight3.py")
+STARTER = Path(__file__).with_name("starter")
 
 
 @dataclass(frozen=True)
@@ -189,3 +191,8 @@ def covered(settings: Settings) -> tuple[str, ...]:
 def files_for(tasks: Iterable[str]) -> tuple[str, ...]:
     """The files that hold these tasks."""
     return tuple(sorted({TASKS[task].file for task in tasks}))
+
+
+def to_hand_in(marked: Iterable[str]) -> tuple[str, ...]:
+    """The files that are `marked`, and the earlier ones that they may import."""
+    return FILES[: FILES.index(max(marked)) + 1]

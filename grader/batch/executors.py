@@ -5,7 +5,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Mapping
+import time
+from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from multiprocessing.connection import wait
 
@@ -13,6 +14,7 @@ from grader.errors import InputError
 from grader.examine.submission import examine, no_evidence
 from grader.model import Evidence, Files, Settings
 from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
+from grader.store import Store
 from grader.version import version
 
 Jobs = Mapping[str, Files]
@@ -21,7 +23,9 @@ Results = Generator[tuple[str, Evidence], None, None]
 _local = threading.local()
 
 
-def grade(files: Files, settings: Settings, expected_version: str) -> Evidence:
+def grade(
+    files: Files, settings: Settings, expected_version: str, store: Store | None = None
+) -> Evidence:
     """The job. It never raises: a fault of the grader gives evidence that says so."""
     if version() != expected_version:
         return no_evidence(
@@ -31,22 +35,26 @@ def grade(files: Files, settings: Settings, expected_version: str) -> Evidence:
         if not hasattr(_local, "sandbox"):
             _local.sandbox = Sandbox(RUNNER, CHECKER)
             atexit.register(_local.sandbox.__exit__)
-        return examine(files, settings, _local.sandbox)
+        return examine(files, settings, _local.sandbox, store=store)
     except Exception as error:
         return no_evidence(files, settings, f"The grader failed: {error!r}")
 
 
-def locally(jobs: Jobs, settings: Settings, workers: int) -> Results:
+def locally(jobs: Jobs, settings: Settings, store: Store, workers: int) -> Results:
     """Each job's evidence, as it finishes. If a worker is killed, its jobs are tried again."""
     left = dict(jobs)
     if min(workers, len(left)) <= 1:
-        yield from ((name, grade(files, settings, version())) for name, files in left.items())
+        yield from (
+            (name, grade(files, settings, version(), store)) for name, files in left.items()
+        )
         return
     context = multiprocessing.get_context("spawn")
     for _ in range(3):
         pool = ProcessPoolExecutor(min(workers, len(left), 61), context, _follow_parent)
         try:
-            names = {pool.submit(grade, left[name], settings, version()): name for name in left}
+            names = {
+                pool.submit(grade, left[name], settings, version(), store): name for name in left
+            }
             for future in as_completed(names):
                 yield names[future], future.result()
                 del left[names.pop(future)]
@@ -75,7 +83,7 @@ def _follow_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def on_cluster(jobs: Jobs, settings: Settings, address: str) -> Results:
+def on_cluster(jobs: Jobs, settings: Settings, address: str, say: Callable[[str], None]) -> Results:
     """The same, on Dask. Files and evidence travel with the jobs, so no disk is shared."""
     try:
         import distributed
@@ -91,7 +99,15 @@ def on_cluster(jobs: Jobs, settings: Settings, address: str) -> Results:
             client.submit(grade, dict(files), settings, version(), pure=False): name
             for name, files in jobs.items()
         }
-        for future in distributed.as_completed(names):
+        finished, told = distributed.as_completed(names), False
+        while names:
+            if not finished.has_ready():
+                if (idle := not client.nthreads()) and not told:
+                    say(f"The scheduler at {address} has no workers. Waiting for one to join.")
+                told = idle
+                time.sleep(0.2)
+                continue
+            future = next(finished)
             name = names.pop(future)
             try:
                 evidence = future.result()

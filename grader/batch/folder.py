@@ -1,23 +1,49 @@
-"""The results folder. It keeps what one run must tell the next."""
+"""The results folder, and what one run must tell the next."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from grader.disk import write
 from grader.errors import InputError
-from grader.rubric import private_seed
+from grader.lms.upload import Written
 from grader.store import Store
 
 FORMAT = 1
 _OUTPUTS = ("grades.csv", "index.html", "reports", "submissions", "evidence")
 _WINDOWS_DEVICES = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)"
+Hashes = dict[str, str]  # by file
+
+
+class Record(msgspec.Struct):
+    """What one student's total rested on."""
+
+    files: Hashes = {}  # as handed in
+    corrections: Hashes = {}
+    corrected_from: Hashes = {}  # the student's own files, when each correction was made
+    decisions: dict[str, Hashes] = {}  # each override's digest, and the files that it was made on
+    causes: dict[str, str] = {}  # a digest for each thing that can change a total
+
+
+class State(msgspec.Struct):
+    """batch.json. Release 1.0.0 wrote only the first three fields."""
+
+    format: int
+    seed: int | None
+    marks: dict[str, float | None]  # each total, when a run last finished
+    students: dict[str, Record] | None = None
+    rubric_seed: int | None = None  # the seed that the kept rubric had
+    column: str | None = None  # of the kept gradebook
+    written: dict[str, Written] = {}  # by column and row
+
+
+class _Format(msgspec.Struct):
+    format: int
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:
@@ -35,56 +61,58 @@ def file_stems(ids: Iterable[str]) -> dict[str, str]:
 
 
 class Folder:
-    """A results folder that this process has to itself."""
+    """A results folder. It is not made, or changed, until it is `locked`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.store = Store(folder / "evidence")
-        self._file = folder / "batch.json"
-        self._state: dict[str, Any] = {"format": FORMAT, "seed": None, "marks": {}}
-        if not self._file.exists():
-            if clash := next((name for name in _OUTPUTS if (folder / name).exists()), None):
-                raise InputError(f"{folder} holds a `{clash}` but no batch.json. Use a new folder.")
-            return
+    def __init__(self, path: Path) -> None:
+        self.path, self.store = path, Store(path / "evidence")
+        self.state = self._read()
+
+    def _read(self) -> State:
+        file = self.path / "batch.json"
+        if not file.exists():
+            if clash := next((name for name in _OUTPUTS if (self.path / name).exists()), None):
+                raise InputError(
+                    f"{self.path} holds a `{clash}` but no batch.json. Use a new folder."
+                )
+            return State(FORMAT, None, {}, {})
         try:
-            self._state = json.loads(self._file.read_text(encoding="utf-8-sig"))
-            if self._state["format"] != FORMAT:
-                raise InputError(f"{folder} was written by a later grader. Upgrade to open it.")
-            int(self._state["seed"]), dict(self._state["marks"])
-        except (ValueError, KeyError, TypeError):
-            advice = "Restore it, or use a new folder with the --seed that its reports show"
-            raise InputError(f"{self._file} is damaged. {advice}.") from None
+            text = file.read_text(encoding="utf-8-sig")
+            if msgspec.json.decode(text, type=_Format).format != FORMAT:
+                raise InputError(f"{self.path} was written by a later grader. Upgrade to open it.")
+            return msgspec.json.decode(text, type=State)
+        except (ValueError, msgspec.DecodeError):
+            advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
+            raise InputError(f"{file} is damaged. {advice}.") from None
 
-    def seed(self, chosen: int | None) -> int:
-        """The chosen seed, or else the folder's, or else a new private one. It is kept."""
-        options = (chosen, self._state["seed"], private_seed())
-        seed: int = next(option for option in options if option is not None)
-        self._update(seed=seed)
-        return seed
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Have the folder to ourselves. The system frees the lock however this process ends."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another run is using {self.path}. Wait for it to finish.") from None
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"Cannot use {self.path} for the results: {error.strerror}.") from None
+        with lock:
+            self.state = self._read()
+            yield
 
-    @property
-    def marks(self) -> dict[str, float | None]:
-        """Each student's total when a run last finished."""
-        return dict(self._state["marks"])
+    def save(self) -> None:
+        """Write the state, whole or not at all."""
+        data = msgspec.json.format(msgspec.json.encode(self.state), indent=1)
+        write(self.path / "batch.json", data, durable=True)
 
-    def finish(self, marks: dict[str, float | None]) -> None:
-        """Record the totals, for the next run to compare with."""
-        self._update(marks=marks)
+    def record(self, id_: str) -> Record:
+        """What a student's last total rested on."""
+        return (self.state.students or {}).get(id_, Record())
 
-    def _update(self, **changes: object) -> None:
-        self._state |= changes
-        write(self._file, json.dumps(self._state, indent=1), durable=True)
-
-
-@contextmanager
-def opened(folder: Path) -> Iterator[Folder]:
-    """The results folder, locked. The system frees the lock however this process ends."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is using {folder}. Wait for it to finish.") from None
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"Cannot use {folder} for the results: {error.strerror}.") from None
-    with lock:
-        yield Folder(folder)
+    def keep(self, name: str, data: bytes) -> Path | None:
+        """Keep a file that the instructor gave. Gives the numbered copy of one that it replaces."""
+        path, copy = self.path / name, None
+        if path.exists() and (old := path.read_bytes()) != data:
+            copies = (re.fullmatch(rf"{path.stem}-(\d+)", p.stem) for p in self.path.iterdir())
+            number = 1 + max((int(match[1]) for match in copies if match), default=0)
+            write(copy := path.with_stem(f"{path.stem}-{number}"), old, durable=True)
+        write(path, data, durable=True)
+        return copy

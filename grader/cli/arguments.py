@@ -75,7 +75,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     )
     add("--closed", action="store_true", help="end a knight's move from the start")
     add("--solution", type=Path, metavar="DIR", help="use this solution, not the reference")
-    add("--out", type=Path, metavar="FILE.svg", help="draw it in a file")
+    add("--out", type=Path, metavar="FILE", help="an .svg picture, or an .html page that plays it")
 
     add = command("study", "Measure why the searches fail or succeed", "--seed", "--format")
     add("dim", type=_whole(1, MAX_DIM), nargs="?", default=8, metavar="DIM", help="default: 8")
@@ -90,7 +90,8 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         "--gradebook", type=Path, metavar="FILE", help="a Moodle worksheet or Canvas export to fill"
     )
     add("--column", metavar="NAME", help="the gradebook's column for this assignment")
-    add("--overrides", type=Path, metavar="FILE", help="a CSV of marks to set or adjust")
+    add("--replace-grades", action="store_true", help="replace grades that others entered too")
+    add("--overrides", type=Path, action="append", metavar="FILE", help="a CSV of your decisions")
     add("--require-isolation", action="store_true", help="stop unless isolation is full")
     add("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from grader import rubric as rubrics
 from grader import store as stores
-from grader.assignment.tasks import covered
+from grader.assignment.tasks import covered, files_for
 from grader.errors import InputError
 from grader.intake.handin import from_folder
 from grader.marking import mark
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
         from grader.cli.watch import watch
 
         return watch(args)
-    files, guesses = from_folder(args.folder)
+    files, guesses = from_folder(args.folder, files_for(covered(settings)))
     console, store, shown = Console(), stores.personal(args.fresh), 0
 
     def show_new_tasks(evidence: Evidence) -> None:

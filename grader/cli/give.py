@@ -13,7 +13,7 @@ def run(args: Namespace) -> int:
 
         for name, written in start(args.folder, rubric).items():
             print(f"{'Wrote' if written else 'Kept your'} {args.folder / name}")
-        print("Read handout.html in a browser. Then write is_legal, and run `grader check` there.")
+        print("Read handout.html in a browser. It says what to write, and how to check it.")
     elif args.command == "kit":
         from grader.handouts.kit import write_kit
 
@@ -24,4 +24,8 @@ def run(args: Namespace) -> int:
 
         write_output(args.out, build(rubric))
         print(f"Wrote {args.out}. It holds the private seed, so keep it from students.")
+        if rubric.late or rubric.by_hand:
+            print(
+                "On Gradescope, lateness and marks by hand are left to its own settings and rubric."
+            )
     return 0

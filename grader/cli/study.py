@@ -9,7 +9,7 @@ from grader.errors import InputError
 from grader.model import PUBLIC_SEED
 from grader.reports.console import Console, Progress
 from grader.reports.data import SCHEMA
-from grader.study.findings import Study
+from grader.study.findings import TERMS, Study
 
 
 def run(args: Namespace) -> int:
@@ -22,15 +22,20 @@ def run(args: Namespace) -> int:
         from grader.reports.pages import render
 
         write_output(
-            args.out, render("study.html", name=study.name, seed=study.seed, findings=findings)
+            args.out,
+            render("study.html", name=study.name, seed=study.seed, findings=findings, terms=TERMS),
         )
     if args.format == "json":
         numbers = {key: value for finding in findings for key, value in finding.data.items()}
         print(json.dumps({"schema": SCHEMA, "dim": study.dim, "seed": study.seed, **numbers}))
         return 0
     console = Console()
+    for term, meaning in TERMS.items():
+        print(*console.wrap(f"{term}: {meaning}", hang=3), sep="\n")
     for number, finding in enumerate(findings, 1):
-        title = console.wrap(f"{number}. {finding.title}", "bold")
-        print(*title, *console.wrap(finding.sentence, indent="   "), "", sep="\n")
+        print("", *console.wrap(f"{number}. {finding.title}", "bold"), sep="\n")
+        for paragraph in finding.paragraphs:
+            print(*console.wrap(paragraph, indent="   "), sep="\n")
+    print()
     print(f"Wrote {args.out}." if args.out else "Add --out study.html for the plots.")
     return 0

@@ -22,8 +22,8 @@ def run(args: Namespace) -> int:
     start = args.start or ((dim // 2, dim // 2) if args.closed else (0, 0))
     if not on_board(dim, start):
         raise InputError(f"{start} is off the {dim}x{dim} board: x and y run from 0 to {dim - 1}.")
-    if args.out and args.out.suffix.lower() != ".svg":
-        raise InputError(f"The picture is an SVG, so its name should end in .svg, not {args.out}.")
+    if args.out and args.out.suffix.lower() not in (".svg", ".html"):
+        raise InputError(f"{args.out} should end in .svg for a picture, or .html to play the tour.")
     files = from_folder(args.solution)[0] if args.solution else None
     wanted = f"{'closed ' * args.closed}tour of {dim}x{dim} from {start}"
     if reason := why_no_tour(dim, start, args.closed):
@@ -52,13 +52,17 @@ def run(args: Namespace) -> int:
             print("Correct code can stall from an unlucky square. Try another with --from.")
         return 1
     picture = Picture(dim, tour, caption=f"A {wanted}")
-    if args.out:
+    if args.out and args.out.suffix.lower() == ".html":
+        from grader.reports.pages import tour_page
+
+        write_output(args.out, tour_page(picture, is_closed(tour)))
+    elif args.out:
         write_output(args.out, svg.board(picture, is_closed(tour)) + "\n")
     else:
         rows = grid.draw(picture, dim)
         print(*rows, sep="\n")
         if len(rows[0]) > console.columns:
-            print("This board is wider than the terminal. --out FILE.svg draws it better.")
+            print("This board is wider than the terminal. --out FILE.html draws it better.")
     print(f"{picture.caption}, verified." + (f" Wrote {args.out}." if args.out else ""))
     return 0
 

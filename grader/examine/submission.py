@@ -83,6 +83,7 @@ def examine(
         evidence,
         isolation=min((run.isolation for run in runs), key=_LEVELS.index, default="none"),
         types=checked,
+        statements=tuple(d for s in code.sources.values() for d in source.statement_digests(s)),
         remarks=tuple(
             r for r in dict.fromkeys(examiner.remarks) if r.task in ("", *only) or not only
         ),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import rubric as rubrics
-from grader.assignment.tasks import TASKS
+from grader.assignment.tasks import TASKS, covered, files_for
 from grader.disk import write, zipped
 from grader.errors import GraderError, InputError
 from grader.examine.submission import examine
@@ -29,15 +29,28 @@ _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
-for python in python{python} python3 ""; do
-  if [ -z "$python" ]; then
-    export DEBIAN_FRONTEND=noninteractive
-    apt-get update
-    apt-get install -y python{python} python{python}-venv
-    python=python{python}
-  fi
-  "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < {version})' 2>/dev/null && break
-done
+suits() {{
+  "$1" -c 'import sys, ensurepip; v = sys.version_info
+sys.exit(v[:2] != {version} or v.releaselevel != "final")' 2>/dev/null
+}}
+if suits python{python}; then python=python{python}
+elif suits python3; then python=python3
+else
+  # Gradescope's usual image has 3.10, and its apt has nothing fit. So take conda-forge's Python.
+  python3 -m pip --version >/dev/null 2>&1 || (apt-get update && apt-get install -y python3-pip)
+  python3 -m pip install --quiet --target installer 'py-rattler>=0.30,<0.31'
+  PYTHONPATH=installer python3 - <<'END'
+import asyncio, os, rattler
+
+async def install():
+    machine = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["python {python}.*"], virtual_packages=machine)
+    await rattler.install(packages, os.path.abspath("python"), show_progress=False)
+
+asyncio.run(install())
+END
+  python=python/bin/python
+fi
 "$python" -m venv venv
 venv/bin/python -m pip install --quiet ./{wheel}
 """
@@ -74,7 +87,7 @@ def results(root: Path) -> dict[str, object]:
     assert sys.platform != "win32"
     rubric = rubrics.load(root / "source" / "rubric.toml")
     try:
-        files, _ = from_folder(root / "submission")
+        files, _ = from_folder(root / "submission", files_for(covered(rubric.base)))
     except InputError as error:
         return {"score": 0, "output": str(error), "output_format": "text"}
     deadline = time.monotonic() + DEADLINE_SECONDS
@@ -92,7 +105,7 @@ def results(root: Path) -> dict[str, object]:
 
 
 def _as_results(report: Report) -> dict[str, object]:
-    console, evidence = Console(), report.evidence
+    console, evidence = Console(width=80), report.evidence
     texts = {"types": ["mypy --strict", *map(summary.located, evidence.types.findings)]}
     for task in evidence.tasks:
         lines = texts[task.id] = [TASKS[task.id].title, summary.verdict(task, report)]
@@ -116,6 +129,7 @@ def _as_results(report: Report) -> dict[str, object]:
         summary.one_line(report) if whole else _UNGRADED,
         *(r.message for r in evidence.remarks),
     ]
+    notes += [f"{name}: still to be given by your instructor." for name in report.by_hand]
     notes += [] if "types" in report.marks else [f"Type advice: {t}" for t in texts["types"][1:]]
     return {
         "score": report.total.score if whole else sum(m.score or 0 for m in report.marks.values()),

@@ -2,19 +2,22 @@
 
 from pathlib import Path
 
+from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.disk import write_output
 from grader.errors import InputError
 from grader.handouts import wheel
+from grader.handouts.handout import Install
 from grader.handouts.start import starter_files
-from grader.rubric import Rubric
+from grader.rubric import Rubric, as_toml
+from grader.text import listing
 
 _README = """\
 # The Knight's Tour
 
-Open `handout.html` in a browser: it says what to do. You write `knight1.py`, `knight2.py`
-and `knight3.py`, and hand in those three files.
+Open `handout.html` in a browser: it says what to do. You write and hand in {files}.
 
-You need Python {python} or later. In this folder, install the grader with one command:
+You need Python {python} or later. In this folder, install the grader, with pytest and mypy.
+On Linux or macOS:
 
 ```sh
 python3 -m venv .venv && .venv/bin/python -m pip install ./{wheel}
@@ -26,11 +29,33 @@ Then mark your work as often as you like:
 .venv/bin/grader check
 ```
 
-On Windows, write `py` for `python3`, and `.venv\\Scripts\\` for `.venv/bin/`.
-To type just `grader`, first run `source .venv/bin/activate` (Windows: `.venv\\Scripts\\activate`).
+To type just `grader`, `pytest` and `mypy`, first run `source .venv/bin/activate`.
+
+In PowerShell on Windows, these lines install and activate it, and mark your work:
+
+```powershell
+{windows}
+grader check
+```
 
 `rubric.toml` shows how the course is marked. The grader has its own copy.
 """
+
+
+def _install(name: str) -> Install:
+    """PowerShell 5.1 has no `&&`, and by default runs no script, such as the one that activates."""
+    return Install(
+        (
+            "python3 -m venv .venv",
+            f".venv/bin/python -m pip install ./{name}",
+            "source .venv/bin/activate",
+        ),
+        (
+            "py -m venv .venv",
+            rf".venv\Scripts\python -m pip install .\{name}",
+            r"Set-ExecutionPolicy -Scope Process Bypass -Force; .venv\Scripts\Activate.ps1",
+        ),
+    )
 
 
 def write_kit(folder: Path, rubric: Rubric) -> list[str]:
@@ -39,11 +64,18 @@ def write_kit(folder: Path, rubric: Rubric) -> list[str]:
         raise InputError(
             f"{folder} is not empty, and students would get all of it. Name a new one."
         )
-    name, package = wheel.build(rubric)
+    name, package = wheel.build(rubric, also=["pytest>=8"])
+    install = _install(name)
+    readme = _README.format(
+        files=listing([f"`{file}`" for file in to_hand_in(files_for(covered(rubric.base)))]),
+        python="{}.{}".format(*rubric.base.python),
+        wheel=name,
+        windows="\n".join(install.windows),
+    )
     files: dict[str, str | bytes] = {
-        "README.md": _README.format(wheel=name, python="{}.{}".format(*rubric.base.python)),
-        **starter_files(rubric),
-        "rubric.toml": wheel.public_toml(rubric),
+        "README.md": readme,
+        **starter_files(rubric, install),
+        "rubric.toml": as_toml(rubric.public),
         name: package,
     }
     for file, content in files.items():

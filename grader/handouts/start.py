@@ -1,45 +1,42 @@
-"""The starter files and the handout."""
+"""The starter files, the handout, and the few lines that make pytest and mypy work beside them."""
 
+import json
 from pathlib import Path
 
-from grader.assignment import board, cases, limits, puzzles
-from grader.assignment.tasks import FILES
+from grader.assignment.tasks import STARTER, covered, files_for, to_hand_in
 from grader.disk import write_output
-from grader.model import Picture
-from grader.reports import pages
+from grader.handouts import handout
 from grader.rubric import Rubric
-from grader.rules.library import ALLOWED_IMPORTS
-from grader.source import MAX_BYTES
+from grader.typecheck.check import STUB
+
+_TOOLS = Path(__file__).with_name("tools")
 
 
-def starter_files(rubric: Rubric) -> dict[str, str]:
+def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dict[str, str]:
     """The text of each file that a student begins with."""
-    folder = Path(__file__).with_name("starter")
-    stubs = {name: (folder / name).read_text(encoding="utf-8") for name in FILES}
-    return stubs | {"handout.html": _handout(rubric)}
+    tasks = covered(rubric.base)
+    marked = files_for(tasks)
+    tests = _read(_TOOLS / "test_knights.py")
+    tests = tests.replace('["1a"]', json.dumps(tasks)).replace('["knight1.py"]', json.dumps(marked))
+    config = _read(_TOOLS / "mypy.ini").replace("= knight1.py", f"= {', '.join(marked)}")
+    return {
+        **{name: _read(STARTER / name) for name in to_hand_in(marked)},
+        "handout.html": handout.page(rubric, install),
+        "test_knights.py": tests,
+        "mypy.ini": config.replace("3.11", "{}.{}".format(*rubric.base.python)),
+        "typings/toolz/__init__.pyi": _read(STUB),
+    }
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
 
 
 def start(folder: Path, rubric: Rubric) -> dict[str, bool]:
     """Write those starter files that `folder` lacks. Gives, for each, whether it was written."""
     present = {path.name.lower() for path in folder.iterdir()} if folder.is_dir() else set()
     files = starter_files(rubric)
-    for name in files.keys() - present:
+    lacking = [name for name in files if name not in present and not (folder / name).is_file()]
+    for name in lacking:
         write_output(folder / name, files[name])
-    return {name: name not in present for name in files}
-
-
-def _handout(rubric: Rubric) -> str:
-    crowd, knight = ((3, 2), (3, 4)), (1, 3)
-    ranked = sorted(board.moves(8, crowd, knight), key=lambda m: len(board.moves(8, crowd, m)))
-    return pages.render(
-        "handout.html",
-        rubric=rubric,
-        limits=limits,
-        cases=cases,
-        imports=(*ALLOWED_IMPORTS, *rubric.base.imports),
-        max_kb=MAX_BYTES // 1024,
-        tour=Picture(5, board.warnsdorff(5, (0, 0)), caption="A tour of 5x5 from (0, 0)"),
-        closed=Picture(6, puzzles.tour(0, 6, True, 0), caption="A closed tour of 6x6"),
-        jumps=Picture(5, knight=(2, 2), moves=tuple(board.around((2, 2))), caption="1b: a to h"),
-        ranked=Picture(6, crowd, knight=knight, moves=tuple(ranked), caption="3a: a comes first"),
-    )
+    return {name: name in lacking for name in files}

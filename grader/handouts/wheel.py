@@ -2,33 +2,35 @@
 
 import base64
 import hashlib
+import sys
 import tomllib
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
 import grader
 from grader.disk import zipped
+from grader.errors import InputError
 from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
 from grader.version import package_files
 
 _NAME = "knights-tour-kit"
 
 
-def public_toml(rubric: Rubric) -> str:
-    """The rubric less the private seed, and less the demand that a laptop may not meet."""
-    return as_toml(replace(rubric, seed=None, base=replace(rubric.base, require_isolation=False)))
+def build(rubric: Rubric, also: Sequence[str] = ()) -> tuple[str, bytes]:
+    """The wheel's file name and bytes. The public part of `rubric` becomes its default.
 
-
-def build(rubric: Rubric) -> tuple[str, bytes]:
-    """The wheel's file name and bytes. The public part of `rubric` becomes its default."""
+    It requires `also`, besides what the grader and the rubric need.
+    """
     files = {f"grader/{name}": data for name, data in package_files().items()}
-    files[f"grader/{COURSE_RUBRIC.name}"] = public_toml(rubric).encode("utf-8")
+    files[f"grader/{COURSE_RUBRIC.name}"] = as_toml(rubric.public).encode("utf-8")
     # pip reinstalls only if the version differs, so a changed kit needs its own.
     version = f"{grader.__version__}+kit{hashlib.sha256(b''.join(files.values())).hexdigest()[:6]}"
     stem = f"{_NAME.replace('-', '_')}-{version}"
     python = "{}.{}".format(*rubric.base.python)
-    needs = "".join(f"Requires-Dist: {need}\n" for need in _requirements())
+    needs = "".join(
+        f"Requires-Dist: {need}\n" for need in (*_requirements(), *_extras(rubric), *also)
+    )
     info = {
         "METADATA": f"Metadata-Version: 2.1\nName: {_NAME}\nVersion: {version}\n"
         f"Requires-Python: >={python}\n{needs}",
@@ -53,3 +55,16 @@ def _requirements() -> list[str]:
             (Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8")
         )
         return list(project["project"]["dependencies"])
+
+
+def _extras(rubric: Rubric) -> list[str]:
+    """The packages behind the rubric's extra imports, at the versions that are installed here."""
+    modules = {name.partition(".")[0] for name in rubric.base.imports} - sys.stdlib_module_names
+    providers = metadata.packages_distributions() if modules else {}
+    if unknown := sorted(modules - providers.keys()):
+        raise InputError(
+            f"`extra_imports` names `{unknown[0]}`, which pip did not install, "
+            "so it cannot be installed for students either."
+        )
+    packages = sorted({package for module in modules for package in providers[module]})
+    return [f"{name}=={metadata.version(name).partition('+')[0]}" for name in packages]

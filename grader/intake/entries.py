@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from grader.errors import InputError
@@ -30,6 +31,7 @@ class Entry:
     path: tuple[str, ...]
     read: Callable[[int], bytes] | None = None  # None for a folder
     error: str = ""
+    came_in: str = ""  # the top-level entry of the download that it is, or is inside
 
     @property
     def name(self) -> str:
@@ -49,8 +51,9 @@ def _is_clutter(name: str) -> bool:
 
 
 def _normal(name: str) -> str:
-    """macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode("utf-8"))
+    """macOS stores accents apart from their letters. Bytes that are not UTF-8 are spelt out."""
+    text = name.encode("utf-8", "surrogateescape" if os.name == "posix" else "backslashreplace")
+    return unicodedata.normalize("NFC", text.decode("utf-8", "backslashreplace"))
 
 
 def of_folder(
@@ -126,8 +129,8 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
     if re.match(r"/|[A-Za-z]:/", name) or ".." in path:
         owner = path[:1] if name.split("/")[0] not in ("", "..") and ":" not in path[0] else ()
         return Entry((*owner, name), error="points outside the archive")
-    if not path or any(map(_is_clutter, path)):
-        return None
+    if (shown := tuple(takewhile(lambda part: not _is_clutter(part), path))) != path or not path:
+        return Entry(shown) if shown else None  # an empty clone is still somebody's folder
     if stat.S_ISLNK(info.external_attr >> 16):
         return Entry(path, error="is a link")
     if info.flag_bits & 1:

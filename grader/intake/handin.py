@@ -2,15 +2,16 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from grader.assignment.tasks import FILES
+from grader.assignment.tasks import FILES, to_hand_in
 from grader.errors import InputError
 from grader.intake.entries import Entry, of_folder, of_zip
-from grader.model import Files, Student, Submission
+from grader.model import Files
 from grader.source import MAX_BYTES
 from grader.text import listing
 
@@ -25,6 +26,27 @@ _COPY = r"(?: ?\(\d+\)|-[0-9a-f-]{36}|[ -]\d+|[ -]+copy){0,3}"
 _CLOSE = rf"knight[ _-]?#{_COPY}(?:\.py{_COPY})?\.(?:py|txt)"
 _LOOSE = r"(?!test).*knight[ _-]?#(?!\d)(?!.*test).*\.py"
 _ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The knight files in what one student handed in."""
+
+    files: Files
+    notes: tuple[str, ...] = ()  # each guess that was made
+    problems: tuple[str, ...] = ()  # what could not be read, or told apart
+    unsure: frozenset[str] = frozenset()  # the files that cannot be marked because of those
+    missing: tuple[str, ...] = ()  # the files that are to be marked, and are not there
+    copies: Mapping[str, bytes] = field(default_factory=dict)  # the rivals for an unsure file
+    came_in: Mapping[str, str] = field(default_factory=dict)  # each file's entry of the download
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, (*self.files.values(), *self.copies.values())))
+
+    def with_corrections(self, corrected: Files) -> Files | None:
+        """The files to mark, or None if marking them would be a guess."""
+        return None if self.unsure - corrected.keys() else {**self.files, **corrected}
 
 
 def is_knight_file(name: str) -> bool:
@@ -47,7 +69,10 @@ class _Unpacker:
                 except InputError as reason:
                     yield Entry(entry.path, error=str(reason))
                 else:
-                    moved = (replace(inner, path=entry.path + inner.path) for inner in inside)
+                    moved = (
+                        replace(inner, path=entry.path + inner.path, came_in=entry.came_in)
+                        for inner in inside
+                    )
                     yield from self.expand(moved, depth + 1)
             elif entry.read and entry.name.lower().endswith(_ARCHIVES):
                 yield Entry(entry.path, error="is an archive, and only zips can be opened")
@@ -67,35 +92,35 @@ class _Unpacker:
         return of_zip(io.BytesIO(data), MAX_ENTRIES)
 
 
-def gather(student: Student, entries: Iterable[Entry]) -> Submission:
-    """The student's submission. Its files are None where marking them would be a guess."""
+def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> Submission:
+    """The files that are `marked`, and the earlier ones that they may import."""
     found = list(islice(_Unpacker().expand(entries), MAX_ENTRIES + 1))
-    notes = list(student.notes)
     errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error]
     if len(found) > MAX_ENTRIES:
         errors.append(f"There are too many files: the limit is {MAX_ENTRIES:,}.")
-    files: dict[str, bytes] = {}
-    doubts: list[str] = []
+    files, came_in, doubts = {}, {}, {}
+    copies: dict[str, bytes] = {}
+    notes: list[str] = []
     extra = [entry for entry in found if entry.read]
     for name in FILES:
         candidates = _named(name, _CLOSE, extra) or _named(name, _LOOSE, extra)
         taken = set(map(id, candidates))
         extra = [entry for entry in extra if id(entry) not in taken]
+        if not candidates or name not in to_hand_in(marked):
+            continue
         try:
-            if candidates:
-                files[name] = _choose(name, candidates, notes)
+            came_in[name], files[name] = _choose(name, candidates, notes)
         except InputError as doubt:
-            doubts.append(str(doubt))
+            doubts[name] = str(doubt)
+            with suppress(InputError):
+                copies |= {entry.shown: _content(entry) for entry in candidates[:4]}
     if extra:
         more = f" and {len(extra) - 5} more" if extra[5:] else ""
         notes.append(f"Ignored: {', '.join(entry.shown for entry in extra[:5])}{more}.")
-    missing = [name for name in FILES if name not in files]
-    unusable = doubts or (missing and errors)
-    flags = [*student.flags, *doubts, *errors[:5]]
-    flags += [f"Not handed in: {listing(missing)}."] if missing and not unusable else []
-    return Submission(
-        replace(student, notes=tuple(notes), flags=tuple(flags)), None if unusable else files
-    )
+    missing = tuple(name for name in marked if name not in files and name not in doubts)
+    unsure = frozenset([*doubts, *(missing if errors else ())])
+    problems = (*doubts.values(), *errors[:5])
+    return Submission(files, tuple(notes), problems, unsure, missing, copies, came_in)
 
 
 def _named(name: str, pattern: str, entries: list[Entry]) -> list[Entry]:
@@ -103,8 +128,8 @@ def _named(name: str, pattern: str, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if fits(entry.name[:300].strip())]
 
 
-def _choose(name: str, candidates: list[Entry], notes: list[str]) -> bytes:
-    """The content of the one candidate that can be meant. It is an error if there are several."""
+def _choose(name: str, candidates: list[Entry], notes: list[str]) -> tuple[str, bytes]:
+    """The origin and content of the one candidate that can be meant. Several are an error."""
     if len(candidates) > MAX_COPIES:
         raise InputError(f"There are more than {MAX_COPIES} copies of {name}.")
     best, *others = sorted(candidates, key=lambda e: (len(e.path), e.name != name, e.path))
@@ -122,7 +147,7 @@ def _choose(name: str, candidates: list[Entry], notes: list[str]) -> bytes:
         notes.append(f"Preferred {best.shown} to {other.shown}, which is in a subfolder.")
     if best.path != (name,):
         notes.append(f"Took {best.shown} as {name}.")
-    return data
+    return best.came_in, data
 
 
 def _content(entry: Entry) -> bytes:
@@ -132,7 +157,7 @@ def _content(entry: Entry) -> bytes:
         raise InputError(f"{entry.shown} {reason}.") from None
 
 
-def from_folder(folder: Path) -> tuple[Files, tuple[str, ...]]:
+def from_folder(folder: Path, marked: Collection[str] = FILES) -> tuple[Files, tuple[str, ...]]:
     """The files of the submission in `folder`, and the guesses made in finding them."""
     if not folder.is_dir():
         what = "is a file. Name the folder that holds it" if folder.exists() else "does not exist"
@@ -148,12 +173,12 @@ def from_folder(folder: Path) -> tuple[Files, tuple[str, ...]]:
         rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.error)
         rivals = {id(e) for name in exact for e in _named(name, _CLOSE, top)}
         entries = iter([*exact.values(), *(e for e in rest if id(e) not in rivals)])
-    submission = gather(Student("", ""), entries if exact else chain(top, entries))
-    if submission.files is None:
-        raise InputError(f"Cannot mark {folder}. {' '.join(submission.student.flags)}")
+    submission = gather(entries if exact else chain(top, entries), marked)
+    if submission.unsure:
+        raise InputError(f"Cannot mark {folder}. {' '.join(submission.problems)}")
     if not submission.files:
         raise InputError(
-            f"{folder} holds none of {listing(FILES)}. `grader start DIR` writes them."
+            f"{folder} holds none of {listing(to_hand_in(marked))}. `grader start DIR` writes them."
         )
-    notes = submission.student.notes
+    notes = submission.notes
     return submission.files, tuple(note for note in notes if not note.startswith("Ignored"))

@@ -1,12 +1,21 @@
 """A class's reports taken together: who needs a look, and what went wrong most often."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from grader.assignment.tasks import TASKS
 from grader.model import Kind, Report, Student
-from grader.reports.summary import mistake
+from grader.reports import summary
+
+
+class Mistake(NamedTuple):
+    """One mistake, wherever it was made."""
+
+    name: str
+    tasks: list[str]
+    students: list[Student]
 
 
 @dataclass(frozen=True)
@@ -15,8 +24,9 @@ class Cohort:
 
     reports: dict[str, Report]
     stems: dict[str, str]
-    notices: tuple[str, ...]  # about the download and the gradebook
-    changes: tuple[str, ...]  # since the last run
+    notices: tuple[str, ...]  # about the class as a whole
+    identical: Sequence[Sequence[str]]  # groups of ids
+    disputed: Mapping[str, Mapping[str, bytes]]  # by id, the rival copies of a file
 
     @cached_property
     def students(self) -> list[Student]:
@@ -27,56 +37,59 @@ class Cohort:
         return sorted(r.total.score for r in self.reports.values() if r.total.score is not None)
 
     @property
+    def any_report(self) -> Report:
+        return next(iter(self.reports.values()))
+
+    @property
     def max_score(self) -> float:
-        return next(iter(self.reports.values())).total.max_score
+        return self.any_report.total.max_score
+
+    @property
+    def parts(self) -> list[str]:
+        """Everything that carries marks."""
+        return [*self.any_report.marks, *self.any_report.by_hand]
 
     @cached_property
-    def concerns(self) -> dict[str, list[str]]:
-        """By id, why a person should look. Students without a mark come first."""
-        found = {id_: reasons for id_, r in self.reports.items() if (reasons := _concerns(r))}
-        return dict(sorted(found.items(), key=lambda i: self.reports[i[0]].total.score is not None))
+    def to_review(self) -> dict[str, Report]:
+        """The reports that a person should look at. Those without a mark come first."""
+        found = [(id_, report) for id_, report in self.reports.items() if report.concerns]
+        return dict(sorted(found, key=lambda item: item[1].total.score is not None))
+
+    def notes(self, id_: str) -> list[str]:
+        """What is worth knowing about a student's mark, and needs no decision."""
+        report = self.reports[id_]
+        return [
+            *(report.student.notes if report.student else ()),
+            *(f"{correction.file} was corrected." for correction in report.corrections),
+            *(remark.message for remark in report.evidence.remarks if remark.task),
+            *(summary.decision(o) for o in report.overrides if not summary.has_a_line(o, report)),
+            *map(summary.line, report.lines),
+        ]
 
     @property
     def pass_rates(self) -> dict[str, tuple[int, int]]:
-        """By task, how many passed and how many were graded."""
-        seen = [(t.id, t.status) for report in self.reports.values() for t in report.evidence.tasks]
-        passed = {task: seen.count((task, "passed")) for task in TASKS}
-        return {task: (n, n + seen.count((task, "failed"))) for task, n in passed.items()}
+        """By part, how many have its full marks, and how many have a mark for it."""
+        rates = {}
+        for part in self.any_report.marks:
+            marks = [
+                r.marks[part] for r in self.reports.values() if r.marks[part].score is not None
+            ]
+            rates[part] = (sum(mark.score == mark.max_score for mark in marks), len(marks))
+        return rates
 
     @property
-    def mistakes(self) -> list[tuple[str, list[Student]]]:
-        """Each mistake with who made it, commonest first."""
-        who = defaultdict(list)
+    def mistakes(self) -> list[Mistake]:
+        """Each mistake with who made it, commonest first. A student counts once for each."""
+        who: dict[str, dict[str, Student]] = defaultdict(dict)
+        where: dict[str, set[str]] = defaultdict(set)
         for student in self.students:
             evidence = self.reports[student.id].evidence
-            failed = [
-                (t.id, t.failure) for t in evidence.tasks if t.status == "failed" and t.failure
-            ]
-            names = {
-                f"{TASKS[task].file if f.kind in (Kind.FILE, Kind.IMPORT) else task}: {mistake(f)}"
-                for task, f in failed
-            }
-            for name in names | {f"rule: {v.rule}" for v in evidence.violations if v.tasks}:
-                who[name].append(student)
-        return sorted(who.items(), key=lambda item: (-len(item[1]), item[0]))
-
-
-def _concerns(report: Report) -> list[str]:
-    evidence = report.evidence
-    reasons = list(report.student.flags if report.student else ())
-    for task in evidence.tasks:
-        if task.near_limit:
-            reasons.append(f"{task.id} passed close to its time limit.")
-        if failure := task.failure:
-            reasons += {
-                Kind.UNGRADED: [] if reasons else [failure.message],
-                Kind.STALL: [
-                    f"{task.id} passed the small cases, then ran out of time on a large one"
-                    f" ({mistake(failure)})."
-                ],
-                Kind.CHANNEL: [f"{task.id} wrote to the grader's result channel."],
-                Kind.FILE: [] if failure.message.endswith("is missing.") else [failure.message],
-            }.get(failure.kind, [])
-    if evidence.types.status == "ungraded" and evidence.isolation != "none":
-        reasons.append("The type check could not be run.")
-    return list(dict.fromkeys(reasons))
+            made = [(f"breaks the {v.rule} rule", t) for v in evidence.violations for t in v.tasks]
+            for task in evidence.tasks:
+                if task.failure and task.failure.kind != Kind.UNGRADED:
+                    made.append((summary.mistake(task.failure), task.id))
+            for name, task_id in made:
+                who[name][student.id] = student
+                where[name].add(task_id)
+        found = (Mistake(name, sorted(where[name]), list(who[name].values())) for name in who)
+        return sorted(found, key=lambda mistake: (-len(mistake.students), mistake.name))

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import Self, TextIO
 
 from grader.text import harmless
@@ -18,12 +19,13 @@ def _is_screen(stream: TextIO) -> bool:
 class Console:
     """How to lay out and colour standard output."""
 
-    def __init__(self) -> None:
-        self.colour = _is_screen(sys.stdout) and not os.environ.get("NO_COLOR")
-        self.columns = max(shutil.get_terminal_size().columns, 24)
+    def __init__(self, width: int | None = None) -> None:
+        """With a `width`, it lays out plain text for a file instead."""
+        self.colour = _is_screen(sys.stdout) and not os.environ.get("NO_COLOR") and not width
+        self.columns = width or max(shutil.get_terminal_size().columns, 24)
         self.width = min(self.columns, 100)
-        self.fitted = sys.stdout.isatty()  # otherwise a program may want one finding a line
-        if _is_screen(sys.stdout) and sys.platform == "win32":
+        self.fitted = bool(width) or sys.stdout.isatty()  # or a program may want a finding a line
+        if not width and _is_screen(sys.stdout) and sys.platform == "win32":
             os.system("")  # makes the older Windows console obey colour codes
 
     def clear(self) -> None:
@@ -57,7 +59,7 @@ class Progress:
 
     def __init__(self) -> None:
         self.live = _is_screen(sys.stderr)
-        self._tenths = 0
+        self._logged: set[object] = {0}
 
     def __enter__(self) -> Self:
         return self
@@ -72,10 +74,11 @@ class Progress:
             room = shutil.get_terminal_size().columns - 1
             print(f"\r{text[:room]:<{room}}\r", end="", file=sys.stderr, flush=True)
 
-    def count(self, done: int, total: int) -> None:
-        """Show a bar. A log gets a line for each tenth instead."""
-        bar = f"[{'#' * (20 * done // total):-<20}] {done}/{total}"
-        self.show(bar)
-        if not self.live and 10 * done // total > self._tenths:
-            self._tenths = 10 * done // total
-            print(bar, file=sys.stderr, flush=True)
+    def count(self, done: int, total: int, slow: Sequence[str] = ()) -> None:
+        """Show a bar, and who is taking long. A log gets a plain line for each quarter and name."""
+        waiting = harmless(f" Taking long: {', '.join(slow)}.") if slow else ""
+        self.show(f"[{'#' * (20 * done // total):-<20}] {done}/{total}{waiting}")
+        news = {4 * done // total, *slow} - self._logged
+        if news and not self.live:
+            self._logged |= news
+            print(f"Graded {done} of {total}.{waiting}", file=sys.stderr, flush=True)

@@ -5,10 +5,9 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from grader.model import Behaviour, Failure, Remark, Report, Violation
+from grader.model import Behaviour, Failure, Remark, Report, Student, Violation
 from grader.reports.cohort import Cohort
-from grader.reports.summary import decision
-from grader.text import brief, number
+from grader.text import harmless, number
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -31,12 +30,21 @@ def of_report(report: Report) -> Json:
         },
         "remarks": list(map(vars, evidence.remarks)),
         "overrides": list(map(vars, report.overrides)),
-        "student": report.student and vars(report.student),
+        "by_hand": [{"name": name, **vars(mark)} for name, mark in report.by_hand.items()],
+        "steps": list(map(vars, report.lines)),
+        "corrections": list(map(vars, report.corrections)),
+        "rubric": report.rubric,
+        "student": report.student and _student(report.student, report),
         "files": evidence.hashes,
         "seed": evidence.seed,
         "version": evidence.version,
         "isolation": evidence.isolation,
     }
+
+
+def _student(student: Student, report: Report) -> Json:
+    flags = [*student.flags, *(concern.text for concern in report.concerns)]
+    return {**vars(student), "flags": list(dict.fromkeys(flags))}
 
 
 def _task(task: Behaviour, report: Report) -> Json:
@@ -69,24 +77,19 @@ def grades_csv(cohort: Cohort) -> str:
     """One row a student. A missing mark is a blank, never a zero."""
     text = io.StringIO()
     writer = csv.writer(text)
-    parts = list(next(iter(cohort.reports.values())).marks)
-    writer.writerow(["id", "name", "score", "max_score", *parts, "late", "review", "notes"])
+    writer.writerow(["id", "name", "score", "max_score", *cohort.parts, "late", "review", "notes"])
     for student in cohort.students:
         report = cohort.reports[student.id]
-        scores = (
-            report.total.score,
-            report.total.max_score,
-            *(m.score for m in report.marks.values()),
-        )
-        review = " ".join(cohort.concerns.get(student.id, ()))
-        method = (remark.message for remark in report.evidence.remarks if remark.task)
-        notes = " ".join([*student.notes, *method, *map(decision, report.overrides)])
-        late = "yes" if student.late else ""
-        texts = map(_no_formula, (student.id, student.name, review, notes))
-        writer.writerow([next(texts), next(texts), *map(number, scores), late, *texts])
+        marks = (*report.marks.values(), *report.by_hand.values())
+        scores = (report.total.score, report.total.max_score, *(mark.score for mark in marks))
+        review = " ".join(concern.text for concern in report.concerns)
+        who = map(no_formula, (student.id, student.name))
+        texts = map(no_formula, (review, " ".join(cohort.notes(student.id))))
+        writer.writerow([*who, *map(number, scores), "yes" if student.late else "", *texts])
     return text.getvalue()
 
 
-def _no_formula(text: str) -> str:
-    line = brief(text, 4000)
+def no_formula(text: str) -> str:
+    """Text for a cell, which no spreadsheet will run."""
+    line = harmless(text).replace("\n", " ")
     return f"'{line}" if line.lstrip().startswith(("=", "+", "-", "@")) else line

@@ -11,17 +11,21 @@ def labels(picture: Picture) -> dict[Pos, str]:
     steps = {square: str(step) for step, square in enumerate(picture.path, 1)}
     if picture.knight:
         steps = dict.fromkeys(steps, "#") | {picture.knight: "K"}
-    return steps | dict(zip(picture.moves, ascii_lowercase, strict=False))
+    names = [f"{letter}:{n}" for letter, n in zip(ascii_lowercase, picture.counts, strict=False)]
+    return steps | dict(zip(picture.moves, names or ascii_lowercase, strict=False))
 
 
-def legend(picture: Picture) -> str:
-    """The caption, with a key to the symbols."""
-    keys = [
-        *(["K is x"] if picture.knight else []),
-        *(["# is visited"] if picture.knight and set(picture.path) - {picture.knight} else []),
-        *([f"1-{picture.given} were given"] if 1 < picture.given < len(picture.path) else []),
+def legend(picture: Picture) -> list[str]:
+    """The caption, then a key to the symbols."""
+    visited = picture.knight and set(picture.path) - {picture.knight}
+    partly_given = not picture.knight and 1 < picture.given < len(picture.path)
+    return [
+        picture.caption,
+        *["The number after a letter is that move's count of onward moves"] * bool(picture.counts),
+        *[f"K is the knight, on {picture.knight}"] * bool(picture.knight),
+        *["# is a visited square"] * bool(visited),
+        *[f"Squares 1 to {picture.given} were given"] * partly_given,
     ]
-    return "; ".join([picture.caption, *keys])
 
 
 def bad_squares(picture: Picture) -> list[Pos]:

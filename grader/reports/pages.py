@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
@@ -9,16 +10,19 @@ from statistics import fmean, median
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from grader import source
 from grader.assignment.tasks import FILES, TASKS
-from grader.model import Files, Kind, Picture, Report
+from grader.model import Files, Picture, Report
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
-from grader.source import MAX_BYTES
-from grader.text import decode, harmless, number, unix_lines
+from grader.reports.findings import findings
+from grader.rubric import Rubric
+from grader.text import decode, harmless, listing, number, unix_lines
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_MOST_LINES = 5000
 
 
 @cache
@@ -31,59 +35,81 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(summary=summary, TASKS=TASKS, figure=_figure, script_hash="")
-    environment.filters.update(number=number, harmless=harmless)
+    environment.globals.update(summary=summary, TASKS=TASKS, figure=_figure, script="")
+    environment.filters.update(number=number, harmless=harmless, listing=listing, prose=_prose)
     return environment
 
 
-def render(template: str, **values: object) -> str:
-    """A page from the templates folder."""
-    return _environment().get_template(template).render(values)
+def render(template: str, script: str = "", **values: object) -> str:
+    """A page from the templates folder, with the one `script` from there that it may run."""
+    code = (_TEMPLATES / script).read_text(encoding="utf-8") if script else ""
+    digest = base64.b64encode(hashlib.sha256(code.encode("utf-8")).digest()).decode("ascii")
+    page = _environment().get_template(template)
+    return page.render(values, script=Markup(code), script_hash=digest)
+
+
+def _prose(text: str) -> Markup:
+    """A message, with what is in backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
 def _figure(picture: Picture, closed: bool = False) -> Markup:
-    caption = grid.legend(picture) + ("; red marks the problem" if picture.bad else "")
-    template = Markup("<figure>{}<figcaption>{}</figcaption></figure>")
-    return template.format(Markup(svg.board(picture, closed)), caption)
+    keys = [*grid.legend(picture), *["Red marks the problem"] * bool(picture.bad)]
+    template = Markup("<figure>{}<figcaption>{}.</figcaption></figure>")
+    return template.format(Markup(svg.board(picture, closed)), ". ".join(keys))
 
 
-def student_page(report: Report, files: Files) -> str:
-    """One student's report, with their source annotated."""
-    evidence = report.evidence
-    notes: dict[tuple[str, int | None], list[tuple[str, str]]] = defaultdict(list)
-    for v in evidence.violations:
-        level = "bad" if summary.is_costly(v, report) else "warn"
-        notes[v.file, v.line].append((level, f"{v.rule}: {v.message}. {v.advice}"))
-    for remark in (*evidence.remarks, *evidence.types.findings):
-        notes[remark.file, remark.line].append(("warn", remark.message))
-    for task in evidence.tasks:
-        if task.failure and task.failure.kind != Kind.FILE:
-            for frame in task.failure.frames[-1:]:
-                notes[frame.file, frame.line].append(("bad", f"{task.id}: {task.failure.message}"))
-    texts = {n: decode(files[n]) for n in FILES if n in files and len(files[n]) <= MAX_BYTES}
-    sources = {
-        name: harmless(unix_lines(text)).rstrip().split("\n")[:5000]
-        for name, text in texts.items()
-        if "\0" not in text
-    }
+def _highlighted(lines: tuple[str, ...]) -> list[Markup]:
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
+
+    text = harmless("\n".join(lines[:_MOST_LINES])).rstrip()
+    if max(map(len, lines)) > 2000:  # the lexer's patterns are slow on such lines
+        return list(map(escape, text.split("\n")))
+    html = highlight(text, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return list(map(Markup, html.removesuffix("\n").split("\n")))
+
+
+def student_page(report: Report, files: Files, rubric: Rubric) -> str:
+    """One student's report, with their source annotated. It does not show the seed."""
+    sources = {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
+    listings = {name: _highlighted(each.lines) for name, each in sources.items() if each.lines}
+    found = findings(report, sources)
+    notes, marked = defaultdict(list), set()
+    for n, finding in enumerate(found, 1):
+        if finding.line:
+            notes[finding.file, finding.line].append((n, finding))
+            last = finding.last_line or finding.line
+            marked |= {(finding.file, line) for line in range(finding.line, last + 1)}
     return render(
-        "student.html", report=report, evidence=evidence, sources=sources, notes=dict(notes)
+        "student.html",
+        report=report,
+        rubric=rubric,
+        findings=found,
+        listings=listings,
+        notes=dict(notes),
+        marked=marked,
     )
 
 
-def class_page(cohort: Cohort) -> str:
+def class_page(cohort: Cohort, rubric: Rubric) -> str:
     """The instructor's overview."""
-    script = (_TEMPLATES / "table.js").read_text(encoding="utf-8")
     scores, top = cohort.scores, cohort.max_score
     tenths = Counter(int(10 * score / top + 1e-9) for score in scores)
     return render(
         "class.html",
+        "table.js",
         cohort=cohort,
+        rubric=rubric,
         links={id_: f"reports/{quote(stem)}.html" for id_, stem in cohort.stems.items()},
         spread=[(top * tenth / 10, tenths[tenth]) for tenth in range(11)],
         averages=(fmean(scores), median(scores)) if scores else None,
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode(
-            "ascii"
-        ),
+        text_of=lambda data: harmless(unix_lines(decode(data[:20_000]))),
     )
+
+
+def tour_page(picture: Picture, closed: bool) -> str:
+    """A tour that can be played, and stepped through."""
+    board = Markup(svg.playable(picture, closed))
+    return render("tour.html", "player.js", picture=picture, board=board, closed=closed)

@@ -1,13 +1,27 @@
 """The phrases that every form of a report shares."""
 
+from collections.abc import Iterable
+from datetime import datetime
+
 from grader.assignment.tasks import TASK_OF, TASKS
-from grader.model import Behaviour, Failure, Kind, Mark, Override, Remark, Report, Violation
+from grader.model import Behaviour, Failure, Kind, Line, Mark, Override, Remark, Report, Violation
 from grader.text import listing, number
 
 
 def out_of(mark: Mark) -> str:
     """A mark as a fraction."""
     return f"{number(mark.score) or '-'}/{number(mark.max_score)}"
+
+
+def marks(amount: float) -> str:
+    """So many marks."""
+    return f"{number(amount)} mark{'s' * (amount != 1)}"
+
+
+def marks_lost(report: Report, parts: Iterable[str]) -> float:
+    """How far these parts fall short, together."""
+    found = (report.marks[part] for part in parts if part in report.marks)
+    return sum(mark.max_score - mark.score for mark in found if mark.score is not None)
 
 
 def waits_on(task: Behaviour) -> str:
@@ -36,6 +50,8 @@ def cost(violation: Violation, report: Report) -> str:
 def verdict(task: Behaviour, report: Report) -> str:
     """A few words on how a task went."""
     failure = task.failure
+    if any(o.task == task.id and o.adjustment != 0 for o in report.overrides):
+        return "decided by your instructor"
     if failure:
         if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
             return "not started"
@@ -56,7 +72,11 @@ def types_verdict(report: Report) -> str:
     """A few words on how the type check went."""
     types, mark = report.evidence.types, report.marks.get("types")
     if types.status == "passed":
-        partly = mark and mark.score != mark.max_score and not report.overrides
+        partly = (
+            mark
+            and mark.score != mark.max_score
+            and all(o.task != "types" for o in report.overrides)
+        )
         return "passed, but only tasks that are written earn these marks" if partly else "passed"
     count = len(types.findings)
     return f"{count} finding{'s' * (count != 1)}" if types.status == "failed" else "not checked"
@@ -101,15 +121,42 @@ def located(remark: Remark) -> str:
 
 def decision(override: Override) -> str:
     """An override, in a sentence."""
-    change = f"adjusted by {override.adjustment or 0:+g}"
-    change = change if override.mark is None else f"set to {number(override.mark)}"
-    return f"{override.task} {change}: {override.reason}"
+    days = f"{number(override.days)} day{'s' * (override.days != 1)}"
+    special = {
+        "extension": f"Extension of {days}",
+        "late": f"Handed in {days} late",
+        "cap": f"Capped at {number(override.mark)}",
+        "comment": f"On {override.file} line {override.line}" if override.file else "Comment",
+    }
+    if override.mark is not None:
+        change = f"set to {number(override.mark)}"
+    else:
+        change = f"adjusted by {override.adjustment:+g}" if override.adjustment else "confirmed"
+    return f"{special.get(override.task, f'{override.task} {change}')}: {override.reason}"
+
+
+def line(step: Line) -> str:
+    """A step towards the total, in a phrase."""
+    return f"{step.reason} ({step.change:+g})"
+
+
+def has_a_line(override: Override, report: Report) -> bool:
+    """Whether one of the steps towards the total already gives this override's reason."""
+    on_total = override.task in ("total", "cap")
+    return on_total and any(step.reason.endswith(f": {override.reason}") for step in report.lines)
+
+
+def deadline(due: datetime | None) -> str:
+    """A deadline as people write it, or nothing."""
+    return f"{due:%A} {due.day} {due:%B %Y}, {due:%H:%M}" if due else ""
 
 
 def one_line(report: Report) -> str:
     """The whole report in a line, for a gradebook's comment."""
     verdicts = ((task.id, verdict(task, report)) for task in report.evidence.tasks)
-    parts = [f"{task} {words}" for task, words in verdicts if words != "passed"]
-    parts += [f"{r} rule: {-c:+g}" for r, c in report.penalties.items() if not isinstance(c, str)]
+    parts = [
+        f"{task} {words}" for task, words in verdicts if not words.startswith(("passed", "decided"))
+    ]
     parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
-    return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(decision, report.overrides)])
+    parts += [decision(o) for o in report.overrides if not has_a_line(o, report)]
+    return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(line, report.lines)])

@@ -10,7 +10,7 @@ from grader.model import Behaviour, Failure, Kind, Picture, Report, Violation
 from grader.reports import grid, summary
 from grader.reports.console import Console
 from grader.rubric import Rubric
-from grader.text import harmless
+from grader.text import harmless, number
 
 _BOARD_SIDE = 9
 _LONGEST_CALL = 30  # lines
@@ -36,6 +36,9 @@ def closing_lines(report: Report, rubric: Rubric, console: Console) -> Iterator[
         words += " (advice only)"
     style = "green" if words == "passed" else "yellow"
     yield from _row("types", "mypy --strict", report, words, style, console)
+    for name, mark in report.by_hand.items():
+        later = f"{name}: {number(mark.max_score)} more, still to be given by your instructor."
+        yield from console.wrap(later, "dim")
     deducted = [f"{-c:+g} for {r}" for r, c in report.penalties.items() if not isinstance(c, str)]
     note = f" ({', '.join(deducted)})" if deducted else ""
     yield from console.wrap(f"Mark: {summary.out_of(report.total)}{note}", "bold")
@@ -150,14 +153,17 @@ def _pasteable(program: str, width: int) -> list[str]:
 def picture_lines(picture: Picture, console: Console) -> Iterator[str]:
     """A board, with its key beside it where there is room."""
     rows = grid.draw(picture, min(_BOARD_SIDE, (console.width - 5) // 4))
-    keys = grid.legend(picture).split("; ") + ["[ ] marks the problem"] * bool(picture.bad)
+    keys = grid.legend(picture) + [
+        "[ ] marks the problem",
+    ] * bool(picture.bad)
+    keys.append("x runs across, and y up")
     side = max(map(len, rows)) + 4
     beside = side + 2 + max(map(len, keys)) <= console.width and len(keys) <= len(rows)
     for i, row in enumerate(rows):
         key = " " * (side - len(row)) + console.paint(keys[i], "dim") if beside and keys[i:] else ""
         yield "  " + re.sub(r"\[.*?\]", lambda bad: console.paint(bad[0], "red"), row) + key
     if not beside:
-        yield from console.wrap("; ".join(keys), "dim", "  ")
+        yield from console.wrap(". ".join(keys) + ".", "dim", "  ")
 
 
 def violation_lines(violation: Violation, console: Console) -> Iterator[str]:

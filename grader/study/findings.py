@@ -1,4 +1,4 @@
-"""Runs the seven experiments, and says in a sentence what each run showed."""
+"""Runs the seven experiments, and says what each showed and why."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -10,7 +10,10 @@ from typing import Any, NamedTuple
 from grader.assignment import board
 from grader.assignment.board import Route
 from grader.reports import plot, svg
+from grader.reports.plot import Series
 from grader.study import searches
+from grader.study.searches import Breadth, Depth, Estimate
+from grader.study.words import big, size, some
 from grader.text import listing
 
 PROBE_STEPS = 4_000_000
@@ -18,39 +21,47 @@ MEMORY_MB = 200
 STEPS = 10_000_000
 BEGIN_STEPS = 300_000  # for each length of begin path
 
+TERMS = {
+    "Level": "All the paths that have made the same number of moves. Level 0 is the start alone.",
+    "Step": "One move that a search makes. A backtrack is one move that it takes back.",
+    "Probe": "One random walk, until the knight is stuck. Multiplying the number of choices at "
+    "each of its moves estimates the size of each level that it reaches.",
+    "Warnsdorff's rule": "Always move to the square that has the fewest onward moves.",
+    "Budget": "The memory or the steps that a search is allowed here, before it is stopped.",
+}
+
 
 class Finding(NamedTuple):
     """A conclusion, its picture, and its numbers for programs."""
 
     title: str
-    sentence: str
+    paragraphs: list[str]
     figure: str
     data: dict[str, Any]
 
 
-def big(value: int | Decimal) -> str:
-    """A number in full if it is short, or else to three figures.
-
-    >>> big(1_735_079), big(2**64)
-    ('1,735,079', '1.84e19')
-    """
-    return f"{value:,.0f}" if value < 10**10 else f"{Decimal(value):.2e}".replace("+", "")
-
-
-def _size(count: int) -> str:
-    for unit, power in (("kB", 3), ("MB", 6), ("GB", 9)):
-        if count < 10 ** (power + 3):
-            return f"{count / 10**power:.1f} {unit}"
-    return f"{big(count // 10**12)} TB"
-
-
-def _told(result: searches.Depth) -> str:
-    work = f"{result.steps:,} steps and {result.backtracks:,} backtracks"
+def _told(run: Depth) -> str:
+    if not run.steps:
+        return "has a tour already" if run.outcome == "tour" else "has no move to make"
+    work = f"{some(run.steps, 'step')} and {some(run.backtracks, 'backtrack')}"
     return {
         "tour": f"finds a tour after {work}",
-        "no tour": f"tries everything, in {work}, and so proves that there is no tour",
-        "budget": f"reaches its budget after {work}, with the question still open",
-    }[result.outcome]
+        "no tour": f"tries everything, in {work}, and finds no tour",
+        "budget": f"is stopped unfinished at its budget, after {work}",
+    }[run.outcome]
+
+
+def _by_outcome(runs: dict[int, Depth], budget: int) -> list[Series]:
+    def points(outcome: str) -> plot.Points:
+        return [(x, run.steps) for x, run in runs.items() if run.outcome == outcome]
+
+    ends = [(x, budget) for x in (min(runs), max(runs))] if points("budget") else []
+    return [
+        Series(f"the budget, {budget:,} steps", plot.BUDGET, ends),
+        Series("stopped unfinished: it needs more", plot.UNFINISHED, points("budget")),
+        Series("found a tour", plot.TOUR, points("tour")),
+        Series("tried everything, and found no tour", plot.NO_TOUR, points("no tour")),
+    ]
 
 
 @dataclass
@@ -70,9 +81,9 @@ class Study:
         found = [*self._on_paper(), self._tree(levels, total, probes, breadth)]
         found.append(self._breadth(levels, breadth))
         announce("3/4: depth-first search")
-        found.append(self._depth())
+        depth = {d: searches.depth_first(d, ((0, 0),), STEPS) for d in sorted({5, 6, self.dim})}
         announce("4/4: Warnsdorff's rule")
-        return [*found, self._begin_paths(), self._stuck()]
+        return [*found, self._depth(depth), self._begin_paths(depth[self.dim]), self._stuck()]
 
     @property
     def name(self) -> str:
@@ -83,142 +94,214 @@ class Study:
         moves = dict(zip(board.squares(dim), map(len, board.links(dim)), strict=True))
         kinds = dict(sorted(Counter(moves.values()).items(), reverse=True))
         factor = Decimal(sum(moves.values())) / count
-        cells = {square: (svg.shade(0.75 - n / 12), n) for square, n in moves.items()}
-        lines = {
-            f"{b:.3g} moves a square": [(n, b**n) for n in range(1, count + 1)]
-            for b in (factor, Decimal(2))
+        greys = {
+            n: "#{:02x}{:02x}{:02x}".format(*(c - 14 * n for c in (150, 158, 172))) for n in kinds
         }
+        cells = {square: (greys[n], n) for square, n in moves.items()}
+        census = [
+            f"{some(squares, 'square')} with {some(n, 'move')}" for n, squares in kinds.items()
+        ]
+        lines = [
+            Series(f"at {b:.3g} moves a square", style, [(n, b**n) for n in range(1, count + 1)])
+            for b, style in ((factor, plot.ESTIMATE), (Decimal(2), plot.LOWER_ESTIMATE))
+        ]
+        two = f"{2**count:,}" if count <= 100 else big(2**count)
         return [
             Finding(
                 "The branching factor",
-                f"On {self.name}, {listing([str(n) for n in kinds.values()])} squares have "
-                f"{listing([str(n) for n in kinds])} moves, so the average is "
-                f"{sum(moves.values())}/{count} = {factor:.2f}.",
-                svg.heat_map(dim, "Moves from each square", cells),
+                [
+                    f"{self.name} has {listing(census)}. The average, {sum(moves.values())}/{count}"
+                    f" = {factor:.2f}, is how many ways a search can branch at each move."
+                ],
+                svg.heat_map(
+                    dim,
+                    "Moves from each square",
+                    cells,
+                    [(greys[n], some(n, "move")) for n in kinds],
+                ),
                 {"branching_factor": float(factor), "squares_by_moves": kinds},
             ),
             Finding(
                 "The estimates on paper",
-                f"If every square offered that many moves, there would be {factor:.2f}^{count} = "
-                f"{big(factor**count)} paths. At only 2 moves there would still be 2^{count} = "
-                f"{f'{2**count:,}' if count <= 100 else big(2**count)}.",
+                [
+                    "Choices multiply. If every square offered the average, the number of paths "
+                    f"would be {factor:.2f}^{count} = {big(factor**count)}. At 2 moves a square, "
+                    f"it would be 2^{count} = {two}."
+                ],
                 plot.chart("squares visited", "paths", lines),
                 {"paper_estimates": {"average": int(factor**count), "two": 2**count}},
             ),
         ]
 
     def _tree(
-        self,
-        levels: list[searches.Estimate],
-        total: searches.Estimate,
-        probes: int,
-        breadth: dict[int, searches.Breadth],
+        self, levels: list[Estimate], total: Estimate, probes: int, breadth: dict[int, Breadth]
     ) -> Finding:
-        exact = breadth[self.dim].levels
-        inside = sum(e.low <= n <= e.high for e, n in zip(levels, exact, strict=False))
-        small = searches.knuth(5, Random(self.seed), PROBE_STEPS // 8)[1]
-        unseen = (
-            f" No probe got beyond {len(levels) - 1} moves, so deeper levels are left out, "
-            "and the interval is optimistic: rare long walks carry much of the weight."
-        )
+        exact, finished = breadth[self.dim].levels, breadth[self.dim].tours is not None
+        paragraphs = [
+            "A visited square cannot be used again, so choices run out as a path grows. "
+            f"{some(probes, 'probe')} put the number of paths at {big(total.value)}."
+        ]
+        if finished:
+            paragraphs.append(
+                f"This board is small enough to count: it is exactly {big(sum(exact))}."
+            )
+        else:
+            inside = sum(e.low <= n <= e.high for e, n in zip(levels, exact, strict=False))
+            small = searches.knuth(5, Random(self.seed), PROBE_STEPS // 8)[1]
+            paragraphs.append(
+                f"Can probes be trusted? On {inside} of the {len(exact)} levels that were counted, "
+                "the count lies in the probes' 95% interval. On 5x5, probes give "
+                f"{big(small.value)} and counting gives {big(sum(breadth[5].levels))}."
+            )
+        if not finished and len(levels) < self.dim**2:
+            paragraphs.append(
+                f"No probe got beyond level {len(levels) - 1}, and a tour ends on level "
+                f"{self.dim**2 - 1:,}. The deeper levels are left out, so the estimate is too low."
+            )
+        series = [
+            Series(
+                "estimated by probes, with the 95% interval",
+                plot.ESTIMATE,
+                [(i, e.value) for i, e in enumerate(levels)],
+            ),
+            Series("counted", plot.COUNTED, list(enumerate(exact))),
+        ]
+        band = [(i, e.low, e.high) for i, e in enumerate(levels)]
         return Finding(
             "The real size of the tree",
-            f"Visited squares cannot be used again. {probes:,} random probes put the paths from "
-            f"(0, 0) at {big(total.value)} (95% interval {big(total.low)} to {big(total.high)}). "
-            f"The exact count lies in its level's interval on {inside} of the {len(exact)} levels "
-            f"counted. On 5x5 the same method gives {big(small.value)}, against exactly "
-            f"{big(sum(breadth[5].levels))}."
-            + unseen
-            * (len(levels) < self.dim**2 and breadth[self.dim].tours is None),
-            plot.chart(
-                "moves made",
-                "paths",
-                {"estimate, with interval": [(i, e.value) for i, e in enumerate(levels)]},
-                {"exact": list(enumerate(exact))},
-                [(i, e.low, e.high) for i, e in enumerate(levels)],
-            ),
+            paragraphs,
+            plot.chart("level (moves made)", "paths", series, band),
             {
                 "estimated_paths": total._asdict(),
                 "estimated_levels": [level._asdict() for level in levels],
             },
         )
 
-    def _breadth(
-        self, levels: list[searches.Estimate], runs: dict[int, searches.Breadth]
-    ) -> Finding:
-        run = runs[self.dim]
+    def _breadth(self, levels: list[Estimate], runs: dict[int, Breadth]) -> Finding:
+        run, small = runs[self.dim], runs[5]
         reached = len(run.levels) - 1
         sizes = [e.value for e in levels] if run.tours is None else run.levels
         needs = [(i, n * searches.path_bytes(i)) for i, n in enumerate(sizes)]
         widest, most = needs[sizes.index(max(sizes))]
-        here = (
-            f"it meets its budget of {MEMORY_MB} MB after level {reached}, which has "
-            f"{run.levels[-1]:,} paths of {searches.path_bytes(reached)} bytes each. "
-            f"Its widest level, {widest} moves in, would need about {_size(most)}"
-            if run.tours is None
-            else f"it finishes with {run.tours} tours, and its widest level takes {_size(most)}"
+        # Probes that die out early see the levels grow, and never see them shrink again.
+        seen_whole = run.tours is not None or len(levels) >= 0.9 * self.dim**2
+        paragraphs = [
+            "Breadth-first search finishes one level before it starts the next, so it must hold "
+            "every path of a level in memory at once. Every tour is on the last level, so it finds "
+            f"none until it has been through all the others. Its budget here is {MEMORY_MB} MB."
+        ]
+        if self.dim != 5 and small.tours is not None:
+            paragraphs.append(
+                f"On 5x5 it finds all {small.tours} tours, holding up to "
+                f"{max(small.levels):,} paths."
+            )
+        if run.tours is not None:
+            here = (
+                f"On {self.name} the budget is enough. It finds {some(run.tours, 'tour')}, and its "
+                f"widest level has {some(max(run.levels), 'path')}, in {size(most)}."
+            )
+        else:
+            beyond = f"Probes put the widest at level {widest}, which would need {size(most)}."
+            unknown = "Levels grow for as far as any probe could see, so the widest is not known."
+            here = (
+                f"On {self.name} it runs out after level {reached}, which has {run.levels[-1]:,} "
+                f"paths of {searches.path_bytes(reached)} bytes each. "
+            ) + (beyond if seen_whole else unknown)
+        shown = (
+            needs
+            if seen_whole
+            else [need for need, e in zip(needs, levels, strict=True) if e.low > 0]
         )
-        held = [(i, n * searches.path_bytes(i)) for i, n in enumerate(run.levels)]
-        return Finding(
-            "Breadth-first search",
-            f"Breadth-first search finds all {runs[5].tours} tours from a 5x5 corner, holding up "
-            f"to {max(runs[5].levels):,} paths in a level. On {self.name} {here}.",
-            plot.chart(
-                "moves made",
-                "bytes for the level",
-                {
-                    "projected": needs,
-                    "budget": [(i, MEMORY_MB * 10**6) for i in (0, len(needs) - 1)],
-                },
-                {"really held": held},
+        series = [
+            Series("estimated by probes", plot.ESTIMATE, shown if run.tours is None else []),
+            Series(
+                f"the budget, {MEMORY_MB} MB",
+                plot.BUDGET,
+                [(i, MEMORY_MB * 10**6) for i in (0, shown[-1][0])],
             ),
-            {
-                "breadth_first": {
-                    **run._asdict(),
-                    "bytes_per_path": searches.path_bytes(reached),
-                    "widest_level_bytes": most,
-                    "tours_on_5x5": runs[5].tours,
-                }
-            },
-        )
+            Series(
+                "counted",
+                plot.COUNTED,
+                [(i, n * searches.path_bytes(i)) for i, n in enumerate(run.levels)],
+            ),
+        ]
+        data = {
+            **run._asdict(),
+            "bytes_per_path": searches.path_bytes(reached),
+            "widest_level_bytes": most,
+            "widest_level_known": seen_whole,
+            "tours_on_5x5": small.tours,
+        }
+        figure = plot.chart("level (moves made)", "bytes to hold the level", series)
+        return Finding("Breadth-first search", [*paragraphs, here], figure, {"breadth_first": data})
 
-    def _depth(self) -> Finding:
-        runs = {d: searches.depth_first(d, ((0, 0),), STEPS) for d in sorted({5, 6, self.dim})}
-        sentences = (f"On {d}x{d} it {_told(run)}." for d, run in runs.items())
+    def _depth(self, runs: dict[int, Depth]) -> Finding:
+        shortest = Series("the moves in a tour", plot.YARDSTICK, [(d, d * d - 1) for d in runs])
         return Finding(
             "Depth-first search",
-            f"Depth-first search holds one path, and pays in time. {' '.join(sentences)}",
-            plot.chart(
-                "side of the board",
-                "steps from (0, 0)",
-                {"moves in a tour": [(d, d * d - 1) for d in runs]},
-                _by_outcome(runs),
-            ),
+            [
+                "Depth-first search holds just one path, and backtracks when it is stuck. It pays "
+                "in time instead: after one bad early move, it tries every way to go on before it "
+                f"takes that move back. Its budget here is {STEPS:,} steps.",
+                " ".join(f"On {d}x{d} it {_told(run)}." for d, run in runs.items()),
+            ],
+            plot.chart("side of the board", "steps taken", [shortest, *_by_outcome(runs, STEPS)]),
             {"depth_first": {d: run._asdict() for d, run in runs.items()}},
         )
 
-    def _begin_paths(self) -> Finding:
+    def _begin_paths(self, plain: Depth) -> Finding:
         laid = board.warnsdorff(self.dim, (0, 0))
-        ks = {
-            *range(0, len(laid), 1 + len(laid) // 33),
-            *(len(laid) - 1 - n for n in (0, 8, 16, 24, 32)),
-        }
-        runs = {
-            k: searches.depth_first(self.dim, laid[: k + 1], BEGIN_STEPS)
-            for k in sorted(ks)
-            if k >= 0
-        }
-        found = [k for k, run in runs.items() if run.outcome == "tour"]
-        k = found[0] if found else max(runs)
-        open_ = sum(run.outcome == "budget" for run in runs.values())
-        own = self.begin and searches.depth_first(self.dim, self.begin, STEPS)
+        near_the_end = (len(laid) - 1 - n for n in (0, 8, 16, 24, 32))
+        ks = sorted(k for k in {*range(0, len(laid), 1 + len(laid) // 33), *near_the_end} if k >= 0)
+        runs = {k: searches.depth_first(self.dim, laid[: k + 1], BEGIN_STEPS) for k in ks}
+        helpful = [
+            k
+            for k in ks
+            if k and runs[k].outcome == "tour" and 0 < 10 * runs[k].steps <= plain.steps
+        ]
+        paragraphs = [
+            "A begin path is a good opening, handed to the search. It helps because the costly "
+            "mistakes are the early ones: they strand a corner, and the search only finds out near "
+            "the end. Here Warnsdorff's rule makes the first k moves, which use up the awkward "
+            f"squares first, and depth-first search has {BEGIN_STEPS:,} steps for the rest."
+        ]
+        if reason := board.why_no_tour(self.dim, (0, 0), False):
+            paragraphs.append(
+                f"No begin path can help on {self.name}, which has no tour: {reason}."
+            )
+        elif helpful:
+            paragraphs.append(
+                f"With no begin path, the search {_told(plain)}. With k = {helpful[0]}, the least "
+                f"tried that saves nine steps in ten, it {_told(runs[helpful[0]])}."
+            )
+        else:
+            paragraphs.append(
+                f"With no begin path, the search {_told(plain)}. No k tried does much better."
+            )
+        begun = {k: run for k, run in runs.items() if k} or runs
+        series = _by_outcome(begun, BEGIN_STEPS)
+        if plain.outcome == "tour":
+            series.insert(
+                0, Series("no begin path", plot.YARDSTICK, [(k, plain.steps) for k in (0, ks[-1])])
+            )
+        own = searches.depth_first(self.dim, self.begin, STEPS) if self.begin else None
+        if own and self.begin:
+            paragraphs.append(
+                f"From your own begin path, with a budget of {STEPS:,} steps, it {_told(own)}."
+            )
+            unfinished = own.outcome == "budget"
+            style = plot.OWN._replace(shape="ring") if unfinished else plot.OWN
+            series.append(
+                Series(
+                    "your begin path" + ", unfinished" * unfinished,
+                    style,
+                    [(len(self.begin) - 1, own.steps)],
+                )
+            )
         return Finding(
             "Depth-first search from a begin path",
-            f"Warnsdorff's rule lays the first k moves, and depth-first search does the rest. With "
-            f"k = {k}{', the least k tried that succeeds,' * bool(found)} it {_told(runs[k])}. Of "
-            f"{len(runs)} values of k, {open_} reach the budget of {BEGIN_STEPS:,} steps."
-            + (f" From your begin path it {_told(own)}." if own else ""),
-            plot.chart("k, the moves laid by the rule", "steps to finish", {}, _by_outcome(runs)),
+            paragraphs,
+            plot.chart("k, the moves in the begin path", "steps taken", series),
             {
                 "begin_paths": {k: run._asdict() for k, run in runs.items()},
                 "own_begin_path": own._asdict() if own else None,
@@ -230,22 +313,19 @@ class Study:
         solvable = [s for s in board.squares(dim) if not board.why_no_tour(dim, s, False)]
         lengths = {square: len(board.warnsdorff(dim, square)) for square in solvable}
         stuck = [square for square in solvable if lengths[square] < dim * dim]
-        cells = {s: ("#d1242f", lengths[s]) if s in stuck else ("#9fd0b0", "") for s in solvable}
+        green, red = plot.TOUR.colour, plot.NO_TOUR.colour
+        cells = {s: (red, lengths[s]) if s in stuck else (green, "") for s in solvable}
         where = f": {listing([str(square) for square in stuck])}" if 0 < len(stuck) < 7 else ""
+        text = (
+            f"A tour can start from {some(len(solvable), 'square')}. With clockwise ties and no "
+            f"backtracking, Warnsdorff's rule gets stuck from {len(stuck) or 'none'} of them{where}. "
+            f"Where it does not, it needs just {some(dim * dim - 1, 'step')}. The rule is a good "
+            "guess and no guarantee, which is why a search that follows it must still backtrack."
+        )
+        key = [(green, "finds a tour"), (red, "stuck, after so many squares")]
         return Finding(
             "Where the rule itself fails",
-            f"With clockwise ties and no backtracking, Warnsdorff's rule gets stuck from "
-            f"{len(stuck):,} of the {len(solvable):,} squares that start a tour{where}."
-            + f" From the others it needs just {dim * dim - 1:,} steps."
-            * (stuck != solvable),
-            svg.heat_map(dim, "Green: a tour. Red: stuck, after so many squares", cells),
+            [text if solvable else f"{self.name} has no tour, so the rule is always stuck."],
+            svg.heat_map(dim, "Where Warnsdorff's rule finishes", cells, key),
             {"stuck_starts": stuck},
         )
-
-
-def _by_outcome(runs: dict[int, searches.Depth]) -> dict[str, plot.Points]:
-    names = {"tour": "tour found", "budget": "budget reached", "no tour": "proved impossible"}
-    groups = {
-        n: [(x, r.steps) for x, r in runs.items() if r.outcome == o] for o, n in names.items()
-    }
-    return {name: points for name, points in groups.items() if points}

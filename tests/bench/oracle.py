@@ -1,6 +1,6 @@
 """A second opinion on the solution in the current folder, sharing no code with the grader.
 
-Run as a script with a part number: it tries that part and the later ones on about ten times
+Run as a script with a first and a last part number: it tries those parts on about ten times
 as many calls as the grader makes, and prints the first wrong one. It needs SIGALRM.
 """
 
@@ -121,6 +121,7 @@ def part_3(knight, games):
 if __name__ == "__main__":
     sys.path[0] = "."
     signal.alarm(200)  # ends the process, if a call never returns
+    first, last = map(int, sys.argv[1:])
     games = list(endgames())
-    for number, part in list(enumerate([part_1, part_2, part_3], 1))[int(sys.argv[1]) - 1 :]:
+    for number, part in list(enumerate([part_1, part_2, part_3], 1))[first - 1 : last]:
         part(__import__(f"knight{number}"), games)

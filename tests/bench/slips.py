@@ -1,7 +1,8 @@
 """The slips that people make and mutation operators do not, each tried on 21 seeds.
 
 Each is a slice, a filter, a cap, an `or` or a special case by size, in one function of a correct
-solution, and only that function's task is run. One that passes on any seed goes to the oracle.
+solution, and only that function's task is run. One that passes on the public seed goes to the
+oracle, and is listed for reading. Each of the others must fail on 20 more seeds.
 """
 
 import ast
@@ -11,13 +12,13 @@ from concurrent.futures import ProcessPoolExecutor
 from unittest.mock import patch
 
 from grader.assignment.tasks import FUNCTIONS, TASK_OF
-from grader.examine import submission
+from grader.examine import submission, trial
 from grader.model import Settings, Types
 from grader.runner.sandbox import Sandbox
 from tests.bench import opinion
 from tests.support import GOOD, LABELLED, files_of
 
-SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 21)  # the public one, and 20 others
+SEEDS = range(1, 21)
 SUBJECTS = {"textbook": files_of(LABELLED / "correct-textbook"), "sample": GOOD}
 SLICES = [*(f"plist({{}})[:{k}]" for k in range(1, 8)), "plist({})[1:]", "plist({})[::2]"]
 FILTERS = [
@@ -76,28 +77,36 @@ def all_slips():
 
 
 def passes(job):
-    """The slips, by number, that pass on this seed."""
+    """Those of these slips, by number, that pass on this seed."""
     seed, numbers = job
     made, settings = all_slips(), Settings(seed, follow_through=False)
-    with Sandbox() as sandbox, patch.object(submission, "check_types", lambda *_: Types("passed")):
-        for number in list(numbers):
-            _, task, _, files = made[number]
-            evidence = submission.examine(files, settings, sandbox, only=[task])
-            assert evidence.complete
-            if evidence.tasks[0].failure:
-                numbers.remove(number)
-    return numbers
+
+    def passed(number):
+        _, task, _, files = made[number]
+        evidence = submission.examine(files, settings, sandbox, only=[task])
+        assert evidence.complete
+        return not evidence.tasks[0].failure
+
+    with (
+        Sandbox() as sandbox,
+        patch.object(submission, "check_types", lambda *args: Types("passed")),
+        patch.object(trial, "_understood", lambda function, seen, *rest: seen[-1].failure),
+    ):
+        return list(filter(passed, numbers))
 
 
 if __name__ == "__main__":
     made = all_slips()
     with ProcessPoolExecutor() as pool:
-        jobs = [(seed, list(range(len(made)))) for seed in SEEDS]
-        survived = Counter(number for numbers in pool.map(passes, jobs) for number in numbers)
-        parts = (made[number][1][0] for number in survived)
-        doubts = list(pool.map(opinion.of, (made[number][3] for number in survived), parts))
-    for (number, seeds), doubt in zip(survived.items(), doubts, strict=True):
-        who, _, what, _ = made[number]
-        print(f"passed on {seeds} seeds{', AND WRONG' * bool(doubt)}: {who} {what} {doubt}")
-    print(f"{len(made)} slips: {len(made) - len(survived)} failed on all {len(jobs)} seeds")
-    sys.exit(any(doubts))
+        halves = pool.map(passes, [(0, range(n, len(made), 2)) for n in (0, 1)])
+        survivors = sorted(number for half in halves for number in half)
+        caught = [number for number in range(len(made)) if number not in survivors]
+        lucky = Counter(n for ns in pool.map(passes, [(s, caught) for s in SEEDS]) for n in ns)
+        print(f"{len(made)} slips: {len(caught) - len(lucky)} failed on all 21 seeds", flush=True)
+        for number, seeds in lucky.items():
+            print(f"PASSED ON {seeds} OTHER SEEDS: {made[number][0]} {made[number][2]}", flush=True)
+        parts = [made[number][1][0] for number in survivors]
+        doubts = list(pool.map(opinion.of, (made[number][3] for number in survivors), parts, parts))
+    for number, doubt in zip(survivors, doubts, strict=True):
+        print(f"passed{', AND WRONG' * bool(doubt)}: {made[number][0]} {made[number][2]} {doubt}")
+    sys.exit(bool(lucky) or any(doubts))

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { MOST = 64, MOST_LEFT = 27 };
-enum { CHOICES, DETOUR, TOURS }; /* what is wanted of a step */
+enum { CHOICES, DETOUR, TOURS, TIED }; /* what is wanted of a step */
 
 static const int DX[8] = {1, 2, 2, 1, -1, -2, -2, -1}, DY[8] = {2, 1, -1, -2, -2, -1, 1, 2};
 typedef unsigned long long Squares;
@@ -28,11 +28,12 @@ static int tours(int here, Squares free) {
     return found;
 }
 
-/* How many moves there are from `here`, or how many Warnsdorff's rule prefers to `next`. */
+/* How many moves there are from `here`, or how many Warnsdorff's rule may put before `next`. */
 static int score(int goal, int here, int next, Squares free) {
     int better = 0;
-    if (goal != DETOUR) return COUNT(near[here] & free);
-    EACH(move, near[here] & free) better += COUNT(near[move] & free) < COUNT(near[next] & free);
+    if (goal == CHOICES || goal == TOURS) return COUNT(near[here] & free);
+    EACH(move, near[here] & free & ~BIT(next))
+        better += COUNT(near[move] & free) < COUNT(near[next] & free) + (goal == TIED);
     return better;
 }
 

@@ -5,6 +5,7 @@ Rewrites grader/assignment/traps.json. Its kinds of path are:
     open, closed  Every tour takes a move that Warnsdorff's rule ranks below n others.
     wide          The same, with n = 1, in the last few squares of a large board.
     forks         There are seven legal moves, and just one of them leads to a tour.
+    tied          One move leads to a tour, and n others rank above it or tie with it.
     many          There are dozens of tours.
     long          There is no tour, and even the reference needs over 200 steps to see that.
 """
@@ -24,7 +25,7 @@ import knight3
 from grader.assignment import board, puzzles
 from grader.assignment.case import search_case
 
-CHOICES, DETOUR, TOURS = range(3)
+CHOICES, DETOUR, TOURS, TIED = range(4)
 SMALL, LONG = puzzles.BUDGET, puzzles.LONG_BUDGET
 # A family is a board, the n above, and the most steps that its whole tree may have.
 OPEN = [(5, 1, SMALL), (6, 1, SMALL), (7, 2, SMALL), (8, 2, SMALL), (8, 3, SMALL), (8, 4, 400)]
@@ -88,6 +89,8 @@ def table(find):
             "open": searched(find, 6, False, CHOICES, 7, 400),
             "closed": searched(find, 6, True, CHOICES, 7, 400),
         },
+        "tied": {str(n): searched(find, 8, False, TIED, n, LONG) for n in (6,)},
+        "tied closed": {str(n): searched(find, 6, True, TIED, n, LONG) for n in (4, 5, 6)},
         "many": {"6": searched(find, 6, False, TOURS, 40, LONG)},
         "long": {"any": list(islice(long_ones(), 4))},
     }

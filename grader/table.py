@@ -37,11 +37,11 @@ class Table:
                 return headings.index(name)
         return None
 
-    def saved(self, rows: Iterable[Sequence[str]]) -> bytes:
-        """This header over `rows`, in UTF-8 and otherwise as the file was."""
+    def saved(self, rows: Iterable[Sequence[str]], delimiter: str) -> bytes:
+        """A file of `rows`, in UTF-8 and otherwise as this one was."""
         text = io.StringIO()
-        writer = csv.writer(text, delimiter=self.delimiter, lineterminator=self.newline)
-        writer.writerows([self.header, *rows])
+        writer = csv.writer(text, delimiter=delimiter, lineterminator=self.newline)
+        writer.writerows(rows)
         return text.getvalue().encode("utf-8-sig" if self.bom else "utf-8")
 
 

@@ -1,0 +1,1 @@
+"""Learning management systems. Each is one `Lms` value, in a module of its own."""

@@ -1,0 +1,116 @@
+"""A report as a list of findings, each with its place in the code and what it cost."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from grader.assignment.tasks import TASKS
+from grader.model import Behaviour, Kind, Report
+from grader.reports import summary
+from grader.source import Source
+from grader.text import listing
+
+MOST_VIOLATIONS = 100
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that a student is told."""
+
+    title: str
+    text: str
+    cost: str  # in a phrase, or nothing if it is only advice
+    file: str = ""
+    line: int | None = None
+    last_line: int | None = None  # where a whole function is meant
+    advice: str = ""
+    task: Behaviour | None = None  # for its call, picture and stack
+    tasks: tuple[str, ...] = ()
+
+
+def findings(report: Report, sources: Mapping[str, Source]) -> list[Finding]:
+    """Every finding, those that cost marks first."""
+    made = [*_of_tasks(report, sources), *_of_rules(report), *_of_types(report, sources)]
+    for remark in report.evidence.remarks:
+        made.append(Finding("A note", remark.message, "", remark.file, remark.line))
+    for o in (override for override in report.overrides if override.task == "comment"):
+        made.append(Finding("From your instructor", o.reason, "", o.file or "", o.line))
+    return sorted(made, key=lambda finding: not finding.cost)
+
+
+def _cost(report: Report, parts: tuple[str, ...]) -> str:
+    lost = summary.marks_lost(report, parts)
+    return f"Cost {summary.marks(lost)}" if lost else ""
+
+
+def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding]:
+    """One for each failed task, or for all that one file's trouble stops."""
+    stopped: dict[str, list[Behaviour]] = defaultdict(list)
+    for task in report.evidence.tasks:
+        failure = task.failure
+        if failure and failure.kind in (Kind.FILE, Kind.IMPORT):
+            errors = (source.error.message for source in sources.values() if source.error)
+            stopped[next(filter(failure.message.startswith, errors), failure.message)].append(task)
+    for message, tasks in stopped.items():
+        ids, failure = tuple(task.id for task in tasks), tasks[0].failure
+        assert failure
+        file, line = next(((f.file, f.line) for f in failure.frames), ("", None))
+        advice = failure.diagnosis.advice if failure.diagnosis else ""
+        title = f"{listing(ids)} could not be run"
+        yield Finding(title, message, _cost(report, ids), file, line, advice=advice, tasks=ids)
+    for task in report.evidence.tasks:
+        failure = task.failure
+        if not failure or failure.kind in (Kind.FILE, Kind.IMPORT, Kind.UNGRADED):
+            continue
+        file, called = TASKS[task.id].file, failure.call.partition("(")[0]
+        function = _function(sources[file], (called,) if called else TASKS[task.id].names)
+        line = function.lineno if function else next((f.line for f in failure.frames), None)
+        yield Finding(
+            f"{task.id}: {summary.mistake(failure)}",
+            failure.message,
+            _cost(report, (task.id,)),
+            file,
+            line,
+            function.end_lineno if function else None,
+            failure.diagnosis.advice if failure.diagnosis else "",
+            task,
+            (task.id,),
+        )
+
+
+def _function(source: Source, names: tuple[str, ...]) -> ast.FunctionDef | None:
+    functions = (node for node in reversed(source.tree.body) if isinstance(node, ast.FunctionDef))
+    return next((function for function in functions if function.name in names), None)
+
+
+def _of_rules(report: Report) -> Iterator[Finding]:
+    counted: set[object] = set()
+    for v in report.evidence.violations[:MOST_VIOLATIONS]:
+        penalty, cost = report.penalties.get(v.rule), ""
+        if summary.is_costly(v, report):
+            passed = tuple(t.id for t in report.evidence.tasks if t.id in v.tasks and not t.failure)
+            subjects = passed if penalty == "tasks" else (v.rule,)
+            new = tuple(subject for subject in subjects if subject not in counted)
+            counted.update(subjects)
+            lost = summary.marks_lost(report, new) if isinstance(penalty, str) else penalty
+            cost = f"Cost {summary.marks(lost)}" if lost and new else "Counted above"
+            cost = cost if lost or summary.marks_lost(report, v.tasks) else ""
+        text = f"{v.message[:1].upper()}{v.message[1:]}. {summary.cost(v, report)}"
+        yield Finding(
+            f"The {v.rule} rule", text, cost, v.file, v.line, None, v.advice, None, v.tasks
+        )
+
+
+def _of_types(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding]:
+    errors = [source.error for source in sources.values() if source.error]
+    cost = _cost(report, ("types",))
+    own = [remark for remark in report.evidence.types.findings if remark not in errors]
+    for n, remark in enumerate(own):
+        share = cost and ("Counted above" if n else cost)
+        yield Finding("Types", remark.message, share, remark.file, remark.line, tasks=("types",))
+    if cost and not own:
+        why = (
+            "These marks need files that can be read, and are earned by the tasks that are written."
+        )
+        yield Finding("Types", why, cost, tasks=("types",))
