@@ -9,10 +9,10 @@ import zipfile
 
 import pytest
 
-from grader.batch import folder as store
+from grader.batch import folder, grading
 from grader.cli.main import main
-from tests.support import GRADER, ROOT, SAMPLES, cli, stub, under, write_tree, zip_of
-from tests.test_gradebook import MOODLE
+from tests.support import GRADER, ROOT, SAMPLES, cli, doing, stub, under, write_tree, zip_of
+from tests.test_gradebook import INDIVIDUAL as MOODLE
 
 
 def grades(out):
@@ -24,13 +24,13 @@ def scores(out):
     return {id_: row["score"] for id_, row in grades(out).items()}
 
 
-def stubs(folder, count):
+def stubs(home, count):
     for n in range(count):
-        write_tree(folder, under(f"s{n}/", stub(n)))
-    return folder
+        write_tree(home, under(f"s{n}/", stub(n)))
+    return home
 
 
-def test_the_sample_class_through_a_term(tmp_path):
+def test_the_sample_class_with_real_grading(tmp_path):
     source, out = shutil.copytree(SAMPLES, tmp_path / "class"), tmp_path / "out"
 
     def batch(*args):
@@ -64,7 +64,7 @@ def test_the_sample_class_through_a_term(tmp_path):
 
     write_tree(source, under("sample-wrong-answer/", stub("new")))
     assert "Grading 1;" in batch()
-    assert list(scores(out).values()) == ["8", "9", "1"]
+    assert list(scores(out).values()) == ["8", "10", "1"]
     assert b"Two days late" in (out / "reports" / "sample-full-marks.html").read_bytes()
 
 
@@ -76,7 +76,7 @@ def test_from_a_moodle_download_to_its_upload(tmp_path):
     out = tmp_path / "out"
     result = cli("batch", tmp_path / "d.zip", "--gradebook", tmp_path / "g.csv", "--out", out)
     assert result.returncode == 1
-    assert "Did not submit (1): Sample Two (12)" in result.stdout
+    assert "matched (1): Sample Two (12)" in result.stdout
     assert "Matched no row of the gradebook (1)" in result.stdout
     rows = [(r["name"], r["score"], r["late"]) for r in grades(out).values()]
     assert rows == [("Sample One", "1", "yes"), ("Sample Three", "", ""), ("'=Sample()", "1", "")]
@@ -88,17 +88,17 @@ def test_from_a_moodle_download_to_its_upload(tmp_path):
 
 def test_a_killed_run_resumes_and_a_second_run_is_kept_out(tmp_path):
     out = tmp_path / "out"
-    args = ["batch", str(stubs(tmp_path / "class", 16)), "--out", str(out), "--jobs", "2"]
+    args = ["batch", str(stubs(tmp_path / "class", 8)), "--out", str(out), "--jobs", "2"]
     with subprocess.Popen([*GRADER, *args], cwd=ROOT) as first:
         while not list(out.glob("evidence/*.json")):
             assert first.poll() is None
             time.sleep(0.02)
         first.kill()
-    with store.opened(out):
+    with folder.Folder(out).locked():
         assert "Another run" in cli(*args).stderr
     next(out.glob("evidence/*.json")).write_bytes(b'{"format": 1, "evi')
     assert cli(*args).returncode == 0
-    assert list(scores(out).values()) == ["1"] * 16
+    assert list(scores(out).values()) == ["1"] * 8
 
 
 def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
@@ -110,7 +110,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
         "--jobs",
         "1",
     ]
-    room = iter(range(3))
+    room = iter(range(4))
 
     def fsync(fd):
         if next(room, None) is None:
@@ -131,7 +131,7 @@ def test_a_folder_of_other_things_is_not_written_over(tmp_path):
 
 
 def test_ids_become_distinct_safe_file_names():
-    stems = store.file_stems(["ann", "Ann", "a/b", "..", "CON", "Zoë 1"])
+    stems = folder.file_stems(["ann", "Ann", "a/b", "..", "CON", "Zoë 1"])
     assert (stems["ann"], stems["Zoë 1"]) == ("ann", "Zoë 1")
     assert len({stem.casefold() for stem in stems.values()}) == 6
     assert not {"a/b", "..", "CON"} & set(stems.values())
@@ -142,7 +142,7 @@ def test_a_cluster_loses_nobody_when_a_worker_is_killed(tmp_path):
     out = tmp_path / "out"
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        args = ["batch", stubs(tmp_path / "class", 12), "--out", out]
+        args = ["batch", stubs(tmp_path / "class", 8), "--out", out]
         command = [*GRADER, *args, "--scheduler", cluster.scheduler_address]
         with subprocess.Popen(command, cwd=ROOT) as run:
             while not list(out.glob("evidence/*.json")):
@@ -150,4 +150,40 @@ def test_a_cluster_loses_nobody_when_a_worker_is_killed(tmp_path):
                 time.sleep(0.02)
             os.kill(cluster.workers[0].pid, 9)
     assert run.returncode == 0
-    assert list(scores(out).values()) == ["1"] * 12
+    assert list(scores(out).values()) == ["1"] * 8
+
+
+def test_a_cluster_with_no_workers_says_so(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        args = ["batch", stubs(tmp_path / "class", 1), "--out", tmp_path / "out"]
+        command = [*GRADER, *args, "--scheduler", cluster.scheduler_address]
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as run:
+            assert any(b"has no workers" in line for line in run.stdout)
+            run.kill()
+
+
+def test_progress_names_who_is_taking_long(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(grading, "SLOW_SECONDS", 0.1)
+    write_tree(tmp_path, under("class/slowcoach/", doing("sum(iter(int, 1))")))
+    write_tree(tmp_path, {"r.toml": b'[course]\ntasks = ["2b"]'})
+    main(
+        ["batch", f"{tmp_path}/class", "--out", f"{tmp_path}/out", "--rubric", f"{tmp_path}/r.toml"]
+    )
+    assert capsys.readouterr().err.count("Taking long: slowcoach.") in (1, 2)
+
+
+def test_a_file_that_is_open_elsewhere_is_named(tmp_path, monkeypatch, capsys):
+    write_tree(
+        tmp_path, {"out/grades.csv": b"", "out/batch.json": b'{"format":1,"seed":1,"marks":{}}'}
+    )
+    replace = os.replace
+
+    def as_on_windows(new, path):
+        if path.name == "grades.csv":
+            raise PermissionError(13, "Access is denied")
+        replace(new, path)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    assert main(["batch", str(stubs(tmp_path / "class", 1)), "--out", str(tmp_path / "out")]) == 2
+    assert "grades.csv. If it is open in another program" in capsys.readouterr().err

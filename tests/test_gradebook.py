@@ -1,19 +1,22 @@
-from dataclasses import replace
+"""Each mark reaches its owner's row, and nothing that someone else entered is lost."""
+
+import csv
+import io
+import re
+import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from grader.batch.gradebook import read_gradebook
-from grader.errors import InputError
-from grader.marking import mark
-from grader.model import Override, Student
-from grader.rubric import Rubric
-from tests.test_policy import EVIDENCE
+from tests.classroom import Classroom, worth
+from tests.support import under, zip_of
 
-MOODLE = """\
-Identifier,Full name,Email address,Group,Status,Grade,Maximum grade,Feedback comments
-Participant 11,Sample One,one@example.edu,Team A,Submitted - 2 hours late,,50.00,
-Participant 12,Sample Two,two@example.edu,Team A,No submission,3.00,50.00,kept
-Participant 13,Sample Three,three@example.edu,Team B,Submitted,,50.00,
+INDIVIDUAL = """\
+Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,Feedback comments
+Participant 11,Sample One,one@example.edu,Submitted - 2 hours late,,50.00,Yes,
+Participant 12,Sample Two,two@example.edu,No submission,3.00,50.00,Yes,A tutor's words
+Participant 13,Sample Three,three@example.edu,Submitted,,50.00,Yes,
 """
 CANVAS = """\
 Student;ID;SIS Login ID;Section;Essay (1);Knight's Tour (2);Current Score
@@ -22,66 +25,230 @@ Student;ID;SIS Login ID;Section;Essay (1);Knight's Tour (2);Current Score
 Sample, One;11;one;A;7,00;;70,00
 Sample, Two;12;two;A;7,00;EX;70,00
 """
-REPORT = mark(EVIDENCE, Rubric(), [Override("", "total", None, 0, "<b> & co")])
+ONE, TWO = (f"Sample {who}_assignsubmission_file/" for who in ("One_11", "Two_12"))
 
 
 @pytest.fixture
-def book(tmp_path):
-    def run(text, column=None):
-        (tmp_path / "g.csv").write_bytes(text.encode("utf-8-sig"))
-        return read_gradebook(tmp_path / "g.csv", column)
-
-    return run
+def room(tmp_path, monkeypatch):
+    return Classroom(tmp_path, monkeypatch)
 
 
-def matched(gradebook, layout, *students):
-    return {row.id: who.id for row, who in gradebook.match(students, layout).items()}
+def grades(room, column="Grade"):
+    return [row[column] for row in room.table("upload.csv")]
 
 
-def test_moodle_gets_a_scaled_grade_and_an_escaped_comment(book):
-    gradebook = book(MOODLE)
-    one, _, three = gradebook.rows
-    ungraded = replace(REPORT, total=replace(REPORT.total, score=None))
-    comment = '"Mark: 8/10; 1c works, but breaks loop; total adjusted by +0: &lt;b&gt; &amp; co"'
-    wanted = MOODLE.replace("late,,50.00,", f"late,40.00,50.00,{comment}")
-    assert gradebook.filled({one: REPORT, three: ungraded}) == wanted.encode("utf-8-sig")
-    assert (one.late, three.late) == (True, False)
+def test_moodle_gets_a_scaled_grade_and_an_escaped_comment(room):
+    decision = "student,task,adjustment,reason\none@example.edu,total,-1,<b> & co"
+    room.batch(under(ONE, worth(10)), gradebook=INDIVIDUAL, overrides=decision)
+    comment = "Mark: 9/10; Total adjusted: &lt;b&gt; &amp; co (-1)"
+    assert room.text("upload.csv") == INDIVIDUAL.replace(
+        "late,,50.00,Yes,", f"late,45.00,50.00,Yes,{comment}"
+    )
+    assert "1 filled, 0 changed, 0 already right, 0 kept" in room.said
 
 
-def test_canvas_keeps_its_dialect_and_its_excused(book):
-    gradebook = book(CANVAS)
-    wanted = CANVAS.replace("7,00;;70", "7,00;16,00;70").encode("utf-8-sig")
-    assert gradebook.filled(dict.fromkeys(gradebook.rows, REPORT)) == wanted
+def test_a_tutors_grade_is_kept_and_our_own_is_updated(room):
+    room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), gradebook=INDIVIDUAL)
+    assert grades(room) == ["5.00", "3.00", ""]
+    assert 'Kept the grade 3.00 and the comment "A tutor\'s words"' in room.review("12")
+    exported = room.text("upload.csv").replace("Mark: 1/10", "<p>Mark: 1/10</p>")
+    room.batch(under(ONE, worth(10)) | under(TWO, worth(2)), gradebook=exported)
+    assert grades(room) == ["50.00", "3.00", ""]
+    assert grades(room, "Feedback comments") == ["Mark: 10/10", "A tutor's words", ""]
+    room.batch(None, gradebook=exported.replace("5.00", "7.00"))
+    assert grades(room)[0] == "7.00"
+    room.batch(None, "--replace-grades", gradebook=exported)
+    assert (grades(room), room.review("12")) == (["50.00", "10.00", ""], "")
+    assert "A tutor's words" in room.said
 
 
-def test_rows_are_matched_by_id_team_or_login(book):
-    gradebook = book(MOODLE)
-    assert matched(gradebook, "Moodle", Student("13", "Sample Three")) == {"13": "13"}
-    assert matched(gradebook, "Moodle", Student("13", "Team A")) == {"11": "13", "12": "13"}
-    assert matched(gradebook, "folders", Student("Two", "")) == {"12": "Two"}
-    assert matched(gradebook, "Canvas", Student("13", "samplethree")) == {}
-    assert matched(gradebook, "folders", Student("two", ""), Student("12", "")) == {}
+def test_drafts_and_locked_grades_are_flagged(room):
+    book = INDIVIDUAL.replace("Submitted - 2 hours late", "Draft (not submitted)")
+    book = book.replace("3.00,50.00,Yes", ",50.00,No")
+    room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), "--replace-grades", gradebook=book)
+    assert ("draft" in room.review("11"), "locked" in room.review("12")) == (True, True)
+    assert grades(room) == ["5.00", "", ""]
 
 
-def test_a_team_is_not_mistaken_for_the_participant_with_its_number(book):
-    assert matched(book(MOODLE), "Moodle", Student("13", "Team Z")) == {}
+def test_with_no_match_there_is_no_upload(room):
+    room.batch(under(ONE, worth(1)), gradebook=INDIVIDUAL)
+    assert room.batch(under("stranger/", worth(1)), gradebook=INDIVIDUAL) == 1
+    assert not (room.out / "upload.csv").exists()
+    assert "Upload" not in room.said
 
 
-def test_a_column_can_be_named(book):
-    assert book(CANVAS, "essay").grade == 4
-    german = 'ID,Name,Bewertung,Bestwertung\nTeilnehmer/in11,Sample,,"10,00"\n'
-    assert [(row.id, row.maximum) for row in book(german, "Bewertung").rows] == [("11", 10)]
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+def test_canvas_gets_this_assignment_alone(room, delimiter):
+    files = under("sampleone_11_501_", worth(8)) | under("sampletwo_12_502_", worth(8))
+    room.batch(files, gradebook=CANVAS.replace(";", delimiter))
+    rows = list(
+        csv.reader(io.StringIO(room.text("upload.csv")), delimiter=";" if delimiter == ";" else ",")
+    )
+    assert rows[0] == ["Student", "ID", "SIS Login ID", "Section", "Knight's Tour (2)"]
+    assert [row[4] for row in rows[1:]] == ["Manual Posting", "20,00", "16,00", "EX"]
+    assert "`Knight's Tour (2)`" in room.said
+    assert room.table("grades.csv")[0]["name"] == "Sample, One"
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         (CANVAS.replace("Knight's Tour", "Quiz"), "--column"),
+        (
+            CANVAS.replace("Knight's Tour", "CW7").replace("Essay", "Knight's Tour Part 1"),
+            "CW7 (2) (empty)",
+        ),
+        ("Student,ID,Section,Essay (1)\nPoints Possible,,,10\nA,11,,9.5", "--column"),
         (CANVAS.replace("Points Possible", ""), "Points Possible"),
-        (MOODLE.replace("50.00", "Pass"), "scale"),
+        (INDIVIDUAL.replace("50.00", "Pass"), "scale"),
         ("a,b\n1,2", "no header row"),
     ],
 )
-def test_an_unusable_gradebook_is_explained(book, text, words):
-    with pytest.raises(InputError, match=words):
-        book(text)
+def test_an_unusable_or_unclear_gradebook_is_explained(room, text, words):
+    assert room.batch(under("one/", worth(1)), gradebook=text) == 2
+    assert words in room.said
+    assert not room.out.exists()
+
+
+def test_canvas_gets_each_students_own_files_back_with_comments(room):
+    files = {
+        "group_7_11_501_knight1-1.py": worth(1)["knight1.py"],
+        "sampletwo_LATE_12_502_w.zip": zip_of(worth(2)),
+    }
+    room.batch(files, "--seed", 987654321, gradebook=CANVAS)
+    with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
+        assert feedback.namelist() == ["group_11_501_knight1-1.py", "sampletwo_12_502_w.zip"]
+        own, zipped = map(feedback.read, feedback.namelist())
+    assert own.startswith(b"# Mark: 1/10\n")
+    assert own.endswith(b"\n" + worth(1)["knight1.py"])
+    assert zipfile.ZipFile(io.BytesIO(zipped)).read("knight2.py").startswith(b"# Mark: 2/10\n")
+    assert "987654321" in room.text("reports/11.json")
+    assert "987654321" not in room.text("reports/11.html") + own.decode()
+
+
+def test_a_folder_added_to_a_download_matches_by_email_and_never_merges(room):
+    files = under(ONE, worth(1)) | under("three@example.edu/", worth(2))
+    room.batch(files, gradebook=INDIVIDUAL)
+    assert grades(room) == ["5.00", "3.00", "10.00"]
+    room.batch(files | under("11/", worth(4)), gradebook=INDIVIDUAL)
+    assert (len(room.scores), grades(room)) == (3, ["", "3.00", "10.00"])
+    assert "another hand-in also belongs to Sample One" in room.review("11")
+
+
+# Generated classes. Numbers are few, so that ids of different kinds collide.
+
+NAMES = ["Ann Sample", "Zoë O'Sample", "样本", "Sample 2", "A_B Sample-C", "Ann Sample", "Team 1"]
+TEAMS = ["Team 1", "Team 11", "Lab 1/2", "Lab 12", "Mon 10:00", "Euler's & co", "7", "Ann Sample"]
+HEADERS = {
+    "English": "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade",
+    "German": "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung",
+}
+PREFIXES = {
+    "moodle": lambda p: f"{in_a_zip(p['name'])}_{p['id']}_assignsubmission_file/",
+    "moodle blind": lambda p: f"Participant_{p['id']}_assignsubmission_file_",
+    "moodle, two numbers": lambda p: (
+        f"{in_a_zip(p['name'])}_{p['id'] + 1}_{p['id']}_assignsubmission_file_/"
+    ),
+    "moodle teams": lambda p: (
+        f"{in_a_zip(p['team'])}_{TEAMS.index(p['team']) + 1}_assignsubmission_file/"
+    ),
+    "canvas": lambda p: f"{re.sub(r'[^0-9a-z_ë]', '', p['name'].lower())}_{p['id']}_88{p['id']}_",
+    "canvas groups": lambda p: f"group_{p['id'] + 1}_{p['id']}_88{p['id']}_",
+    "blackboard": lambda p: f"CW_2_u_{p['id']}_Versuch_2026-03-09-16-05-31_",
+    "brightspace": lambda p: f"{p['id'] + 1}-9 - {p['name']} - Mar 9, 2026 405 PM/",
+    "folders": lambda p: f"u_{p['id']}/",
+}
+PEOPLE = st.lists(
+    st.fixed_dictionaries(
+        {
+            "id": st.integers(1, 8),
+            "name": st.sampled_from(NAMES),
+            "team": st.sampled_from(TEAMS),
+            "hands_in": st.sampled_from([True, True, False]),
+            "tutors_grade": st.sampled_from(["", "", "", "0.50"]),
+        }
+    ),
+    min_size=2,
+    max_size=6,
+    unique_by=lambda person: person["id"],
+).filter(lambda people: people[0]["hands_in"])
+
+
+def in_a_zip(name):
+    return re.sub(r"[':/&]", "", name).replace("_", " ")
+
+
+def gradebook_of(people, layout, language):
+    """Its rows, and the number of its grade column."""
+    if "canvas" in layout:
+        rows = [[p["name"], p["id"], f"u_{p['id']}", "A", p["tutors_grade"]] for p in people]
+        header = ["Student", "ID", "SIS Login ID", "Section", "Knights (1)"]
+        return [header, ["Points Possible", "", "", "", "10"], *rows], 4
+    teams = [p["team"] * ("teams" in layout) for p in people]
+    rows = [
+        [
+            f"Participant {p['id']}",
+            p["name"],
+            f"u_{p['id']}@example.edu",
+            "-",
+            team,
+            p["tutors_grade"],
+            "10",
+        ]
+        for p, team in zip(people, teams, strict=True)
+    ]
+    return [HEADERS[language].split(","), *rows], 5
+
+
+@settings(max_examples=150)
+@given(PEOPLE, st.sampled_from(sorted(PREFIXES)), st.sampled_from(sorted(HEADERS)))
+def test_each_mark_lands_in_its_owners_row_or_is_reported(
+    tmp_path_factory, people, layout, language
+):
+    def owner(person):
+        return TEAMS.index(person["team"]) + 1 if "teams" in layout else person["id"]
+
+    handing_in = {owner(person): person for person in people if person["hands_in"]}
+    files = {}
+    for mark, person in handing_in.items():
+        files[PREFIXES[layout](person) + "knight1.py"] = worth(mark)["knight1.py"]
+    before, column = gradebook_of(people, layout, language)
+    csv.writer(text := io.StringIO()).writerows(before)
+    with pytest.MonkeyPatch.context() as patch:
+        room = Classroom(tmp_path_factory.mktemp("class"), patch)
+        room.batch(files, "--column", before[0][column], gradebook=text.getvalue())
+    assert sorted(map(float, room.scores.values())) == sorted(handing_in), (
+        "nobody vanishes or merges"
+    )
+    unplaced = re.search(r"Matched no row of the gradebook \((\d+)\)", room.said)
+    if not (room.out / "upload.csv").exists():
+        assert int(unplaced[1]) == len(handing_in)
+        return
+    after = list(csv.reader(io.StringIO(room.text("upload.csv"))))
+    placed = set()
+    for person, row in zip(people, after[-len(people) :], strict=True):
+        if row[column] != person["tutors_grade"]:
+            assert (person["tutors_grade"], float(row[column])) == ("", owner(person))
+        if row[column] != person["tutors_grade"] or person["tutors_grade"]:
+            placed.add(owner(person))
+        row[column] = person["tutors_grade"]
+    assert after == [list(map(str, row)) for row in before], "no other cell changes"
+    assert len(handing_in.keys() - placed) <= (int(unplaced[1]) if unplaced else 0)
+    if layout in ("moodle", "moodle blind", "canvas", "blackboard", "folders"):
+        assert not unplaced
+
+
+def test_teams_get_their_marks_and_their_feedback_under_the_groups_id(room):
+    book = HEADERS["German"] + "\nTeilnehmer/in2,Sample One,,-,Euler's crew,,10"
+    book += "\nTeilnehmer/in3,Sample Two,,-,Euler's crew,,10\nTeilnehmer/in4,Sample Three,,-,B,,10"
+    alone = "student,task,adjustment,reason\nSample Two,total,-3,Took no part"
+    files = under("Eulers crew_4_assignsubmission_file/", worth(8))
+    room.batch(files, "--column", "Bewertung", gradebook=book, overrides=alone)
+    assert (grades(room, "Bewertung"), room.scores) == (
+        ["8.00", "5.00", ""],
+        {"4": "8", "4-3": "5"},
+    )
+    with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
+        (name,) = feedback.namelist()
+        assert name == "Euler's crew_4_assignsubmission_file_/feedback.html"
+        assert b"Took no part" not in feedback.read(name)

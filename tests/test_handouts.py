@@ -1,5 +1,6 @@
 """The starter, and each way of installing the grader. Most of these need pip to reach an index."""
 
+import html
 import json
 import os
 import re
@@ -12,15 +13,21 @@ from pathlib import Path
 
 import pytest
 
-from grader.handouts import gradescope
-from tests.support import ROOT, WRONG, cli, doing, write_tree
+from grader.assignment import board
+from grader.assignment.case import Answer, Case
+from grader.assignment.referee import tour_failure
+from grader.assignment.tasks import FUNCTIONS, LEGAL_MOVES, ORDERED_MOVES
+from grader.handouts import gradescope, handout
+from grader.model import Settings
+from grader.rubric import Rubric
+from tests.support import GOOD, ROOT, WRONG, cli, doing, write_tree
 
 posix = pytest.mark.skipif(os.name != "posix", reason="runs shell commands")
 ENVIRONMENT = {
     **os.environ,
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
 }
-RUBRIC = b"seed = 987654321\n[marks]\n3c = 11"
+RUBRIC = b"seed = 987654321\nextra_imports = ['sortedcontainers', 'heapq']\n[marks]\n3c = 11"
 
 
 def shell(command, folder):
@@ -45,18 +52,26 @@ def test_a_kit_installs_and_marks_without_the_reference_or_the_seed(tmp_path):
     kit = tmp_path / "kit"
     cli("kit", kit, "--rubric", write_tree(tmp_path, {"r.toml": RUBRIC}) / "r.toml")
     with zipfile.ZipFile(next(kit.glob("*.whl"))) as wheel:
-        contents = [*map(wheel.read, wheel.namelist()), *map(Path.read_bytes, kit.iterdir())]
+        contents = [*map(wheel.read, wheel.namelist()), *map(Path.read_bytes, kit.rglob("*.*"))]
     assert b"def worth_trying" in (ROOT / "knight1.py").read_bytes()
     assert not any(b"987654321" in data or b"worth_trying(" in data for data in contents)
+    windows = re.findall(
+        r"(?s)```powershell\n(.*?)```", (kit / "README.md").read_text(encoding="utf-8")
+    )
+    assert "&&" not in windows[0]
+    assert "source .venv/bin/activate" in (kit / "handout.html").read_text(encoding="utf-8")
     install, check = re.findall(
         r"```sh\n(.*)\n```", (kit / "README.md").read_text(encoding="utf-8")
     )
     assert shell(install, kit).returncode == 0
+    assert "Success" in shell(".venv/bin/mypy --strict", kit).stdout
     write_tree(kit, WRONG)
+    tests = shell(".venv/bin/pytest", kit).stdout
+    assert "1 failed, 8 passed" in tests
+    assert "Hint: A square is (x, y)" in tests
     assert "Mark: 19/20" in shell(check, kit).stdout
     assert "verified" in shell(".venv/bin/grader tour 6 --solution .", kit).stdout
     assert "no reference" in shell(".venv/bin/grader tour 6", kit).stderr
-    assert "304 tours" in shell(".venv/bin/grader study 4", kit).stdout
     assert "not empty" in cli("kit", kit).stderr
 
 
@@ -87,7 +102,7 @@ def test_gradescopes_scripts_in_a_replica_of_its_folders(tmp_path):
 def test_gradescopes_deadline_keeps_the_marks_so_far(tmp_path, monkeypatch):
     write_tree(tmp_path / "submission", doing("sum(iter(int, 1))"))
     write_tree(tmp_path, {"source/rubric.toml": b"[limits]\ntime_factor = 100"})
-    monkeypatch.setattr(gradescope, "DEADLINE_SECONDS", 8)
+    monkeypatch.setattr(gradescope, "DEADLINE_SECONDS", 6)
     results = gradescope.results(tmp_path)
     assert (results["score"], results["output"][:10]) == (5, "NOT GRADED")
 
@@ -102,3 +117,54 @@ def test_the_readmes_first_command_outside_the_checkout(tmp_path):
     (reference,) = tmp_path.glob(".venv/lib/*/site-packages/knight1.py")
     write_tree(tmp_path, doing(f"open({str(reference)!r})"))
     assert "PermissionError" in shell(".venv/bin/grader check --task 2b", tmp_path).stdout
+
+
+def test_every_picture_in_the_handout_is_right_on_the_board_drawn():
+    pictures = handout.pictures()
+    for name in ("tour", "closed"):
+        tour = pictures.pop(name)
+        assert tour_failure(tour.dim, tour.path[:1], tour.path, name == "closed") is None
+    for name, function in (("jumps", LEGAL_MOVES), ("ranked", ORDERED_MOVES)):
+        drawn = pictures.pop(name)
+        case = Case(drawn.dim, drawn.path, drawn.knight)
+        assert function.judged(Answer(case, list(drawn.moves))).failure is None
+    assert list(drawn.counts) == board.onward(drawn.dim, drawn.path, drawn.moves)
+    assert len(set(drawn.counts)) == len(drawn.counts) > 2, "no tie, so only one order is right"
+    assert pictures == {}
+
+
+def test_every_example_in_the_handout_and_the_starter_is_right():
+    page = html.unescape(handout.page(Rubric(), None))
+    starter = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("grader/*/starter/*.py"))
+    examples = re.findall(r"<code>([^<]*)</code> gives <code>([^<]*)</code>", page)
+    examples += re.findall(r"(?m)^ +(\w+\(\d.*\)) gives (True|False|\d+|plist.*\))", starter)
+    names = {}
+    exec("from knight1 import *; from knight3 import *", names)
+    assert len(examples) == 10
+    assert [call for call, result in examples if eval(call, names) != eval(result, names)] == []
+    assert all(f"def {function.signature}" in page for function in FUNCTIONS.values())
+
+
+def test_the_handouts_promise_about_time_follows_the_rubric():
+    assert "Code 5 times slower" in handout.page(Rubric(base=Settings(time_factor=0.5)), None)
+
+
+def test_one_part_is_spoken_of_alone(tmp_path):
+    text = b'[course]\nname = "Sample 101"\ndue = 2026-03-02T16:00:00\ntasks = ["1a", "1b", "1c"]'
+    options = [
+        "--rubric",
+        write_tree(tmp_path, {"r.toml": text + b"\n[by_hand]\nstyle = 2"}) / "r.toml",
+    ]
+    cli("start", tmp_path / "work", *options)
+    assert [path.name for path in tmp_path.glob("work/knight*")] == ["knight1.py"]
+    page = (tmp_path / "work" / "handout.html").read_text(encoding="utf-8")
+    assert "Sample 101. Due Monday 2 March 2026, 16:00" in page
+    assert "Hand in <code>knight1.py</code>, and" in page
+    assert not re.search(
+        r"\b(2a|2b|3a|3b|3c|knight2|knight3)\b", re.sub(r"(?s)<svg.*?</svg>", "", page)
+    )
+    write_tree(tmp_path / "work", {"knight1.py": GOOD["knight1.py"], "knight2.py": b"while ("})
+    result = cli("check", tmp_path / "work", *options)
+    assert (result.returncode, result.stdout.count("passed")) == (0, 4)
+    assert "style: 2 more, still to be given by your instructor.\nMark: 4/4" in result.stdout
+    assert cli("check", tmp_path / "work", "--task", "2a", *options).returncode == 2

@@ -1,4 +1,6 @@
 import io
+import os
+import sys
 import unicodedata
 import zipfile
 
@@ -7,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.errors import InputError
-from grader.intake.download import read_class
 from grader.intake.handin import from_folder
+from grader.lms.download import read_class
 from tests.support import stub, under, write_tree, zip_of
 
 A, B = stub("a"), stub("b")
@@ -20,6 +22,11 @@ LAYOUTS = {
     "moodle 3": lambda id_, name: f"{name}_{id_}_assignsubmission_file_/",
     "moodle flat": lambda id_, name: f"{name}_{id_}_assignsubmission_file_",
     "canvas": lambda id_, name: f"{name.replace(' ', '').lower()}_{id_}_880{id_}_",
+    "blackboard in Chinese": lambda id_, name: (
+        BB.format(id_, "09").replace("attempt", "尝试") + "_"
+    ),
+    "brightspace": lambda id_, name: f"{id_}-77 - {name} - Mar 9, 2026 405 PM/",
+    "brightspace flat": lambda id_, name: f"{id_}-77 - {name} - 9 March 2026 1605 - ",
     "blackboard": lambda id_, name: BB.format(id_, "09") + "_",
 }
 
@@ -31,7 +38,7 @@ def read(folder, files, zipped=True):
 
 
 def by_id(download):
-    return {s.student.id: s for s in download.submissions}
+    return {hand_in.claim.id.text: hand_in.submission for hand_in in download.hand_ins}
 
 
 @given(
@@ -60,7 +67,7 @@ def test_everyone_gets_their_own_files_in_any_layout(
         files |= under(LAYOUTS[layout](id_, unicodedata.normalize("NFD", person)), own)
     found = by_id(read(tmp_path_factory.mktemp("class"), files, zipped))
     assert {id_: s.files for id_, s in found.items()} == {id_: stub(id_) for id_ in people}
-    assert all(s.student.notes and not s.student.flags for s in found.values())
+    assert all(s.notes and not s.problems for s in found.values())
 
 
 @given(st.binary(min_size=1, max_size=8), st.integers(0, 10**6))
@@ -69,14 +76,17 @@ def test_any_damage_to_one_zip_leaves_the_class_whole(tmp_path_factory, junk, at
     data[at % len(data) : at % len(data) + len(junk)] = junk
     found = by_id(read(tmp_path_factory.mktemp("class"), under("a/", A) | {"b.zip": bytes(data)}))
     assert found["a"].files == A
-    assert found["b"].files == B or found["b"].student.flags
+    assert found["b"].files == B or found["b"].problems or found["b"].missing
 
 
 def test_canvas_names(tmp_path):
     files = under("one_LATE_20417_880124_", A) | under("team_1_20418_880125_2026_", B)
     files |= under("LATE_anon_Xk3pQ_880126_", A) | {"two_20419_text.html": b""}
-    found = by_id(read(tmp_path, files))
-    assert {id_: (s.student.name, s.student.late, s.files) for id_, s in found.items()} == {
+    files |= under("group_101_20420_880127_", A) | {"six_20421_880128_1900001_knight1.py": b""}
+    found = read(tmp_path, files | {"notes_2026_12_10.txt": b""}).hand_ins
+    assert {h.claim.id.text: (h.claim.name, h.claim.late, h.submission.files) for h in found} == {
+        "20420": ("group_101", False, A),
+        "20421": ("six", False, {"knight1.py": b""}),
         "20417": ("one", True, A),
         "20418": ("team_1", False, B),
         "Xk3pQ": ("anon", True, A),
@@ -86,7 +96,7 @@ def test_canvas_names(tmp_path):
 
 def test_zips_named_with_a_date_are_not_taken_for_canvas(tmp_path):
     files = {"a_2026_03_cw.zip": zip_of(A), "b_2026_03_cw.zip": zip_of(B)}
-    assert len(read(tmp_path, files).submissions) == 2
+    assert len(read(tmp_path, files).hand_ins) == 2
 
 
 def test_blackboard_takes_the_latest_attempt_whole(tmp_path):
@@ -94,10 +104,10 @@ def test_blackboard_takes_the_latest_attempt_whole(tmp_path):
     receipt = "Name: Sample One (s_one)\r\nFiles:\r\n"
     receipt += f"\tOriginal filename: knight1.py\r\n\tFilename: {new}_k.py"
     files = under(old + "_", A) | {f"{new}_k.py": B["knight1.py"], f"{new}.txt": receipt.encode()}
-    found = by_id(read(tmp_path, files | under(BB.format("s_two", "08") + "_", A)))
-    assert (found["s_one"].student.name, found["s_two"].files) == ("Sample One", A)
+    found = by_id(download := read(tmp_path, files | under(BB.format("s_two", "08") + "_", A)))
+    assert (download.hand_ins[0].claim.name, found["s_two"].files) == ("Sample One", A)
     assert found["s_one"].files == {"knight1.py": B["knight1.py"]}
-    assert "latest of 2" in found["s_one"].student.notes[0]
+    assert "latest of 2" in found["s_one"].notes[0]
 
 
 def special(**fields):
@@ -135,8 +145,8 @@ def nested(depth):
 )
 def test_what_cannot_be_told_or_read_is_flagged_and_not_guessed(tmp_path, files, words):
     found = by_id(read(tmp_path, under("a/", A) | under("b/", files)))
-    assert (found["a"].files, found["b"].files) == (A, None)
-    assert words in " ".join(found["b"].student.flags)
+    assert (found["a"].files, found["b"].with_corrections({})) == (A, None)
+    assert words in " ".join(found["b"].problems)
 
 
 def test_harmless_copies_are_not_ambiguous(tmp_path):
@@ -149,7 +159,7 @@ def test_nobody_and_nothing_vanishes(tmp_path):
     (folder / "c").mkdir()
     (folder / "c" / "knight1.py").symlink_to(folder / "a" / "knight1.py")
     download = read_class(folder)
-    assert [s.files for s in download.submissions] == [A, {}, None]
+    assert [s.with_corrections({}) for s in by_id(download).values()] == [A, {}, None]
     assert download.strays == ("list.txt belongs to no student.",)
 
 
@@ -167,3 +177,33 @@ def test_a_working_folder_means_its_own_files(tmp_path):
         "old/knight3.py": b"",
     }
     assert from_folder(write_tree(tmp_path, files))[0] == {"knight1.py": b"1", "knight2.py": b"2"}
+
+
+@pytest.mark.parametrize(
+    "stray", ["notes_2026_03_10.txt", "list_12_345_old.pdf", BB.format("x", "09") + ".txt"]
+)
+def test_a_stray_file_does_not_decide_the_layout(tmp_path, stray):
+    download = read(tmp_path, under("a/", A) | {stray: b""})
+    assert (download.lms.name, list(by_id(download)), len(download.strays)) == ("folders", ["a"], 1)
+
+
+def test_brightspace_takes_the_latest_attempt_by_its_time_or_says_that_it_cannot(tmp_path):
+    def attempts(id_, old, new):
+        return under(f"{id_}-7 - A - B - {old}/", A) | {
+            f"{id_}-7 - A - B - {new}/knight1.py": b"new"
+        }
+
+    files = attempts(1, "Sep 9, 2024 1215 AM", "Oct 1, 2024 926\u202fPM") | {"index.html": b""}
+    download = read(tmp_path, files | attempts(2, "9 mars 2026 1605", "1 avril 2026 900"))
+    assert (by_id(download)["1"].files, download.strays) == ({"knight1.py": b"new"}, ())
+    assert "which attempt" in by_id(download)["2"].problems[0]
+
+
+def test_an_empty_clone_in_a_zip_is_somebody(tmp_path):
+    assert list(by_id(read(tmp_path, under("a/", A) | {"b/.git/HEAD": b""}))) == ["a", "b"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf_8_stay_apart(tmp_path):
+    files = under(os.fsdecode(b"Ren\xe9/"), A) | under(os.fsdecode(b"Ren\xe8/"), B)
+    assert [s.files for s in by_id(read(tmp_path, files, zipped=False)).values()] == [B, A]

@@ -5,45 +5,144 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import WRONG, appended, cli, stub, under, write_tree, zip_of
+from grader.reports import pages
+from grader.study import findings
+from tests.support import GOOD, WRONG, appended, cli, edited, stub, under, write_tree, zip_of
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 MARKUP = "<img src=x onerror=document.title=1>"
+ZOE = "Zoë O\u2019Sample #2"
+PAGES = [
+    "out/index.html",
+    "out/reports/part.html",
+    "out/reports/wrong.html",
+    "handout.html",
+    "study.html",
+    "tour.html",
+]
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH"),
+    pytest.mark.xdist_group("pages"),
+]
 
 
-def test_the_class_page_and_a_students_page(tmp_path):
-    noisy = appended("knight1.py", f"print('</pre>{MARKUP}')\nunused = []", WRONG)
-    files = under(f"{MARKUP}/", noisy) | under("Zoë #2/", stub(1)) | {"b/w.zip": b"broken"}
-    write_tree(tmp_path, {"d.zip": zip_of(files)})
-    cli("batch", tmp_path / "d.zip", "--out", tmp_path / "out")
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    home = tmp_path_factory.mktemp("site")
+    wrong = edited("knight2.py", "    moves =", "    held = []\n    moves =", WRONG)
+    wrong = appended("knight1.py", f"print('</pre>{MARKUP}')\nunused = []", wrong)
+    files = under(f"{MARKUP}/", stub(0) | {"knight1.py": b""}) | under(f"{ZOE}/", stub(1))
+    files |= under("wrong/", wrong) | {"b/w.zip": b"broken", "part/knight2.py": GOOD["knight2.py"]}
+    overrides = b"student,task,mark,reason\npart,3a,1,Handed in on paper"
+    write_tree(home, {"d.zip": zip_of(files), "o.csv": overrides})
+    cli("batch", home / "d.zip", "--out", home / "out", "--overrides", home / "o.csv")
+    cli("start", home)
+    cli("tour", 6, "--closed", "--from", "0,0", "--out", home / "tour.html")
+    with pytest.MonkeyPatch.context() as patch:
+        for budget in ("PROBE_STEPS", "STEPS", "BEGIN_STEPS"):
+            patch.setattr(findings, budget, 5000)
+        patch.setattr(findings, "MEMORY_MB", 1)
+        found = findings.Study(8, 0, None).run(print)
+    study = pages.render("study.html", name="8x8", seed=0, findings=found, terms=findings.TERMS)
+    return write_tree(home, {"study.html": study.encode()})
+
+
+@pytest.fixture(scope="module")
+def browser():
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET).new_page()
-        complaints = []
-        page.on("console", complaints.append)
-        page.on("pageerror", complaints.append)
-        page.goto((tmp_path / "out" / "index.html").as_uri())
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
-        def names():
-            return page.locator("#everyone tbody tr:visible td:first-child").all_inner_texts()
 
-        assert page.locator("h2").first.inner_text() == "Needs a human look (1)"
-        assert "1b: x and y swapped" in page.inner_text("body")
-        assert page.locator("img").count() == 0
-        page.get_by_role("button", name="Mark").click()
-        assert names() == ["b", "Zoë #2", MARKUP]
-        page.get_by_role("button", name="Mark").click()
-        assert names() == [MARKUP, "Zoë #2", "b"]
-        page.fill("#search", "zoe")
-        assert names() == ["Zoë #2"]
-        page.click("#everyone tr:visible a")
-        assert page.inner_text(".mark") == "1/10"
+@pytest.fixture
+def visit(site, browser):
+    page, complaints = browser.new_page(), []
+    page.on("console", complaints.append)
+    page.on("pageerror", complaints.append)
+    yield lambda name: (page.goto((site / name).as_uri()), page)[1]
+    page.close()
+    assert complaints == []
 
-        page.go_back()
-        page.get_by_role("link", name=MARKUP).first.click()
-        assert (page.inner_text("h1"), page.locator("img").count()) == (MARKUP, 0)
-        assert page.locator("svg.board").is_visible()
-        assert "mutable-data" in page.inner_text(".note.warn")
-        assert complaints == []
+
+def names(page):
+    return page.locator("#everyone tbody tr:visible td:first-child").all_inner_texts()
+
+
+def test_the_table_sorts_and_searches_and_back_keeps_both(visit):
+    page = visit("out/index.html")
+    assert page.locator("img").count() == 0
+    page.get_by_role("button", name="Mark").click()
+    assert names(page) == ["b", MARKUP, ZOE, "part", "wrong"]
+    page.get_by_role("button", name="Mark").click()
+    for query, found in [("o'sample ZOE", [ZOE]), ("corrupt", ["b"]), ("zzz", [])]:
+        page.fill("#search", query)
+        assert (names(page), page.is_visible("#nobody")) == (found, not found)
+    page.fill("#search", "r")
+    before = names(page)
+    page.click("#everyone tr:visible a")
+    assert page.inner_text("h1") == before[0] == "wrong"
+    page.go_back()
+    assert (names(page), page.input_value("#search")) == (before, "r")
+    assert len(before) < 5
+
+
+def test_the_overview_says_what_to_decide_and_agrees_with_the_marks(visit):
+    page = visit("out/index.html")
+    assert page.locator("h2").first.inner_text() == "Needs a human look (2)"
+    assert page.locator(".todo .row").first.inner_text().startswith("b,total,MARK,")
+    assert (
+        page.locator("#mistakes + table tbody td")
+        .first.inner_text()
+        .startswith("not started in 1a, 1b")
+    )
+    rates = page.locator("section:has-text('Full marks') tr").all_inner_texts()
+    assert [" ".join(rate.split()) for rate in rates[4:6]] == ["2b 25% 1 of 4", "3a 50% 2 of 4"]
+
+
+def test_each_finding_has_its_cost_and_leads_to_its_code(visit):
+    page = visit("out/reports/wrong.html")
+    assert page.locator(".finding.costly .cost").all_inner_texts() == [
+        "Cost 1 mark",
+        "Cost 2 marks",
+    ]
+    assert page.locator(".finding:not(.costly)").count() > 0
+    for finding in page.locator(".finding").all():
+        target = finding.locator("a").first.get_attribute("href")
+        assert "marked" in page.locator(f"[id='{target[1:]}']").get_attribute("class")
+    assert page.locator("img").count() == 0
+    assert page.locator("svg.board").is_visible()
+    assert page.locator(".source .k").first.inner_text() == "def"
+    assert "`" not in page.inner_text("body")
+
+
+def test_a_missing_file_is_said_once_and_an_override_is_no_failure(visit):
+    page = visit("out/reports/part.html")
+    assert [page.inner_text("body").count(f"knight{n}.py is missing") for n in (1, 3)] == [1, 1]
+    assert "failed" not in page.inner_text(".marks tr:has-text('3a')")
+
+
+def test_a_tour_can_be_stepped_through_and_played(visit):
+    page = visit("tour.html")
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#where").startswith("After 1 of 36 moves")
+    page.keyboard.press("End")
+    assert page.inner_text("#where") == "After 36 of 36 moves, the knight is on (0, 0)."
+    page.fill("#step", "35")
+    page.click("#play")
+    page.wait_for_selector("#where:has-text('After 36')")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_on_a_phone_in_the_dark_and_in_print(visit, name):
+    page = visit(name)
+    page.set_viewport_size({"width": 360, "height": 700})
+    edges = "all => all.map(element => element.getBoundingClientRect().right)"
+    assert max(page.locator("td, th, svg, pre").evaluate_all(edges)) <= 360
+    paper = "getComputedStyle(document.body).backgroundColor"
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(paper) == "rgb(21, 25, 31)"
+    page.emulate_media(media="print")
+    assert page.evaluate(paper) == "rgb(255, 255, 255)"
+    assert page.evaluate("getComputedStyle(document.body).printColorAdjust") == "exact"
+    assert page.locator("table:has(th:not(:first-child)):not(:has(thead))").count() == 0

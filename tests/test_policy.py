@@ -3,19 +3,20 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader import rubric
 from grader.assignment.tasks import TASKS
-from grader.batch.overrides import read_overrides
+from grader.batch.overrides import read as read_overrides
 from grader.errors import InputError
 from grader.marking import mark
-from grader.model import Behaviour, Evidence, Override, Student, Types, Violation
+from grader.model import Behaviour, Evidence, Failure, Kind, Override, Student, Types, Violation
 from tests.support import ROOT
 
 PASSED = tuple(Behaviour(task, "passed") for task in TASKS)
 LOOP = Violation("loop", "knight1.py", 1, 1, "", "", "", ("1c",))
 EVIDENCE = Evidence("", 0, {}, "full", PASSED, (LOOP, LOOP), Types("failed"))
-STUDENTS = [Student("s1", "Sample One"), Student("s2", "Twin"), Student("s3", "Twin")]
 
 
 @pytest.fixture
@@ -60,6 +61,10 @@ def test_what_things_are_worth(load, text, total):
         ('python = "3.99"', "run the grader with that"),
         ('extra_imports = ["no_such_module"]', "not installed"),
         ("seed = ", "line 1"),
+        ("[course]\ndue = 2026-03-09", "such as 2026-03-09T16"),
+        ('[course]\ntasks = ["1d"]', "some of 1a"),
+        ("[by_hand]\ntotal = 1", "cannot be a name"),
+        ("[late]\npercent_a_day = 1", "Did you mean `percent_per_day`"),
     ],
 )
 def test_a_bad_rubric_is_explained(load, text, words):
@@ -81,22 +86,24 @@ def test_an_ungraded_task_leaves_no_total_until_it_is_overridden():
 
 def overrides(folder, text):
     (folder / "o.csv").write_text(text, encoding="utf-8-sig")
-    return read_overrides(folder / "o.csv", STUDENTS, rubric.Rubric())
+    return read_overrides([folder / "o.csv"], rubric.Rubric())
 
 
 def test_overrides_as_a_spreadsheet_saves_them(tmp_path):
     text = (
         "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE\xa0ONE;1C;1,5;;why\n;;;;\ns9;1a;1;;x"
     )
-    found, unknown = overrides(tmp_path, text)
-    assert found == {"s1": [Override("SAMPLE\xa0ONE", "1c", 1.5, None, "why")]}
-    assert "line 5" in unknown[0]
+    first, second = overrides(tmp_path, text)
+    assert first.override == Override("SAMPLE\xa0ONE", "1c", 1.5, None, "why")
+    assert second.place.endswith("line 5")
 
 
 @pytest.mark.parametrize(
     ("row", "words"),
     [
-        ("Twin,1a,1,,x", "s2 or s3"),
+        ("s1,extension,1,,x", "takes days"),
+        ("s1,late,,,x", "give `days`"),
+        ("s1,cap,11,,x", "from 0 to 10"),
         ("s1,1d,1,,x", "not one of"),
         ("s1,1a,2,,x", "from 0 to 1"),
         ("s1,total,+1,,x", "adjustment column"),
@@ -104,10 +111,111 @@ def test_overrides_as_a_spreadsheet_saves_them(tmp_path):
         ("s1,1a,one,,x", "not a number"),
         ("s1,total,1.2.3,,x", "not a number"),
         ("s1,1a,1,,", "reason"),
-        ("s1,1a,1,,x\ns1,1a,0,,y", "earlier row"),
         ('s1,1a,1,,"x\ns2,1a,1,,y', "quote"),
     ],
 )
 def test_a_bad_override_is_explained(tmp_path, row, words):
     with pytest.raises(InputError, match=f"line [23].*{words}"):
         overrides(tmp_path, f"student,task,mark,adjustment,reason\n{row}\n")
+
+
+TERM = """
+[course]
+name = "Programmation \\"fonctionnelle\\" \U0001f40e"
+due = 2026-03-09T16:00:00
+tasks = ["1A", "1b", "1c", "2a", "2b", "3a", "3b"]
+[late]
+grace_minutes = 10
+percent_per_day = 10
+cap = 8
+[by_hand]
+"Code style" = 1
+"""
+CLEAN = replace(EVIDENCE, tasks=PASSED[:-1], violations=())
+STYLE = Override("", "code style", 1, None, "Tidy")
+DAY = 24 * 60
+
+
+def test_a_rubric_survives_being_written_again(load):
+    assert load(rubric.as_toml(load(TERM))) == load(TERM)
+    assert load("seed = 1" + TERM).id == load(TERM).id != load("").id
+
+
+@pytest.mark.parametrize(
+    ("minutes", "decisions", "total"),
+    [
+        (None, [], 10),
+        (10, [], 10),
+        (11, [], 8),
+        (2 * DAY + 11, [], 7),
+        (20 * DAY, [], 0),
+        (2 * DAY, [("extension", None, None, "", 2)], 10),
+        (5 * DAY, [("extension", None, None, "", 2)], 7),
+        (None, [("late", None, None, "", 3)], 7),
+        (DAY, [("late", None, None, "", 0)], 10),
+        (DAY, [("total", None, 1, "")], 8),
+        (DAY, [("total", 9.5, None, "")], 9.5),
+        (0, [("cap", 4, None, "")], 4),
+        (9 * DAY, [("cap", 4, None, "")], 1),
+    ],
+)
+def test_lateness_extensions_and_caps(load, minutes, decisions, total):
+    made = [STYLE, *(Override("", *row) for row in decisions)]
+    report = mark(CLEAN, load(TERM), made, Student("s", "", minutes_late=minutes))
+    assert (report.total.score, report.total.max_score) == (total, 10)
+
+
+def test_a_mark_by_hand_holds_up_a_total_but_not_a_check(load):
+    assert mark(CLEAN, load(TERM), (), Student("s", "")).total.score is None
+    assert vars(mark(CLEAN, load(TERM)).total) == {"score": 9, "max_score": 9}
+
+
+DECISIONS = st.one_of(
+    st.builds(
+        Override,
+        st.just(""),
+        st.sampled_from(["1c", "total", "cap"]),
+        st.floats(0, 2),
+        st.none(),
+        st.just(""),
+    ),
+    st.builds(
+        Override,
+        st.just(""),
+        st.sampled_from(["1c", "total"]),
+        st.none(),
+        st.floats(-30, 30),
+        st.just(""),
+    ),
+)
+
+
+@given(st.lists(DECISIONS, max_size=4), st.integers(0, 12 * DAY), st.integers(0, 12))
+def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
+    policy = rubric.Rubric(rules={"loop": penalty}, late=rubric.Late(5, 15, 6))
+    report = mark(EVIDENCE, policy, decisions, Student("s", "", minutes_late=minutes))
+    rows = [m.score for m in report.marks.values()] + [line.change for line in report.lines]
+    assert sum(rows) == pytest.approx(report.total.score, abs=1e-4)
+    assert 0 <= report.total.score <= 10
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([("1a", None, 2, "")], "1a 3 out of 1, so it stops at 1"),
+        ([("total", None, -30, "")], "stops at 0"),
+        ([("total", 5, None, ""), ("1a", 0, None, "")], "another row fixes"),
+        ([("extension", None, None, "", 2)], "no [late] table"),
+    ],
+)
+def test_a_decision_that_cannot_do_what_was_meant_gets_a_warning(rows, words):
+    (warning,) = mark(EVIDENCE, rubric.Rubric(), [Override("", *row) for row in rows]).warnings
+    assert words in warning
+
+
+@pytest.mark.parametrize(("written", "score"), [(0, 0), (2, 0.5), (8, 2)])
+def test_the_starters_own_types_earn_nothing(load, written, score):
+    untouched = Failure(Kind.NOT_STARTED, "")
+    tasks = (*PASSED[:written], *(Behaviour(t.id, "failed", untouched) for t in PASSED[written:]))
+    evidence = replace(EVIDENCE, tasks=tasks, types=Types("passed"))
+    assert mark(evidence, load("[marks]\ntypes = 2")).marks["types"].score == score

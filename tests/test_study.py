@@ -1,4 +1,5 @@
 import json
+import re
 from random import Random
 
 import pytest
@@ -26,7 +27,14 @@ def test_the_default_study(tmp_path):
         assert level["value"] == pytest.approx(exact, rel=0.02)
     page = (tmp_path / "s.html").read_text(encoding="utf-8")
     assert page.count("<svg") == 7
-    for figure in ("1.23e46", "18,446,744,073,709,551,616", "257,436", "1,735,079"):
+    for figure in (
+        "1.23e46",
+        "18,446,744,073,709,551,616",
+        "257,436",
+        "1,735,079",
+        "5,349",
+        "terabytes",
+    ):
         assert figure in page
 
 
@@ -41,7 +49,7 @@ def test_a_budget_is_never_reported_as_no_tour():
     assert searches.breadth_first(5, 10_000).tours is None
 
 
-@pytest.mark.parametrize("dim", [1, 2, 3, 5, 21])
+@pytest.mark.parametrize("dim", [1, 2, 3, 4, 5, 21])
 def test_any_board_can_be_studied(dim, monkeypatch):
     for name, budget in {
         "PROBE_STEPS": 5000,
@@ -50,7 +58,11 @@ def test_any_board_can_be_studied(dim, monkeypatch):
         "MEMORY_MB": 1,
     }.items():
         monkeypatch.setattr(findings, name, budget)
-    found = findings.Study(dim, 0, None).run(print)
+    found = findings.Study(dim, 0, ((0, 0),)).run(print)
+    text = " ".join(paragraph for finding in found for paragraph in finding.paragraphs)
+    assert not re.search(r"\b1 (tours|steps|squares|paths)|\b0 steps and|k = 0|\de\d+ TB", text)
+    assert ("the widest is not known" in text) == (dim == 21)
+    assert "your begin path" in found[5].figure
     assert [finding.figure[:4] for finding in found] == ["<svg"] * 7
 
 

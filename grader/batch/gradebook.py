@@ -10,7 +10,7 @@ from grader.disk import write
 from grader.lms import upload
 from grader.lms.known import read_gradebook
 from grader.lms.system import Gradebook, Row, who
-from grader.model import Report
+from grader.model import Concern, Report
 
 KEPT = "last-gradebook.csv"
 
@@ -20,7 +20,7 @@ class Outcome:
     """What filling the gradebook came to."""
 
     summary: str = ""  # what upload.csv will do, if there is one
-    kept: Mapping[Row, str] = field(default_factory=dict)
+    disagreements: Mapping[Row, Concern] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     nobody_matched: bool = False
 
@@ -64,11 +64,10 @@ def fill(
     made = upload.fill(
         book, by_row, lambda row: written.get(written_key(book, row), upload.Written()), replace
     )
+    lists["Kept, as someone else entered them"] = made.kept
     lists["Replaced, as --replace-grades asks"] = made.replaced
     notices = [
-        f"{title} ({len(items)}): {'; '.join(items).rstrip('.')}."
-        for title, items in lists.items()
-        if items
+        f"{title} ({len(items)}): {'; '.join(items)}." for title, items in lists.items() if items
     ]
     if not by_row:
         path.unlink(missing_ok=True)
@@ -85,4 +84,4 @@ def fill(
         f"{counts['changed']} changed, {counts['same']} already right, {counts['kept']} kept, "
         f"{unmarked} without a mark yet and {len(unplaced)} unmatched."
     )
-    return Outcome(summary, made.kept, notices)
+    return Outcome(summary, made.disagreements, notices)

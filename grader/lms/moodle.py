@@ -140,7 +140,7 @@ def _claim(names: list[str], numbers: list[str], book: Gradebook | None, teams: 
     if not book:  # Moodle reads the number back just as it wrote it, whatever its kind
         return unplaced._replace(return_as=number * (not numbers[1:]))
     numbered = [row for n in numbers for row in book.with_id(Id(IdKind.PARTICIPANT, n))]
-    strict = bool(teams) or any(cell(row.cells, book.table.column("group")) for row in numbered)
+    strict = not _surely_no_teams(book)
     rows, doubt = system.one_row([row for row in numbered if _is_named(row, names, strict)])
     if rows:
         anonymous = letters(name) == letters(rows[0].label.rstrip("0123456789"))
@@ -154,7 +154,7 @@ def _claim(names: list[str], numbers: list[str], book: Gradebook | None, teams: 
 
 
 def _is_named(row: Row, names: Sequence[str], strict: bool) -> bool:
-    """Whether a download's name bears out its number. Beside teams, it must be the whole name."""
+    """Whether a download's name bears out its number. If `strict`, it must be the whole name."""
 
     def words(text: str) -> set[str]:
         return set(filter(None, map(letters, heading(text).split())))
@@ -166,10 +166,9 @@ def _is_named(row: Row, names: Sequence[str], strict: bool) -> bool:
         # Older sites write `Team-Member` for each member of a team.
         if row.name and (words(name) == words(row.name) or name.endswith(f"-{row.name}")):
             return True
-        shorter, longer = sorted((words(name), words(row.name)), key=len)
-        if not strict and len(shorter) > 1 and shorter <= longer:  # one has a middle name
+        if not strict and words(name) & words(row.name):
             return True
-    return False
+    return not strict and not row.name
 
 
 def _feedback(feedback: Feedback) -> Files:

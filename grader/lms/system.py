@@ -8,6 +8,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from grader.errors import InputError, suggestion
 from grader.intake.entries import Entry
@@ -143,7 +144,7 @@ def who(row: Row) -> str:
 
 def letters(name: str) -> str:
     """A name's letters and digits, which are all that is sure to survive in a file name."""
-    return "".join(filter(str.isalnum, heading(name)))
+    return "".join(filter(str.isalnum, normalize("NFKD", heading(name))))
 
 
 def named_column(table: Table, name: str) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.lms.system import Gradebook, Row, letters, who
-from grader.model import Report
+from grader.model import Concern, Report
 from grader.reports.summary import one_line
 from grader.table import cell, parse_number
 from grader.text import brief
@@ -28,7 +28,8 @@ class Upload:
 
     data: bytes = b""
     counts: Counter[str] = field(default_factory=Counter)  # rows filled, changed, same and kept
-    kept: dict[Row, str] = field(default_factory=dict)  # what was left as it is, and why
+    disagreements: dict[Row, Concern] = field(default_factory=dict)  # grades left as they are
+    kept: list[str] = field(default_factory=list)  # other people's entries that do no harm
     replaced: list[str] = field(default_factory=list)
     written: dict[Row, Written] = field(default_factory=dict)
 
@@ -81,14 +82,19 @@ def _fill_row(
         theirs.append(f'the comment "{brief(old_comment, 80)}"')
     if row.locked or old.upper() in ("EX", "N/A"):
         why = "is locked" if row.locked else f"says {old}"
-        upload.kept[row] = f"The row of {who(row)} {why}, so it was not given {text}."
+        if not same:
+            said = f"The row of {who(row)} {why}, so it was not given {text}."
+            upload.disagreements[row] = Concern(said, "Change that in the LMS, if it is wrong.")
         upload.counts["kept"] += 1
         return
     if theirs and replace:
-        upload.replaced.append(f"{who(row)}: {' and '.join(theirs)}.")
-    elif (their_grade and not same) or their_comment:
-        instead = f" The grader would give {text}." if their_grade and not same else ""
-        upload.kept[row] = f"Kept {' and '.join(theirs)}, entered for {who(row)}.{instead}"
+        upload.replaced.append(f"{who(row)}: {' and '.join(theirs)}")
+    elif their_grade and not same:
+        said = f"Kept {' and '.join(theirs)}, entered for {who(row)}. The grader would give {text}."
+        step = "Set the same total in the overrides to agree with it, or give --replace-grades."
+        upload.disagreements[row] = Concern(said, step)
+    elif theirs:
+        upload.kept.append(f"{who(row)}: {' and '.join(theirs)}")
     if their_grade and not replace:
         upload.counts["kept"] += 1
         return

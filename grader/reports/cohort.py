@@ -58,13 +58,14 @@ class Cohort:
     def notes(self, id_: str) -> list[str]:
         """What is worth knowing about a student's mark, and needs no decision."""
         report = self.reports[id_]
-        return [
+        notes = [
             *(report.student.notes if report.student else ()),
             *(f"{correction.file} was corrected." for correction in report.corrections),
             *(remark.message for remark in report.evidence.remarks if remark.task),
             *(summary.decision(o) for o in report.overrides if not summary.has_a_line(o, report)),
             *map(summary.line, report.lines),
         ]
+        return [note if note.endswith((".", "!", "?")) else f"{note}." for note in notes]
 
     @property
     def pass_rates(self) -> dict[str, tuple[int, int]]:

@@ -102,6 +102,10 @@ _KINDS = {
 
 def mistake(failure: Failure) -> str:
     """The mistake's name, or else the kind of failure."""
+    if failure.kind == Kind.FILE and failure.frames:
+        return "syntax error"
+    if failure.kind == Kind.FILE and failure.message.endswith("is missing."):
+        return "no file"
     return failure.diagnosis.name if failure.diagnosis else _KINDS.get(failure.kind, "wrong answer")
 
 

@@ -318,7 +318,7 @@ class Study:
         where = f": {listing([str(square) for square in stuck])}" if 0 < len(stuck) < 7 else ""
         text = (
             f"A tour can start from {some(len(solvable), 'square')}. With clockwise ties and no "
-            f"backtracking, Warnsdorff's rule gets stuck from {len(stuck) or 'none'} of them{where}. "
+            f"backtracking, the rule gets stuck from {len(stuck) or 'none'} of them{where}. "
             f"Where it does not, it needs just {some(dim * dim - 1, 'step')}. The rule is a good "
             "guess and no guarantee, which is why a search that follows it must still backtrack."
         )
