@@ -1,6 +1,5 @@
 """The instructor's policy, and the TOML file that states it."""
 
-import hashlib
 import json
 import re
 import sys
@@ -16,6 +15,7 @@ from grader.disk import read_input
 from grader.errors import InputError, suggestion
 from grader.model import PUBLIC_SEED, RULES, Settings
 from grader.text import brief, decode, unix_lines
+from grader.version import short_hash
 
 FORMAT = 1
 COURSE_RUBRIC = Path(__file__).with_name("course.toml")  # only a kit's grader has one
@@ -74,7 +74,7 @@ class Rubric:
     @cached_property
     def id(self) -> str:
         """A short name for this policy. It gives nothing of the seed away."""
-        return hashlib.sha256(as_toml(self.public).encode("utf-8")).hexdigest()[:8]
+        return short_hash(as_toml(self.public).encode("utf-8"))
 
     @property
     def public(self) -> "Rubric":

@@ -40,14 +40,15 @@ def package_files() -> Mapping[str, bytes]:
     return dict(sorted(files.items()))
 
 
-def _digest(parts: Iterable[bytes]) -> str:
+def short_hash(*parts: bytes) -> str:
+    """Eight characters that tell one version of something from another."""
     return hashlib.sha256(b"".join(parts)).hexdigest()[:8]
 
 
 @cache
 def version() -> str:
     """The release, and a digest of all its code."""
-    return f"{__version__}+{_digest(package_files().values())}"
+    return f"{__version__}+{short_hash(*package_files().values())}"
 
 
 def engine(imports: Iterable[str] = ()) -> str:
@@ -59,7 +60,8 @@ def engine(imports: Iterable[str] = ()) -> str:
 @cache
 def _engine_code() -> str:
     files = package_files().items()
-    return _digest(data for name, data in files if name.split("/")[0].removesuffix(".py") in ENGINE)
+    parts = (data for name, data in files if name.split("/")[0].removesuffix(".py") in ENGINE)
+    return short_hash(*parts)
 
 
 @cache

@@ -79,7 +79,14 @@ def test_following_the_handout_earns_3c(grade):
         ("2b", in_part(2, "= legal_moves(", "= legal_move("), "misspelt name"),
         ("2b", doing("legal_moves(dim, path, path.first)[0]"), "first of an empty list"),
         ("2b", doing("import toolz; toolz.last(path)"), "last of a PList"),
-        ("2b", doing("if dim == 5: raise NotImplementedError"), "reaches unwritten code"),
+        ("2b", doing("if dim == 5: raise NotImplementedError"), "unfinished"),
+        (
+            "1c",
+            in_part(1, "return len(enum_tours(dim, path))", "raise NotImplementedError"),
+            "unfinished",
+        ),
+        ("2b", in_part(2, "path.cons(x))", "[x, *path])"), "not a PList"),
+        ("2b", in_part(2, "path, path.first)", "path.first)"), "wrong arguments"),
         (
             "2b",
             doing("tidy(path)", appended("knight2.py", "from helpers import tidy")),

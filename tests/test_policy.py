@@ -91,11 +91,11 @@ def overrides(folder, text):
 
 def test_overrides_as_a_spreadsheet_saves_them(tmp_path):
     text = (
-        "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE\xa0ONE;1C;1,5;;why\n;;;;\ns9;1a;1;;x"
+        "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE\xa0ONE;1C;1,5;;why\n;;;;\n9.0;1a;1;;x"
     )
     first, second = overrides(tmp_path, text)
     assert first.override == Override("SAMPLE\xa0ONE", "1c", 1.5, None, "why")
-    assert second.place.endswith("line 5")
+    assert (second.override.student, second.place[-6:]) == ("9", "line 5")
 
 
 @pytest.mark.parametrize(

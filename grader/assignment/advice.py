@@ -91,6 +91,11 @@ ADVICE = {
     "PList used as a list": "A PList has no `+`, `append` or `extend`. "
     "Use path.cons(x), or plist(itertools.chain(xs, ys)).",
     "list for a square": "A square is a tuple, (x, y), rather than a list.",
+    "not a PList": "Only a PList has .first, .rest and .cons. This is a list, a tuple or a "
+    "generator, so wrap it in plist(...) where it is made.",
+    "wrong arguments": "Compare this call with the `def` of the function that it calls.",
+    "number taken for a square": "A square is a pair, and a path is a PList of pairs. "
+    "plist(x) takes the square x apart: write plist([x]) or path.cons(x).",
     "next of nothing": "next(...) or toolz.first met an empty sequence. Use next(xs, None).",
     "None used as a result": "A search gives None when it fails. Test `is not None` first.",
     # What the answers show, whatever the cause.
@@ -100,6 +105,8 @@ ADVICE = {
     "which is {total} in all. A path's count is the sum of the counts after each legal move.",
     "gives up on an empty board": "The search is right when few squares are left, but gives None "
     "here. It must go on until it has tried every move, however large the board is.",
+    "out of time": "This call is small: searching it in full takes {steps}. Look for a loop that "
+    "never ends, for moves onto visited squares, and for the same work done twice.",
     "dead end counted": "The knight has no legal move here, and squares are left, so there is no "
     "tour. Only a path of dim * dim squares counts.",
     "finished path miscounted": "A path that covers the board is exactly one tour.",

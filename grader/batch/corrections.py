@@ -14,7 +14,7 @@ from grader.intake.entries import of_folder
 from grader.intake.handin import gather
 from grader.model import Correction, Files
 from grader.text import decode, harmless, unix_lines
-from grader.version import hashes
+from grader.version import hashes, short_hash
 
 FOLDER = "corrections"
 
@@ -56,7 +56,7 @@ def _adopt_edits(folder: Folder, roster: Roster) -> Iterator[str]:
     """Make a correction of each edit in submissions/, which is about to be written again."""
     for id_, stem in file_stems(roster.entrants).items():
         written, own = folder.record(id_).files, roster.entrants[id_].hand_in.submission.files
-        for name in FILES if id_ in folder.state.marks else ():
+        for name in FILES if id_ in (folder.state.students or ()) else ():
             copy = folder.path / "submissions" / stem / name
             data = copy.read_bytes() if copy.is_file() else None
             if data is None or hashes({name: data})[name] == written.get(name):
@@ -72,7 +72,7 @@ def _adopt_edits(folder: Folder, roster: Roster) -> Iterator[str]:
 def _set_aside(results: Path, correction: Path, new: bytes) -> str:
     if not correction.is_file() or (old := correction.read_bytes()) == new:
         return ""
-    version = f"correction-{hashes({'': old})[''][:8]}"
+    version = f"correction-{short_hash(old)}"
     write(kept := results / "replaced" / correction.parent.name / version / correction.name, old)
     return f" The correction that it replaces is kept as {kept}."
 

@@ -1,7 +1,6 @@
 """history.csv: each change of a total, and its cause."""
 
 import csv
-import hashlib
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -13,6 +12,7 @@ from grader.model import Report
 from grader.reports.data import no_formula
 from grader.rubric import Rubric
 from grader.text import number
+from grader.version import short_hash
 
 
 class Change(NamedTuple):
@@ -35,7 +35,7 @@ def causes(record: Record, rubric: Rubric, grader: str, minutes_late: object) ->
         "lateness": (minutes_late or 0) if rubric.late else 0,
         "grader": grader,
     }
-    return {why: hashlib.sha256(ascii(v).encode()).hexdigest()[:8] for why, v in inputs.items()}
+    return {why: short_hash(ascii(v).encode()) for why, v in inputs.items()}
 
 
 def changes(

@@ -14,7 +14,7 @@ from grader.batch import (
 from grader.batch.folder import Folder, Record, file_stems
 from grader.batch.roster import Entrant, Roster
 from grader.examine.submission import no_evidence
-from grader.lms.system import Row
+from grader.lms.system import IdKind, Row
 from grader.marking import mark
 from grader.model import Concern, Evidence, Files, Override, Report, Settings
 from grader.rubric import Rubric
@@ -29,10 +29,7 @@ class Marks:
         self.stems = file_stems(roster.entrants)
         self.reports: dict[str, Report] = {}
         self.records: dict[str, Record] = {}
-        self.lateness_is_known = any(
-            e.student.minutes_late is not None or e.student.late or e.rows
-            for e in roster.entrants.values()
-        )
+        self.lateness_is_known = any(map(_says_how_late, roster.entrants.values()))
 
     def mark(
         self, entrant: Entrant, evidence: Evidence | None, fixes: Files, made: Sequence[Override]
@@ -88,11 +85,16 @@ class Marks:
         changes = list(history.changes(folder, self.reports, self.records))
         for id_, entrant in self.roster.entrants.items():
             if not entrant.team:
-                was = folder.record(id_).files
-                outputs.write_hand_in(folder.path, self.stems[id_], entrant.hand_in.submission, was)
+                outputs.write_hand_in(folder.path, self.stems[id_], entrant.hand_in.submission)
         history.append(folder, changes)
         first_run = not state.marks
         state.marks = {id_: report.total.score for id_, report in self.reports.items()}
         state.students = {**(state.students or {}), **self.records}
         folder.save()
         return [] if first_run else changes
+
+
+def _says_how_late(entrant: Entrant) -> bool:
+    """Whether the download or the gradebook is of a kind that speaks of lateness."""
+    has_a_status = any(row.id.kind == IdKind.PARTICIPANT for row in entrant.rows)
+    return entrant.student.minutes_late is not None or entrant.student.late or has_a_status

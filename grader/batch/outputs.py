@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from grader.model import Files, Report
 from grader.reports import commented, data, pages
 from grader.rubric import Rubric
 from grader.source import MAX_BYTES
-from grader.version import hashes
+from grader.version import short_hash
 
 
 def write_report(folder: Path, stem: str, report: Report, marked: Files, rubric: Rubric) -> None:
@@ -28,17 +29,16 @@ def write_report(folder: Path, stem: str, report: Report, marked: Files, rubric:
         write(record, text)
 
 
-def write_hand_in(folder: Path, stem: str, submission: Submission, was: Mapping[str, str]) -> None:
+def write_hand_in(folder: Path, stem: str, submission: Submission) -> None:
     """Write the files as they were handed in, having set aside any that they replace."""
     home = folder / "submissions" / stem
     files = {name: own for name, own in submission.files.items() if len(own) <= MAX_BYTES}
-    if was and was != hashes(submission.files):
-        version = hashes({"": json.dumps(was).encode("ascii")})[""][:8]
-        for old in filter(Path.is_file, (home / name for name in FILES)):
-            if hashes({old.name: old.read_bytes()})[old.name] == was.get(old.name):
-                write(
-                    folder / "replaced" / stem / version / old.name, old.read_bytes(), durable=True
-                )
+    old = {name: (home / name).read_bytes() for name in FILES if (home / name).is_file()}
+    if old == files:
+        return
+    when = f"{datetime.now():%Y-%m-%d-%H%M%S}-{short_hash(*old.values())}"
+    for name, own in old.items():
+        write(folder / "replaced" / stem / when / name, own, durable=True)
     for name in FILES:
         if name in files:
             write(home / name, files[name])

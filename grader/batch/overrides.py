@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +53,9 @@ def _override(table: Table, row: list[str], rubric: Rubric) -> Override:
         raise ValueError("it has more cells than the header. Put quotes round text with a comma.")
     most = {**rubric.parts, **rubric.by_hand, "total": rubric.maximum}
     if (task := cells["task"].lower()) not in (choices := [*most, *_TAKES]):
-        raise ValueError(f"`{task}` is not one of {', '.join(choices)}.{suggestion(task, choices)}")
+        raise ValueError(
+            f"the task `{task}` is not one of {', '.join(choices)}.{suggestion(task, choices)}"
+        )
     takes = _TAKES.get(task, ["mark", "adjustment"])
     given = [name for name in COLUMNS[2:-1] if cells[name]]
     if extra := [name for name in given if name not in takes]:
@@ -79,7 +82,8 @@ def _override(table: Table, row: list[str], rubric: Rubric) -> Override:
     if not cells["reason"]:
         raise ValueError("give a reason. It is shown in the student's report.")
     place = (file, int(line)) if line else (None, None)
-    return Override(cells["student"], task, mark, adjustment, cells["reason"], days, *place)
+    student = re.sub(r"^(\d+)\.0$", r"\1", cells["student"])  # as a spreadsheet may write an id
+    return Override(student, task, mark, adjustment, cells["reason"], days, *place)
 
 
 def _one_line(text: str) -> str:

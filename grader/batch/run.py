@@ -29,6 +29,7 @@ from grader.reports.cohort import Cohort
 from grader.rubric import Rubric
 
 RUBRIC = "rubric.toml"
+_MOST_STRAYS = 50
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,12 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> Result:
         marks.add_concerns(upload.disagreements)
         for id_, report in marks.reports.items():
             outputs.write_report(job.out, marks.stems[id_], report, files[id_] or {}, rubric)
-        notices += [*download.strays[:50], *corrected.notices, *made.notices, *upload.notices]
+        notices += [
+            *_first_few(download.strays),
+            *corrected.notices,
+            *made.notices,
+            *upload.notices,
+        ]
         notices += marks.lateness_notices()
         alike = identical.groups({i: e for i, e in evidence.items() if not roster.entrants[i].team})
         disputed = {
@@ -112,6 +118,13 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> Result:
         lms = download.lms if download.lms.feedback or not book else book.lms
         feedback = outputs.write_feedback(job.out, lms, roster, marks.reports, marks.stems)
         return Result(cohort, marks.finish(), upload, feedback)
+
+
+def _first_few(strays: Sequence[str]) -> list[str]:
+    more = [f"{len(strays) - _MOST_STRAYS:,} more entries are not used."] * (
+        len(strays) > _MOST_STRAYS
+    )
+    return [*strays[:_MOST_STRAYS], *more]
 
 
 def _rubric(job: Job, folder: Folder) -> tuple[Rubric, list[str]]:

@@ -69,7 +69,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("files", type=Path, nargs="+", metavar="FILE", help="any Python file")
 
     add = command("tour", "Find, verify and draw a tour")
-    add("dim", type=_whole(1, MAX_DIM), metavar="DIM", help="the side of the board")
+    add("dim", type=_whole(1, MAX_DIM), nargs="?", default=6, metavar="DIM", help="default: 6")
     add(
         "--from", type=_square, dest="start", metavar="X,Y", help="default: 0,0; closed: the middle"
     )

@@ -63,10 +63,12 @@ class Code:
         """A line, with its text."""
         return Frame(file, line, function, self.sources[file].quote(line))
 
-    def unwritten(self, task: Task) -> str | None:
-        """A function of the task that holds nothing but a docstring and a placeholder."""
-        for function in filter(None, (self.definition(task.file, name) for name in task.names)):
+    def unwritten(self, task: Task) -> tuple[str, ...]:
+        """The task's functions that hold nothing but a docstring and a placeholder."""
+
+        def is_empty(function: ast.FunctionDef) -> bool:
             body = function.body[bool(ast.get_docstring(function)) :]
-            if all(ast.unparse(line).partition("(")[0] in _PLACEHOLDERS for line in body):
-                return function.name
-        return None
+            return all(ast.unparse(line).partition("(")[0] in _PLACEHOLDERS for line in body)
+
+        functions = filter(None, (self.definition(task.file, name) for name in task.names))
+        return tuple(function.name for function in functions if is_empty(function))

@@ -117,8 +117,9 @@ class Policy:
         if not run.failure:
             return Behaviour(self.task.id, "passed", None, lent, run.near_limit, output)
         failure = self.import_failure(run) if run.at_import else run.failure
-        if name := self.code.unwritten(self.task):
-            failure = Failure(Kind.NOT_STARTED, f"Write `{name}`: it has no code of yours yet.")
+        if names := self.code.unwritten(self.task):
+            kind = Kind.NOT_STARTED if names == self.task.names else Kind.UNWRITTEN
+            failure = Failure(kind, f"Write `{names[0]}`: it has no code of yours yet.")
         elif runs[-1].failure and runs[-1].failure.kind == Kind.NOT_STARTED:
             failure = runs[-1].failure
         return Behaviour(self.task.id, "failed", failure, lent, output=output)

@@ -73,6 +73,9 @@ def _understood(function: Function, seen: list[Answer], rest: list[Case], ask: A
         return replace(failure, diagnosis=_of_recursion(failure, endless))
     if failure.kind == Kind.EXCEPTION:
         return _smallest(function, seen[-1], ask).failure or failure
+    if failure.kind == Kind.TIME:
+        steps = f"{seen[-1].case.steps:,} steps" if seen[-1].case.steps > 1 else "one step"
+        return replace(failure, diagnosis=named("out of time", steps=steps))
     if failure.kind not in WRONG_ANSWERS:
         return failure
     more = _quickly(function, rest, ask)

@@ -21,7 +21,7 @@ from grader.source import MAX_BYTES
 
 _PLAIN_CODE_SLACK = 10  # the limits allow code this many times slower than the plain solution
 JUMPS = Case(5, (), (2, 2))
-RANKED = Case(6, ((3, 2), (1, 3)), (1, 3))
+RANKED = Case(6, ((5, 3), (3, 2), (1, 3)), (1, 3))
 _EXAMPLES = (
     (IS_LEGAL, Case(8, ((0, 0),), (1, 2))),
     (IS_LEGAL, Case(8, ((0, 0),), (0, 0))),

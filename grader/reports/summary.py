@@ -88,7 +88,7 @@ _KINDS = {
     Kind.IMPORT: "import failed",
     Kind.TYPE: "wrong type of result",
     Kind.EXCEPTION: "exception",
-    Kind.UNWRITTEN: "reaches unwritten code",
+    Kind.UNWRITTEN: "unfinished",
     Kind.RECURSION: "recursion too deep",
     Kind.TIME: "out of time",
     Kind.SLEEP: "out of time",
