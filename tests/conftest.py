@@ -18,7 +18,7 @@ def cache(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PIP_CACHE_DIR", os.environ.get("PIP_CACHE_DIR", str(folder / "pip")))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command starts slowly
         patch.setenv("XDG_CACHE_HOME", str(folder))
         yield folder
 

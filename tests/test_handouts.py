@@ -25,6 +25,7 @@ from tests.support import GOOD, ROOT, WRONG, cli, doing, write_tree
 posix = pytest.mark.skipif(os.name != "posix", reason="runs shell commands")
 ENVIRONMENT = {
     **os.environ,
+    "PIP_COMPILE": "false",  # it only slows these installs down
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
 }
 RUBRIC = b"seed = 987654321\nextra_imports = ['sortedcontainers', 'heapq']\n[marks]\n3c = 11"

@@ -133,6 +133,9 @@ def test_every_seed_has_every_boundary(seed):
         made = list(family(seed))
         assert set(map(first_move, made)) >= set(range(7))
         assert set(map(puzzles.detour, made)) >= set(range(latest + 1))
+    for closed, latest in [(False, 6), (True, 4)]:
+        made = list(puzzles.late_ties(seed, closed))
+        assert [max(puzzles.place(case, way) for case in made) for way in (1, -1)] == [latest] * 2
     assert {c.dim for c in cases.large_tour(seed) if puzzles.detour(c)} >= {10, 17, 50}
 
 
@@ -147,4 +150,4 @@ def test_a_seed_gives_the_same_cases_on_every_interpreter():
         calls = [case.as_python() for task in TASKS.values() for _, case in required(task, seed)]
         return hashlib.sha256("".join(calls).encode()).hexdigest()[:12]
 
-    assert digest(1) != digest(0) == "e726e6b35c3d"
+    assert digest(1) != digest(0) == "56bc20ec2ba1"

@@ -79,7 +79,7 @@ class Caller:
         frames = list(times)  # innermost first
         if failure.kind == Kind.RECURSION:
             repeated = {frame.function: frame for frame in frames if times[frame] > 9}
-            frames = list(repeated.values()) or frames
+            frames = [f for f in repeated.values() if not f.function.startswith("<")] or frames
         if failure.kind == Kind.TIME and frames:  # the line that it was stopped on means nothing
             tops = [frame for frame in frames if frame.function == "<module>"]
             function = code.definition(frames[-1].file, frames[-1].function)

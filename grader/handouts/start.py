@@ -22,7 +22,7 @@ def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dic
     return {
         **{name: _read(STARTER / name) for name in to_hand_in(marked)},
         "handout.html": handout.page(rubric, install),
-        "test_knights.py": tests,
+        "tests/test_knights.py": tests,
         "mypy.ini": config.replace("3.11", "{}.{}".format(*rubric.base.python)),
         "typings/toolz/__init__.pyi": _read(STUB),
     }

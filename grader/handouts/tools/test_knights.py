@@ -12,7 +12,8 @@ FILES = ["knight1.py"]
 
 def grader(*arguments: str) -> None:
     command = [sys.executable, "-P", "-X", "utf8", "-m", "grader", *arguments]
-    run = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, encoding="utf-8")
+    work = Path(__file__).parents[1]
+    run = subprocess.run(command, cwd=work, capture_output=True, encoding="utf-8")
     if run.returncode:
         pytest.fail(run.stdout + run.stderr, pytrace=False)
 
