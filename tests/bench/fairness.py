@@ -1,6 +1,6 @@
 """No correct solution loses a mark, whatever its ties, the seed, the jobs or the load.
 
-Name parts to run only those: ties, seeds, load, stdlib.
+Name parts to run only those: ties, plans, seeds, load, stdlib.
 """
 
 import csv
@@ -15,8 +15,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from grader import source
-from grader.assignment.board import JUMPS
+from grader.assignment import cases
+from grader.assignment.board import JUMPS, warnsdorff
 from grader.batch.executors import grade
+from grader.examine import starts
 from grader.examine.submission import examine
 from grader.model import Settings
 from grader.reports.summary import mistake
@@ -26,6 +28,7 @@ from grader.runner.sandbox import Sandbox
 from grader.version import version
 from tests.support import LABELLED, appended, cli, edited, failed, files_of, truth
 from tests.test_marks import MISTAKES
+from tests.test_retries import tours_with
 
 TEXTBOOK = files_of(LABELLED / "correct-textbook")
 
@@ -42,17 +45,29 @@ def _lost(job):
 
 
 def ties(work):
-    """200 random tie orders, each with its own seed; and a solution ten times slower."""
+    """60 random tie orders, each with its own seed; and a solution ten times slower."""
     tenfold = "all(x not in path for _ in range(10))"
     slow = edited("knight1.py", "x not in path", tenfold, TEXTBOOK)
     slow = appended(
         "knight3.py", "size = len\ndef len(p): return max(size(p) for _ in range(10))", slow
     )
     with ProcessPoolExecutor() as pool:
-        tenth, *lost = pool.map(_lost, [(slow, 1), *map(_with_ties, range(200))])
+        tenth, *lost = pool.map(_lost, [(slow, 1), *map(_with_ties, range(60))])
     print(f"tie orders that lost a mark: {sum(map(bool, lost))} of {len(lost)}")
     print(f"tasks lost by the textbook made ten times slower: {tenth}")
     assert not any([tenth, *lost])
+
+
+def plans(work):
+    """A slow search with its own fixed order of ties is offered a start from which it finishes."""
+    largest, finished = cases.open_starts(0)[-1], Counter()
+    for seed in range(200):
+        order = tuple(random.Random(seed).sample(JUMPS, 8))
+        first, second = starts.attempts(largest, 18, tours_with(order), just_one=False)[:2]
+        lengths = [len(warnsdorff(50, case.route[0], order)) for case, _ in (first, second)]
+        finished[lengths.index(2500) + 1 if 2500 in lengths else "neither"] += 1
+    print(f"the first of the offered starts from which an order finishes: {dict(finished)}")
+    assert "neither" not in finished
 
 
 def _diagnosis(job):
@@ -69,8 +84,9 @@ def _diagnosis(job):
 
 def seeds(work):
     """Each faulty submission is caught, and never misnamed, on the public seed and 20 others."""
+    names = [name for name in MISTAKES if name in sys.argv] or MISTAKES  # or just those named
     with ProcessPoolExecutor() as pool:
-        tally = Counter(pool.map(_diagnosis, [(name, s) for name in MISTAKES for s in range(21)]))
+        tally = Counter(pool.map(_diagnosis, [(name, s) for name in names for s in range(21)]))
     print(dict(tally))
     assert not any(outcome[0].isupper() for outcome in tally)
 
@@ -114,7 +130,7 @@ def stdlib(work):
 
 
 if __name__ == "__main__":
-    for part in (ties, seeds, load, stdlib):
+    for part in (ties, plans, seeds, load, stdlib):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))

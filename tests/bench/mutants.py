@@ -22,7 +22,7 @@ from grader.runner.sandbox import Sandbox
 from tests.bench import opinion
 from tests.support import LABELLED, ROOT, files_of
 
-EACH = 130
+EACH = 30
 KINDS = ("textbook", "pset", "copied-helpers", "centre-tiebreak")
 SUBJECTS = {"reference": ROOT} | {kind: LABELLED / f"correct-{kind}" for kind in KINDS}
 

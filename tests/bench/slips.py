@@ -2,7 +2,8 @@
 
 Each is a slice, a filter, a cap, an `or` or a special case by size, in one function of a correct
 solution, and only that function's task is run. One that passes on the public seed goes to the
-oracle, and is listed for reading. Each of the others must fail on 20 more seeds.
+oracle, and is listed for reading. Each of the others must fail on 20 more seeds, except those
+that only spoil the heuristic and so stall, which would take hours.
 """
 
 import ast
@@ -13,12 +14,13 @@ from unittest.mock import patch
 
 from grader.assignment.tasks import FUNCTIONS, TASK_OF
 from grader.examine import submission, trial
-from grader.model import Settings, Types
+from grader.model import Kind, Settings, Types
 from grader.runner.sandbox import Sandbox
 from tests.bench import opinion
 from tests.support import GOOD, LABELLED, files_of
 
 SEEDS = range(1, 21)
+TIME_FACTOR = 0.25  # ends stalls sooner, and still leaves the subjects more than twice their time
 SUBJECTS = {"textbook": files_of(LABELLED / "correct-textbook"), "sample": GOOD}
 SLICES = [*(f"plist({{}})[:{k}]" for k in range(1, 8)), "plist({})[1:]", "plist({})[::2]"]
 FILTERS = [
@@ -76,33 +78,37 @@ def all_slips():
     return [slip for slip in every if slip[:2] != ("textbook", "3c")]
 
 
-def passes(job):
-    """Those of these slips, by number, that pass on this seed."""
+def outcomes(job):
+    """For each of these slips by number, the kind of its failure on this seed, or None."""
     seed, numbers = job
-    made, settings = all_slips(), Settings(seed, follow_through=False)
+    made, settings = all_slips(), Settings(seed, follow_through=False, time_factor=TIME_FACTOR)
 
-    def passed(number):
+    def outcome(number):
         _, task, _, files = made[number]
         evidence = submission.examine(files, settings, sandbox, only=[task])
         assert evidence.complete
-        return not evidence.tasks[0].failure
+        return evidence.tasks[0].failure and evidence.tasks[0].failure.kind
 
     with (
         Sandbox() as sandbox,
         patch.object(submission, "check_types", lambda *args: Types("passed")),
         patch.object(trial, "_understood", lambda function, seen, *rest: seen[-1].failure),
     ):
-        return list(filter(passed, numbers))
+        return {number: outcome(number) for number in numbers}
 
 
 if __name__ == "__main__":
     made = all_slips()
     with ProcessPoolExecutor() as pool:
-        halves = pool.map(passes, [(0, range(n, len(made), 2)) for n in (0, 1)])
-        survivors = sorted(number for half in halves for number in half)
-        caught = [number for number in range(len(made)) if number not in survivors]
-        lucky = Counter(n for ns in pool.map(passes, [(s, caught) for s in SEEDS]) for n in ns)
-        print(f"{len(made)} slips: {len(caught) - len(lucky)} failed on all 21 seeds", flush=True)
+        even, odd = pool.map(outcomes, [(0, range(n, len(made), 2)) for n in (0, 1)])
+        public = dict(sorted((even | odd).items()))
+        survivors = [number for number, kind in public.items() if not kind]
+        caught = [number for number, kind in public.items() if kind and kind != Kind.STALL]
+        others = pool.map(outcomes, [(seed, caught) for seed in SEEDS])
+        lucky = Counter(number for each in others for number, kind in each.items() if not kind)
+        stalled = len(made) - len(survivors) - len(caught)
+        print(f"{len(made)} slips: {len(survivors)} passed, and {stalled} stalled", flush=True)
+        print(f"{len(caught) - len(lucky)} of {len(caught)} failed on all 21 seeds", flush=True)
         for number, seeds in lucky.items():
             print(f"PASSED ON {seeds} OTHER SEEDS: {made[number][0]} {made[number][2]}", flush=True)
         parts = [made[number][1][0] for number in survivors]

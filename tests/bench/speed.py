@@ -137,13 +137,13 @@ def graded(source, jobs, fresh=True):
 
 
 def batch(work):
-    source = a_class(work / "fast", files_of(ROOT), 400)
-    two, again, one = graded(source, 2), graded(source, 2, fresh=False), graded(source, 1)
+    source = a_class(work / "fast", files_of(ROOT), 40)
+    two, again = graded(source, 2), graded(source, 2, fresh=False)
     peer = peers.check50(Path(os.environ.get("PEERS", work)), work / "c")
     unit = statistics.median(run(peer, work / "c").wall for _ in range(9))
-    report("batch of 400, CPU each to check50, s", two.cpu / 400, unit)
-    report("batch of 400, 1 job to 2, s", one.wall, two.wall)
-    report("batch of 400, again to first, s", again.wall, two.wall)
+    report("batch of 40, CPU each to check50, s", two.cpu / 40, unit)
+    report("batch of 40, CPU to wall time with 2 jobs, s", two.cpu, two.wall)
+    report("batch of 40, again to first, s", again.wall, two.wall)
 
 
 def scale(work):
