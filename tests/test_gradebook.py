@@ -110,6 +110,28 @@ def test_an_unusable_or_unclear_gradebook_is_explained(room, text, words):
     assert not room.out.exists()
 
 
+def test_a_folder_reused_for_a_later_part_leaves_the_earlier_parts_column_alone(room):
+    book = "Student,ID,Section,Knight's Tour Part 1 (1),CW7 Parts 2-3 (2)\n"
+    book += "Points Possible,,,4,6\nA,11,,{},"
+    first = ["--column", "Knight's Tour Part 1"]
+    room.batch(
+        under("a_11_5_", worth(10)),
+        *first,
+        gradebook=book.format(""),
+        rubric='[course]\ntasks = ["1c"]',
+    )
+    assert (
+        room.batch(
+            under("a_11_6_", worth(2)),
+            gradebook=book.format("4.00"),
+            rubric='[course]\ntasks = ["2b"]',
+        )
+        == 2
+    )
+    room.batch(None, *first, gradebook=book.format("4.00"), rubric='[course]\ntasks = ["2b"]')
+    assert grades(room, "Knight's Tour Part 1 (1)") == ["4", "4.00"]
+
+
 def test_canvas_gets_each_students_own_files_back_with_comments(room):
     files = {
         "group_7_11_501_knight1-1.py": worth(1)["knight1.py"],

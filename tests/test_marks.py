@@ -124,7 +124,9 @@ def test_a_stall_from_some_starts_costs_nothing(grade):
     assert failed(grade(edited("knight3.py", header, stall + header), "3c")) == []
 
 
-@pytest.mark.parametrize("use", ["CLOCKWISE[0]", "CLOCKWISE()", "tuple(CLOCKWISE)"])
+@pytest.mark.parametrize(
+    "use", ["CLOCKWISE[0]", "CLOCKWISE()", "tuple(CLOCKWISE)", "return CLOCKWISE"]
+)
 def test_an_error_that_a_stand_in_caused_is_never_reported(grade, use):
     files = doing(use, appended("knight2.py", "from knight1 import CLOCKWISE"))
     del files["knight1.py"]

@@ -40,6 +40,7 @@ class State(msgspec.Struct):
     rubric_seed: int | None = None  # the seed that the kept rubric had
     column: str | None = None  # of the kept gradebook
     written: dict[str, Written] = {}  # by column and row
+    tasks: tuple[str, ...] = ()  # what those cells were marks for, if not every task
 
 
 class _Format(msgspec.Struct):

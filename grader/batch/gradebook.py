@@ -25,12 +25,22 @@ class Outcome:
     nobody_matched: bool = False
 
 
-def read(given: Path | None, column: str | None, folder: Folder) -> Gradebook | None:
+def read(
+    given: Path | None, column: str | None, folder: Folder, tasks: tuple[str, ...]
+) -> Gradebook | None:
     """The given gradebook. Or else the last one, so that names and lateness are not forgotten."""
     if given:
-        return read_gradebook(given, column, folder.state.column)
+        same_part = tasks == folder.state.tasks
+        return read_gradebook(given, column, folder.state.column if same_part else None)
     kept = folder.path / KEPT
     return read_gradebook(kept, folder.state.column) if kept.exists() else None
+
+
+def forget_another_part(folder: Folder, tasks: tuple[str, ...]) -> None:
+    """Marks that this folder gave for other tasks are another assignment's, and are kept."""
+    if tasks != folder.state.tasks and folder.state.column:
+        folder.state.written = {}
+    folder.state.tasks = tasks
 
 
 def written_key(book: Gradebook, row: Row) -> str:

@@ -66,7 +66,7 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> Result:
     folder = Folder(job.out)
     rubric, notices = _rubric(job, folder)
     wanted = files_for(covered(rubric.base))
-    book = gradebook.read(job.gradebook, job.column, folder)
+    book = gradebook.read(job.gradebook, job.column, folder, rubric.base.tasks)
     download = read_class(job.source, book, wanted, skip=job.out)
     roster = enrol(download, book, rubric.due)
     count = len(roster.entrants)
@@ -79,6 +79,8 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> Result:
         if folder.state.students is None:
             upgrade.remember(folder, rubric)
         upgrade.remember_upload(folder, book)
+        if job.gradebook:
+            gradebook.forget_another_part(folder, rubric.base.tasks)
         corrected = corrections.read(folder, roster, wanted)
         made = decisions.in_force(job.overrides, folder, roster, rubric)
         settings = replace(_keep_policy(job, folder, rubric), require_isolation=strict)
@@ -121,10 +123,9 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> Result:
 
 
 def _first_few(strays: Sequence[str]) -> list[str]:
-    more = [f"{len(strays) - _MOST_STRAYS:,} more entries are not used."] * (
-        len(strays) > _MOST_STRAYS
-    )
-    return [*strays[:_MOST_STRAYS], *more]
+    if len(strays) <= _MOST_STRAYS:
+        return list(strays)
+    return [*strays[:_MOST_STRAYS], f"{len(strays) - _MOST_STRAYS:,} more entries are not used."]
 
 
 def _rubric(job: Job, folder: Folder) -> tuple[Rubric, list[str]]:

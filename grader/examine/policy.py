@@ -157,7 +157,7 @@ def _may_be_our_doing(run: Run) -> bool:
         return False
     if run.at_import or run.setup.other_ties:
         return True
-    if run.failure.kind in WRONG_ANSWERS:
+    if run.failure.kind in WRONG_ANSWERS - {Kind.TYPE}:  # a lost name may be what was returned
         return False
     in_a_stand_in = any(frame.file == variants.STAND_INS for frame in run.failure.frames)
     miscalled = any(f"TypeError: {name}()" in run.failure.message for name in run.setup.stand_ins)
