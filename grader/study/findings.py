@@ -155,7 +155,7 @@ class Study:
             )
         if not finished and len(levels) < self.dim**2:
             paragraphs.append(
-                f"No probe got beyond level {len(levels) - 1}, and a tour ends on level "
+                f"No probe got beyond level {len(levels) - 1:,}, and a tour ends on level "
                 f"{self.dim**2 - 1:,}. The deeper levels are left out, so the estimate is too low."
             )
         series = [
@@ -319,7 +319,7 @@ class Study:
         text = (
             f"A tour can start from {some(len(solvable), 'square')}. With clockwise ties and no "
             f"backtracking, the rule gets stuck from {len(stuck) or 'none'} of them{where}. "
-            f"Where it does not, it needs just {some(dim * dim - 1, 'step')}. The rule is a good "
+            "Where it does not, it never takes a move back. The rule is a good "
             "guess and no guarantee, which is why a search that follows it must still backtrack."
         )
         key = [(green, "finds a tour"), (red, "stuck, after so many squares")]
