@@ -110,6 +110,8 @@ def test_every_seed_has_the_families_that_catch_known_mistakes(seed):
         for tour in case.answers
     }
     assert closing == set(board.JUMPS)
+    tours = [tour for case in cases.closed_tour(seed) for tour in case.answers]
+    assert len({tour[0] for tour in tours}) == len({tour[-1] for tour in tours}) == 36
 
 
 def first_move(case):
@@ -150,4 +152,4 @@ def test_a_seed_gives_the_same_cases_on_every_interpreter():
         calls = [case.as_python() for task in TASKS.values() for _, case in required(task, seed)]
         return hashlib.sha256("".join(calls).encode()).hexdigest()[:12]
 
-    assert digest(1) != digest(0) == "56bc20ec2ba1"
+    assert digest(1) != digest(0) == "267d6ab5b315"

@@ -23,7 +23,16 @@ from grader.assignment.board import (
     squares,
 )
 from grader.assignment.case import Case, search_case
-from grader.assignment.puzzles import LONG_BUDGET, forks, late_ties, puzzles, rng_for, tour, traps
+from grader.assignment.puzzles import (
+    LONG_BUDGET,
+    forks,
+    image,
+    late_ties,
+    puzzles,
+    rng_for,
+    tour,
+    traps,
+)
 from grader.model import Pos
 
 LADDER = (8, 15, 22, MAX_DIM)  # the boards that must be toured from a single square
@@ -192,11 +201,22 @@ def all_tours(seed: int) -> tuple[Case, ...]:
 def closed_tour(seed: int) -> Iterator[Case]:
     """Paths up to 6x6, among them tours that end at each offset from their start."""
     only_open = puzzles(seed, 6, False, lambda c: c.tours and not any(map(is_closed, c.tours)), 2)
-    for case in (*_small_boards(seed), *_last_moves(seed), *only_open):
+    for case in (*_small_boards(seed), *_last_moves(seed), *_closings(seed), *only_open):
         yield replace(case, closed=True)
     yield from traps(seed, "closed", 3)
     yield from forks(seed, closed=True)
     yield from late_ties(seed, closed=True)
+
+
+def _closings(seed: int) -> Iterator[Case]:
+    """Closed tours less their last move: from every square, and closing by every central jump."""
+    whole = tour(seed, 6, True, 0)
+    for cut in range(len(whole)):
+        route = whole[cut:] + whole[:cut]
+        yield from _given(6, route[:-1])
+        for symmetry in range(8) if route[0] == (2, 2) else ():
+            yield from _given(6, image(6, route, symmetry)[:-1])
+            yield from _given(6, image(6, route, symmetry)[::-1][:-1])
 
 
 def _last_moves(seed: int) -> Iterator[Case]:

@@ -31,7 +31,7 @@ def rewired(dim: int, tour: Route, rng: Random) -> Route:
     return _restarted(dim, tour[:: rng.choice((1, -1))], rng)
 
 
-def _image(dim: int, route: Route, symmetry: int) -> Route:
+def image(dim: int, route: Route, symmetry: int) -> Route:
     """One of the eight images of `route` under the board's symmetries."""
     for _ in range(symmetry % 4):
         route = tuple((dim - 1 - y, x) for x, y in route)
@@ -60,7 +60,7 @@ def tour(seed: int, dim: int, closed: bool, index: int) -> Route:
     else:
         for _ in range(6):
             route = rewired(dim, route, rng)
-    return _image(dim, route, rng.randrange(8))[:: rng.choice((1, -1))]
+    return image(dim, route, rng.randrange(8))[:: rng.choice((1, -1))]
 
 
 @lru_cache(maxsize=4096)
@@ -97,8 +97,8 @@ def _variants(row: str, closed: bool, rng: Random) -> Iterator[Case]:
     route = tuple(accumulate(jumps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(x, y)))
     for _ in range(0 if closed else 10):
         route = _restarted(dim, route, rng)
-    images = (_image(dim, route, symmetry) for symmetry in rng.sample(range(8), 8))
-    return filter(None, (search_case(dim, image, LONG_BUDGET, closed) for image in images))
+    images = (image(dim, route, symmetry) for symmetry in rng.sample(range(8), 8))
+    return filter(None, (search_case(dim, each, LONG_BUDGET, closed) for each in images))
 
 
 def traps(seed: int, kind: str, count: int) -> Iterator[Case]:

@@ -3,7 +3,7 @@
 Each is a slice, a filter, a cap, an `or` or a special case by size, in one function of a correct
 solution, and only that function's task is run. One that passes on the public seed goes to the
 oracle, and is listed for reading. Each of the others must fail on 20 more seeds, except those
-that only spoil the heuristic and so stall, which would take hours.
+that only spoil the heuristic and so stall, which would take hours. Name tasks to try only those.
 """
 
 import ast
@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from unittest.mock import patch
 
-from grader.assignment.tasks import FUNCTIONS, TASK_OF
+from grader.assignment.tasks import FUNCTIONS, TASK_OF, TASKS
 from grader.examine import submission, trial
 from grader.model import Kind, Settings, Types
 from grader.runner.sandbox import Sandbox
@@ -75,7 +75,7 @@ def changes(text, function):
 def all_slips():
     """The textbook's 3c is left to the sample's, which is far quicker to pass."""
     every = ((who, *slip) for who, files in SUBJECTS.items() for slip in slips(files))
-    return [slip for slip in every if slip[:2] != ("textbook", "3c")]
+    return [s for s in every if s[:2] != ("textbook", "3c") and s[1] in (sys.argv[1:] or TASKS)]
 
 
 def outcomes(job):
