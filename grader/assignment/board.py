@@ -1,4 +1,4 @@
-"""The grader's own board and searches: loops and bitboards, and nothing from the reference."""
+"""The grader's own board and searches: tables and mutation, and nothing from the reference."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -82,18 +82,27 @@ def warnsdorff(dim: int, start: Pos, ties: tuple[Pos, ...] = JUMPS) -> Route:
 
 def exhaust(dim: int, route: Route, budget: int) -> tuple[tuple[Route, ...], int] | None:
     """Every tour that extends `route`, and the steps of a full search; None if over `budget`."""
-    table, full = links(dim), (1 << dim * dim) - 1
-    given = numbers(dim, route)
-    todo: list[tuple[int, int, tuple[int, ...]]] = [(given[-1], sum(1 << n for n in given), ())]
+    table, trail = links(dim), numbers(dim, route)
+    free = [True] * (dim * dim)
+    for number in trail:
+        free[number] = False
     tours: list[Route] = []
-    for steps in range(budget + 1):
-        if not todo:
-            return tuple(reversed(tours)), steps
-        here, seen, added = todo.pop()
-        if seen == full:
-            tours.append(route + tuple(divmod(number, dim) for number in added))
-        todo += [(n, seen | 1 << n, (*added, n)) for n in table[here] if not seen >> n & 1]
-    return None
+    steps = 0
+
+    def search(here: int) -> None:
+        nonlocal steps
+        steps += 1
+        if len(trail) == len(free):
+            tours.append(route + tuple(divmod(number, dim) for number in trail[len(route) :]))
+        for move in table[here]:
+            if free[move] and steps <= budget:
+                free[move] = False
+                trail.append(move)
+                search(move)
+                free[trail.pop()] = True
+
+    search(trail[-1])
+    return (tuple(tours), steps) if steps <= budget else None
 
 
 def why_no_tour(dim: int, start: Pos, closed: bool) -> str | None:

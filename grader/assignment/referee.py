@@ -204,7 +204,9 @@ def expected_tour(case: Case) -> str:
 def judge_tour(answer: Answer) -> Failure | None:
     case = answer.case
     if answer.value is not None:
-        return tour_failure(case.dim, case.route, tuple(reversed(answer.value)), case.closed)
+        route = tuple(reversed(answer.value))
+        listed = route in case.answers  # which is far quicker to see than each step
+        return None if listed else tour_failure(case.dim, case.route, route, case.closed)
     if case.tours is not None and not case.answers:
         return None
     missed = _example(case, case.answers[0]) if case.answers else _position(case)

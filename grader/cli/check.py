@@ -1,6 +1,8 @@
 """`grader check`."""
 
+import gc
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -13,7 +15,7 @@ from grader.errors import InputError
 from grader.intake.handin import from_folder
 from grader.marking import mark
 from grader.model import Evidence, Files, Remark, Settings
-from grader.reports import data, terminal
+from grader.reports import terminal
 from grader.reports.console import Console, Progress
 from grader.text import listing
 
@@ -43,6 +45,8 @@ def run(args: Namespace) -> int:
     remarks = (*(Remark("", None, guess) for guess in guesses), *evidence.remarks)
     report = mark(replace(evidence, remarks=remarks), rubric)
     if args.format == "json":
+        from grader.reports import data
+
         print(json.dumps(data.of_report(report), indent=1))
     else:
         print(*terminal.closing_lines(report, rubric, console), sep="\n")
@@ -58,6 +62,9 @@ def _examined(
 ) -> Evidence:
     from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
 
+    # Tasks run in two threads that mostly wait for children, so each must get its turn at once.
+    sys.setswitchinterval(0.0002)
+    gc.set_threshold(50_000)  # little here is garbage, so seldom look for it
     with Sandbox(RUNNER, CHECKER) as sandbox, Progress() as progress:  # they load while we do
         from grader.examine.submission import examine, isolation_notice
 
@@ -77,6 +84,7 @@ def _examined(
             announce=lambda text: progress.show(f"Checking {text} ..."),
             so_far=after_a_task,
         )
+    gc.freeze()  # or Python would look through it all again on its way out
     if store:
         with suppress(OSError, InputError):  # the store only saves time
             if evidence.complete:

@@ -77,4 +77,4 @@ def slowness() -> float:
             spent = time.thread_time() - start
         return 20 * spent / walks
 
-    return min(max(min(sample() for _ in range(6)) / _STANDARD_WALK, 0.5), 50.0)
+    return min(max(min(sample() for _ in range(4)) / _STANDARD_WALK, 0.5), 50.0)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from types import CodeType
 from typing import Any, Self
 
@@ -105,6 +106,11 @@ class Session:
         return Failure(kind, message, got=error if error.endswith("Error") else "no result")
 
 
+def _are_pairs(items: Any) -> bool:
+    pairs = set(map(type, items)) == {list} and set(map(len, items)) == {2}
+    return pairs and set(map(type, chain.from_iterable(items))) == {int}
+
+
 def _value(data: Any, depth: int = 0) -> object:
     if data is None or isinstance(data, int):
         return data
@@ -113,6 +119,8 @@ def _value(data: Any, depth: int = 0) -> object:
     if isinstance(data, list):
         pair = len(data) == 2 and type(data[0]) is type(data[1]) is int
         return tuple(data) if pair else tuple(_value(part, depth + 1) for part in data)
+    if "plist" in data and _are_pairs(data["plist"]):  # by far the commonest case
+        return list(map(tuple, data["plist"]))
     if "plist" in data:
         return [_value(part, depth + 1) for part in data["plist"]]
     return Other(brief(data["type"], 80), brief(data["text"]))
