@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from grader.dialect import Version, refuse_3_12_syntax
 from grader.model import Remark
@@ -26,6 +27,11 @@ class Source:
     lines: tuple[str, ...]
     tree: ast.Module
     error: Remark | None = None
+
+    @cached_property
+    def functions(self) -> dict[str, ast.FunctionDef]:
+        """The functions at the top level, by name. Of two with one name, the later counts."""
+        return {node.name: node for node in self.tree.body if isinstance(node, ast.FunctionDef)}
 
     def quote(self, line: int | None) -> str:
         """The text of a line, safe to show."""

@@ -55,9 +55,7 @@ class Code:
 
     def definition(self, file: str, name: str) -> ast.FunctionDef | None:
         """The last function of that name at the top level of a file."""
-        statements = reversed(self.sources[file].tree.body)
-        functions = (node for node in statements if isinstance(node, ast.FunctionDef))
-        return next((function for function in functions if function.name == name), None)
+        return self.sources[file].functions.get(name)
 
     def frame(self, file: str, line: int, function: str = "") -> Frame:
         """A line, with its text."""

@@ -54,13 +54,12 @@ def diagnosed(failure: Failure, task: Task, code: Code, python: Version) -> Fail
 def _misspelt(failure: Failure, task: Task, code: Code) -> Slips:
     if failure.kind != Kind.NOT_STARTED:
         return
-    statements = code.sources[task.file].tree.body
-    defined = {s.name: s.lineno for s in statements if isinstance(s, ast.FunctionDef)}
+    defined = code.sources[task.file].functions
     spare = {name.lower(): name for name in defined if name not in TASK_OF}
     for name in (name for name in task.names if name not in code.file(task.file).top.bindings):
         for near in map(spare.__getitem__, get_close_matches(name, spare, 1, 0.75)):
             advice = named("misspelt name", name=name, near=near, right=name)
-            yield advice, code.frame(task.file, defined[near])
+            yield advice, code.frame(task.file, defined[near].lineno)
 
 
 def _missing_name(failure: Failure, code: Code, python: Version) -> Slips:

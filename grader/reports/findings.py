@@ -80,8 +80,9 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
 
 
 def _function(source: Source, names: tuple[str, ...]) -> ast.FunctionDef | None:
-    functions = (node for node in reversed(source.tree.body) if isinstance(node, ast.FunctionDef))
-    return next((function for function in functions if function.name in names), None)
+    """Whichever of these functions is defined last."""
+    defined = filter(None, map(source.functions.get, names))
+    return max(defined, key=lambda function: function.lineno, default=None)
 
 
 def _of_rules(report: Report) -> Iterator[Finding]:

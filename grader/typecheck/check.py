@@ -163,12 +163,8 @@ def _probe(function: Function) -> str:
     )
 
 
-def _definitions(source: Source) -> dict[str, ast.FunctionDef]:
-    return {node.name: node for node in source.tree.body if isinstance(node, ast.FunctionDef)}
-
-
 def _signature(message: Message, function: Function, source: Source) -> Iterator[Remark]:
-    definition = _definitions(source).get(function.name)
+    definition = source.functions.get(function.name)
     curried = (definition is None or definition.decorator_list) and _uses_untyped_toolz(source)
     vague = re.search(r"\bAny\b", message["message"]) and not curried
     if message["severity"] == "error" or vague:
@@ -183,7 +179,7 @@ def _counts(
     """Whether a message is an error of the student's, in what this hand-in covers."""
     if message["severity"] != "error" or source.name not in files_for(tasks):
         return False
-    for name, function in _definitions(source).items():
+    for name, function in source.functions.items():
         inside = function.lineno <= message["line"] <= (function.end_lineno or 0)
         task = TASK_OF.get(name)
         if inside and task and task.file == source.name and task.id not in tasks:
