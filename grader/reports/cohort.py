@@ -62,7 +62,7 @@ class Cohort:
             *(report.student.notes if report.student else ()),
             *(f"{correction.file} was corrected." for correction in report.corrections),
             *(remark.message for remark in report.evidence.remarks if remark.task),
-            *(summary.decision(o) for o in report.overrides if not summary.has_a_line(o, report)),
+            *map(summary.decision, summary.other_decisions(report)),
             *map(summary.line, report.lines),
         ]
         return [note if note.endswith((".", "!", "?")) else f"{note}." for note in notes]

@@ -26,7 +26,7 @@ def _lines(report: Report, files: Collection[str], console: Console) -> Iterator
     others = {**report.by_hand, **{p: m for p, m in report.marks.items() if p not in TASKS}}
     said = [f"{name}: {summary.out_of(mark)}" for name, mark in others.items()]
     said += [summary.line(line) for line in report.lines]
-    said += [summary.decision(o) for o in report.overrides if not summary.has_a_line(o, report)]
+    said += map(summary.decision, summary.other_decisions(report))
     said += [f"Your instructor's correction of {c.file} was marked." for c in report.corrections]
     said += [remark.message for remark in evidence.remarks if remark.file in files]
     said += [summary.located(f) for f in evidence.types.findings if f.file in files]

@@ -144,7 +144,12 @@ def line(step: Line) -> str:
     return f"{step.reason} ({step.change:+g})"
 
 
-def has_a_line(override: Override, report: Report) -> bool:
+def other_decisions(report: Report) -> list[Override]:
+    """The overrides that no step towards the total already explains."""
+    return [override for override in report.overrides if not _has_a_line(override, report)]
+
+
+def _has_a_line(override: Override, report: Report) -> bool:
     """Whether one of the steps towards the total already gives this override's reason."""
     on_total = override.task in ("total", "cap")
     return on_total and any(step.reason.endswith(f": {override.reason}") for step in report.lines)
@@ -162,5 +167,5 @@ def one_line(report: Report) -> str:
         f"{task} {words}" for task, words in verdicts if not words.startswith(("passed", "decided"))
     ]
     parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
-    parts += [decision(o) for o in report.overrides if not has_a_line(o, report)]
+    parts += map(decision, other_decisions(report))
     return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(line, report.lines)])
