@@ -1,6 +1,5 @@
 """The results folder, and what one run must tell the next."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from grader.disk import write
 from grader.errors import InputError
 from grader.lms.upload import Written
 from grader.store import Store
+from grader.version import short_hash
 
 FORMAT = 1
 _OUTPUTS = ("grades.csv", "index.html", "reports", "submissions", "evidence")
@@ -55,7 +55,7 @@ def file_stems(ids: Iterable[str]) -> dict[str, str]:
         stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^\.|[. ]$', "_", id_)
         stem = stem.encode("utf-8")[:150].decode("utf-8", "ignore")
         if stem != id_ or not stem or stem.casefold() in used or re.match(_WINDOWS_DEVICES, stem):
-            stem = f"{stem.replace('.', '_')}-{hashlib.sha256(id_.encode('utf-8')).hexdigest()[:8]}"
+            stem = f"{stem.replace('.', '_')}-{short_hash(id_.encode('utf-8'))}"
         used.add(stem.casefold())
         stems[id_] = stem
     return stems
