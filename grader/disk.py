@@ -2,11 +2,17 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from grader.errors import InputError
+
+
+def is_windows_device(name: str) -> bool:
+    """Whether Windows would take a file of this name for a device."""
+    return bool(re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", name))
 
 
 def read_input(path: Path, limit: int) -> bytes:

@@ -1,7 +1,7 @@
-"""The values that move along the pipeline: files, then Evidence, then Report."""
+"""The values that examining makes of a submission's files: Evidence, and its pieces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Literal
 
@@ -11,18 +11,6 @@ RULES = ("rebind", "mutable-data", "mutation", "loop", "escape")
 Files = Mapping[str, bytes]
 Pos = tuple[int, int]
 Status = Literal["passed", "failed", "ungraded"]
-
-
-@dataclass(frozen=True)
-class Student:
-    """Who handed in, and what intake has to say about the hand-in."""
-
-    id: str
-    name: str
-    late: bool = False
-    notes: tuple[str, ...] = ()  # each guess that intake made
-    flags: tuple[str, ...] = ()  # what is amiss with the files
-    minutes_late: float | None = None  # None if it is not known
 
 
 @dataclass(frozen=True)
@@ -195,69 +183,3 @@ class Evidence:
     def complete(self) -> bool:
         """Whether the grader managed every check."""
         return "ungraded" not in (self.types.status, *(task.status for task in self.tasks))
-
-
-@dataclass(frozen=True)
-class Override:
-    """An instructor's decision. `task` is a part, the total, extension, late, cap or comment."""
-
-    student: str
-    task: str
-    mark: float | None
-    adjustment: float | None
-    reason: str
-    days: float | None = None
-    file: str | None = None
-    line: int | None = None
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A score out of a maximum. The score is None until there is evidence for one."""
-
-    score: float | None
-    max_score: float
-
-
-@dataclass(frozen=True)
-class Line:
-    """A penalty, deduction or cap: one step from the sum of the marks to the total."""
-
-    reason: str
-    change: float
-
-
-@dataclass(frozen=True)
-class Correction:
-    """How a file that was marked differs from the one that was handed in."""
-
-    file: str
-    difference: str
-
-
-@dataclass(frozen=True)
-class Concern:
-    """Something for a person to decide, and how to settle it."""
-
-    text: str
-    step: str
-    row: str = ""  # of an overrides file, if one would settle it
-    about: str = ""  # the `task` of such a row
-
-
-@dataclass(frozen=True)
-class Report:
-    """Evidence, and what the rubric and the overrides make of it."""
-
-    evidence: Evidence
-    total: Mark
-    marks: dict[str, Mark]  # by task, and "types"
-    penalties: dict[str, str | float]  # by rule broken: "tasks", "warning" or marks deducted
-    overrides: tuple[Override, ...] = ()
-    student: Student | None = None
-    by_hand: dict[str, Mark] = field(default_factory=dict)
-    lines: tuple[Line, ...] = ()
-    warnings: tuple[str, ...] = ()  # about overrides that cannot do what was meant
-    rubric: str = ""  # its id
-    corrections: tuple[Correction, ...] = ()
-    concerns: tuple[Concern, ...] = ()

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.tasks import TASKS, covered
-from grader.disk import read_input
+from grader.disk import is_windows_device, read_input
 from grader.errors import InputError, suggestion
 from grader.model import PUBLIC_SEED, RULES, Settings
 from grader.text import brief, decode, unix_lines
 from grader.version import short_hash
 
 FORMAT = 1
+MAX_BYTES = 64 * 1024
 COURSE_RUBRIC = Path(__file__).with_name("course.toml")  # only a kit's grader has one
 
 
@@ -60,6 +61,8 @@ class Rubric:
     due: datetime | None = None
     late: Late | None = None
     by_hand: Mapping[str, float] = field(default_factory=dict)
+    cap: float | None = None
+    tutors: tuple[str, ...] = ()
 
     @property
     def parts(self) -> dict[str, float]:
@@ -72,14 +75,20 @@ class Rubric:
         return sum(self.parts.values()) + sum(self.by_hand.values())
 
     @cached_property
+    def maxima(self) -> dict[str, float]:
+        """The maximum of each mark that a person can decide."""
+        return {**self.parts, **self.by_hand, "total": self.maximum}
+
+    @cached_property
     def id(self) -> str:
         """A short name for this policy. It gives nothing of the seed away."""
         return short_hash(as_toml(self.public).encode("utf-8"))
 
     @property
     def public(self) -> "Rubric":
-        """The rubric less the private seed, and less the demand that a laptop may not meet."""
-        return replace(self, seed=None, base=replace(self.base, require_isolation=False))
+        """The rubric less the seed, the tutors, and the demand that a laptop may not meet."""
+        base = replace(self.base, require_isolation=False)
+        return replace(self, seed=None, tutors=(), base=base)
 
     def settings(self, seed: int | None = None) -> Settings:
         """The settings for a run: with `seed`, or else the rubric's, or else the public one."""
@@ -105,6 +114,18 @@ def _is_modules(value: Any) -> bool:
 
 def _is_tasks(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(str(v).lower() in TASKS for v in value)
+
+
+def _is_people(value: Any) -> bool:
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        return False
+    return all(map(is_staff_name, value)) and len(set(map(str.casefold, value))) == len(value)
+
+
+def is_staff_name(name: str) -> bool:
+    """Whether a name can also name a file of decisions, on every system."""
+    fits = re.fullmatch(r"\w([\w .@'-]{0,58}\w)?", name)
+    return bool(fits) and not is_windows_device(name)
 
 
 Schema = Mapping[str, tuple[Callable[[Any], object], str]]
@@ -133,6 +154,8 @@ _TABLES: Mapping[str, Schema] = {
             "a time without quotes, such as 2026-03-09T16:00:00",
         ),
         "tasks": (_is_tasks, f"a list of some of {', '.join(TASKS)}, each in quotes"),
+        "cap": _MARK,
+        "tutors": (_is_people, 'a list of different names, such as ["tutor1", "tutor2"]'),
     },
     "late": {
         "grace_minutes": (_between(0, 100_000), "a number from 0 to 100000"),
@@ -158,14 +181,32 @@ def load(path: Path | None) -> Rubric:
     """The rubric in a file. Without one: that of the kit, or else the assignment's defaults."""
     if path is None and not COURSE_RUBRIC.exists():
         return Rubric()
+    path = path or COURSE_RUBRIC
+    rubric = parse(read_input(path, MAX_BYTES), path)
+    require_runnable(rubric, path)
+    return rubric
+
+
+def parse(data: bytes, path: Path) -> Rubric:
+    """The rubric that these bytes state. `path` is where they came from."""
     import tomllib
 
-    path = path or COURSE_RUBRIC
     try:
-        text = unix_lines(decode(read_input(path, 64 * 1024))).replace("\xa0", " ")
-        return _parse(tomllib.loads(text))
+        return _parse(tomllib.loads(unix_lines(decode(data)).replace("\xa0", " ")))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def require_runnable(rubric: Rubric, path: Path) -> None:
+    """Stop unless this Python can run submissions under the rubric."""
+    if rubric.base.python > sys.version_info[:2]:
+        python = "{}.{}".format(*rubric.base.python)
+        raise InputError(f"{path}: the course uses Python {python}, so run the grader with that.")
+    for name in rubric.base.imports:
+        from importlib.util import find_spec
+
+        if not find_spec(name.partition(".")[0]):
+            raise InputError(f"{path}: `extra_imports` names `{name}`, which is not installed.")
 
 
 def _parse(data: Mapping[str, Any]) -> Rubric:
@@ -174,14 +215,7 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
         _checked(top.get(t, {}), _TABLES[t], f" in [{t}]") for t in _TABLES
     )
     python = (3, int(str(top.get("python", "3.11"))[2:]))
-    if python > sys.version_info[:2]:
-        raise ValueError(f"the course uses Python {top['python']}, so run the grader with that.")
     imports = tuple(map(str, top.get("extra_imports", ())))
-    for name in imports:
-        from importlib.util import find_spec
-
-        if not find_spec(name.partition(".")[0]):
-            raise ValueError(f"`extra_imports` names `{name}`, which is not installed.")
     chosen = [str(task).lower() for task in course.get("tasks", TASKS)]
     tasks = () if set(chosen) == set(TASKS) else tuple(task for task in TASKS if task in chosen)
     switches = {key: top[key] for key in ("follow_through", "require_isolation") if key in top}
@@ -193,9 +227,11 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
         top.get("seed"),
         base,
         brief(course.get("name", "")),
-        course["due"].replace(tzinfo=None) if "due" in course else None,
+        course.get("due"),
         Late(**late) if late else None,
         _by_hand(top.get("by_hand", {})),
+        course.get("cap"),
+        tuple(course.get("tutors", ())),
     )
     if not any(rubric.parts.values()):
         raise ValueError("[marks] gives no marks at all.")
@@ -247,9 +283,16 @@ def as_toml(rubric: Rubric) -> str:
 
     course = table(
         "course",
-        {"name": rubric.course, "due": rubric.due, "tasks": base.tasks},
+        {
+            "name": rubric.course,
+            "due": rubric.due,
+            "tasks": base.tasks,
+            "cap": rubric.cap,
+            "tutors": rubric.tutors,
+        },
         'name = "Functional Programming, coursework 2"\n'
-        'due = 2026-03-09T16:00:00\ntasks = ["1a", "1b", "1c"]',
+        'due = 2026-03-09T16:00:00\ntasks = ["1a", "1b", "1c"]\ncap = 4\n'
+        'tutors = ["tutor1", "tutor2"]',
     )
     late = table(
         "late",
@@ -291,14 +334,16 @@ require_isolation = {json.dumps(base.require_isolation)}
 time_factor = {base.time_factor}  # multiplies every CPU limit
 memory_mb = {base.memory_mb}
 
-# `due` is in the zone of the download's times. `tasks` is what this hand-in covers, if not all.
+# `due` is in the zone of the download's times. For git clones give it a zone, as in 16:00:00+01:00.
+# `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone can score, as in a
+# resit. The review desk gives each of the `tutors` an even share of the class.
 {course}
 
 # Without this table, lateness costs nothing. The percentage is of the maximum, for each day
 # begun after the grace period. `cap` is the most that a late hand-in can score.
 {late}
 
-# Marks that a person gives, in the overrides, under names of your choosing.
+# Marks that a person gives, under names of your choosing.
 {by_hand}
 """
 

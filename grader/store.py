@@ -43,6 +43,11 @@ def key(files: Files, settings: Settings, *subject: object) -> str:
     return hashlib.sha256(inputs).hexdigest()[:32]
 
 
+def evidence_key(files: Files, settings: Settings, only: Collection[str]) -> str:
+    """The name for the evidence on these tasks of a submission."""
+    return key(files, settings, sorted(only))
+
+
 def _digest(name: str, data: bytes) -> str:
     return hashlib.sha256(name.encode("ascii") + data).hexdigest()
 
@@ -82,13 +87,18 @@ class Store:
 
     def evidence(self, files: Files, settings: Settings, only: Collection[str]) -> Evidence | None:
         """The evidence on these tasks of a submission, as this version of the grader gives it."""
-        stored = self.load(key(files, settings, sorted(only)), Evidence, settings)
+        return self.evidence_named(evidence_key(files, settings, only), settings)
+
+    def evidence_named(self, name: str, settings: Settings) -> Evidence | None:
+        """The evidence that is stored under `name`, whichever Python made it."""
+        stored = self.load(name, Evidence, settings)
         return stored and replace(stored, version=version())
 
     def keep(self, files: Files, settings: Settings, evidence: Evidence) -> None:
-        """Store a submission's evidence, to be found by `evidence`."""
-        only = sorted(task.id for task in evidence.tasks)
-        self.save(key(files, settings, only), evidence, durable=self.keeps_timeouts)
+        """Store a submission's evidence for `evidence` to find, unless the grader was at fault."""
+        if evidence.complete:
+            name = evidence_key(files, settings, [task.id for task in evidence.tasks])
+            self.save(name, evidence, durable=self.keeps_timeouts)
 
     def prune(self) -> None:
         """Delete the oldest entries, until the rest take no more than MOST_BYTES."""

@@ -11,9 +11,10 @@ from unicodedata import normalize
 
 from grader.disk import read_input
 from grader.errors import InputError
-from grader.text import brief, decode
+from grader.text import brief, decode, harmless
 
 MAX_BYTES = 20 << 20
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,11 @@ class Table:
     """A header, the rows under it with their line numbers, and how the file was saved."""
 
     path: Path
+    data: bytes
     header: list[str]
     rows: list[tuple[int, list[str]]]
     delimiter: str
     newline: str
-    bom: bool
 
     def column(self, *names: str) -> int | None:
         """Where the first of these columns is, whatever its case and spacing."""
@@ -42,7 +43,8 @@ class Table:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, lineterminator=self.newline)
         writer.writerows(rows)
-        return text.getvalue().encode("utf-8-sig" if self.bom else "utf-8")
+        has_bom = self.data.startswith(codecs.BOM_UTF8)
+        return text.getvalue().encode("utf-8-sig" if has_bom else "utf-8")
 
 
 def heading(cell: str) -> str:
@@ -65,9 +67,63 @@ def parse_number(text: str) -> float | None:
     return float(plain) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?)?", plain) else None
 
 
+def is_ambiguous(text: str) -> bool:
+    """Whether a number's one mark could part either thousands or decimals, as in `1,000`."""
+    return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark of the first of these that is a number, and leaves no doubt.
+
+    >>> decimal_mark(["1,000", "N/A", "7.5"]), decimal_mark(["1,000", "7"])
+    ('.', None)
+    """
+    for text in texts:
+        found = re.search(r"([.,])\d+$", text)
+        if found and not is_ambiguous(text) and parse_number(text) is not None:
+            return found[1]
+    return None
+
+
+def number_with(decimal: str, text: str) -> float | None:
+    """A number in a file whose decimal mark is known.
+
+    >>> number_with(".", "1,000"), number_with(",", "1,000"), number_with(".", "7,5")
+    (1000.0, 1.0, 7.5)
+    """
+    if is_ambiguous(text) and decimal not in text:
+        return float(re.sub(r"[.,]", "", text))
+    return parse_number(text)
+
+
+def no_formula(text: str) -> str:
+    """Text for a cell, which no spreadsheet will run."""
+    line = harmless(text).replace("\n", " ")
+    return f"'{line}" if line.lstrip().startswith(_FORMULA_STARTS) else line
+
+
+def as_typed(text: str) -> str:
+    """A cell's text without the mark that `no_formula` puts before it."""
+    is_marked = text.startswith("'") and text[1:].lstrip().startswith(_FORMULA_STARTS)
+    return text[1:] if is_marked else text
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Rows as the grader's own CSV files have them."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
 def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> Table:
     """Read a CSV file, finding its delimiter and header. `wanted` describes that header."""
-    data = read_input(path, MAX_BYTES)
+    return parse_table(read_input(path, MAX_BYTES), path, is_header, wanted)
+
+
+def parse_table(
+    data: bytes, path: Path, is_header: Callable[[list[str]], bool], wanted: str
+) -> Table:
+    """The same, for bytes that came from `path`."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook or a zip. Save it as CSV.")
     text = decode(data)
@@ -81,9 +137,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
             if header:
                 rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
                 newline = "\r\n" if "\r\n" in text else "\n"
-                return Table(
-                    path, header, rows, delimiter, newline, data.startswith(codecs.BOM_UTF8)
-                )
+                return Table(path, data, header, rows, delimiter, newline)
         except csv.Error as error:
             if header:
                 raise InputError(

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -49,7 +50,7 @@ def brief(text: str, width: int = 200) -> str:
     return line if len(line) <= width else line[: width - 3] + "..."
 
 
-def listing(words: list[str] | tuple[str, ...]) -> str:
+def listing(words: Sequence[str]) -> str:
     """Words as English lists them.
 
     >>> listing(["1a", "1b", "2a"])
@@ -65,3 +66,27 @@ def number(value: float | None) -> str:
     ('9', '0.67', '')
     """
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(amount: float, noun: str) -> str:
+    """An amount with its noun, in the plural where English wants that.
+
+    >>> counted(1, "day"), counted(0.5, "mark")
+    ('1 day', '0.5 marks')
+    """
+    return f"{number(amount)} {noun}" if amount == 1 else f"{number(amount)} {noun}s"
+
+
+def first_few(items: Sequence[str], most: int = 10) -> str:
+    """Some items, and how many more there are.
+
+    >>> first_few(["a", "b", "c"], 2)
+    'a; b; and 1 more'
+    """
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return "; ".join([*items[:most], *rest])
+
+
+def sentence(text: str) -> str:
+    """`text` with a full stop, unless it already ends as a sentence does."""
+    return text if text.endswith((".", "!", "?")) else f"{text}."

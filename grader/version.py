@@ -42,7 +42,7 @@ def package_files() -> Mapping[str, bytes]:
 
 def short_hash(*parts: bytes) -> str:
     """Eight characters that tell one version of something from another."""
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:8]
+    return sha256(b"".join(parts))[:8]
 
 
 @cache
@@ -53,7 +53,7 @@ def version() -> str:
 
 def engine(imports: Iterable[str] = ()) -> str:
     """What stored evidence depends on: the code that makes it, Python and the libraries."""
-    libraries = map(installed, ("mypy", "pyrsistent", "toolz", *imports))
+    libraries = [*map(installed, ("mypy", "pyrsistent", "toolz")), *map(_contents, imports)]
     return " ".join([_engine_code(), "{}.{}".format(*sys.version_info), *libraries])
 
 
@@ -76,6 +76,30 @@ def installed(module: str) -> str:
     return max((item for item in os.listdir(beside) if item.startswith(f"{name}-")), default=name)
 
 
+@cache
+def _contents(module: str) -> str:
+    """A digest of an extra import's files. A course's own module changes with no new version."""
+    from importlib.util import find_spec
+    from pathlib import Path
+
+    name = module.partition(".")[0]
+    spec = None if name in sys.stdlib_module_names else find_spec(name)
+    if not spec:
+        return name
+    folders = spec.submodule_search_locations or ()
+    paths = [path for folder in folders for path in Path(folder).rglob("*")]
+    digest = hashlib.sha256()
+    for path in sorted(paths) or [Path(spec.origin or "")]:
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
+    return f"{name}+{digest.hexdigest()[:8]}"
+
+
+def sha256(data: bytes) -> str:
+    """The digest by which a file is known."""
+    return hashlib.sha256(data).hexdigest()
+
+
 def hashes(files: Files) -> dict[str, str]:
     """The SHA-256 of each file."""
-    return {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
+    return {name: sha256(files[name]) for name in sorted(files)}

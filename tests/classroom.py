@@ -1,16 +1,21 @@
 """Runs `batch` in this process. Unless it is `real`, no code runs: a file states its mark."""
 
 import csv
+import html
 import io
+import json
 import re
+import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 
 from grader.assignment.tasks import TASKS, covered
 from grader.batch import executors, run
 from grader.cli.main import main
 from grader.model import Behaviour, Evidence, Failure, Kind, Types
-from grader.version import hashes
+from grader.version import hashes, version
 from tests.support import write_tree, zip_of
+
+HEADER = "student,task,mark,adjustment,days,file,line,reason\n"
 
 
 def worth(marks, tag=""):
@@ -34,12 +39,15 @@ def pretend(files, settings, *rest):
         Behaviour(t, "passed") if t in passed else Behaviour(t, "failed", wrong)
         for t in covered(settings)
     )
-    return Evidence("", settings.seed, hashes(files), "full", tuple(tasks), (), Types("passed"))
+    return Evidence(
+        version(), settings.seed, hashes(files), "full", tuple(tasks), (), Types("passed")
+    )
 
 
 class Classroom:
     def __init__(self, home, monkeypatch, real=False):
         self.home, self.out, self.said = home, home / "results", ""
+        self.may_fail = False
         if not real:
             monkeypatch.setattr(executors, "grade", pretend)
             monkeypatch.setattr(run, "isolation_notice", lambda settings: "")
@@ -48,14 +56,18 @@ class Classroom:
         """Run on a new download, or the last. Each of `texts` is a file for its own flag."""
         if download is not None:
             write_tree(self.home, {"download.zip": zip_of(download)})
-        args = ["batch", self.home / "download.zip", "--out", self.out, "--jobs", 1, *options]
+        return self.again(self.home / "download.zip", *options, **texts)
+
+    def again(self, *options, **texts):
+        """Run on what the folder holds."""
+        args = ["batch", *options, "--out", self.out, "--jobs", 1]
         for name, text in texts.items():
             write_tree(self.home, {name: text.encode()})
             args += [f"--{name.rstrip('2')}", self.home / name]
         with redirect_stdout(said := io.StringIO()), redirect_stderr(said):
             status = main(list(map(str, args)))
         self.said = " ".join(said.getvalue().split())
-        assert status != 3, self.said
+        assert status != 3 or self.may_fail, self.said
         return status
 
     def text(self, name):
@@ -68,8 +80,55 @@ class Classroom:
     def scores(self):
         return {row["id"]: row["score"] for row in self.table("grades.csv")}
 
+    @property
+    def record(self):
+        return json.loads(self.text("batch.json"))
+
     def review(self, id_):
         return next(row["review"] for row in self.table("grades.csv") if row["id"] == id_)
+
+    def decide(self, rows, name="tutor1"):
+        """Add rows to a person's file of decisions."""
+        path = self.out / "decisions" / f"{name}.csv"
+        old = (
+            path.read_bytes() if path.exists() else HEADER.replace("\n", ",by,when,note\n").encode()
+        )
+        write_tree(path.parent, {path.name: old + f"{rows}\n".encode()})
+
+    def ways(self, id_):
+        """The rows that the overview offers for a student's items, by each way's label."""
+        found = re.findall(r'<p>([^\n]*?):(<br><code class="row">.*?)</p>', self.text("index.html"))
+        rows = {
+            html.unescape(label): html.unescape("\n".join(re.findall(r'"row">(.*?)</code>', code)))
+            for label, code in found
+            if f'"row">{id_},' in code
+        }
+        return rows
+
+    def settle(self, id_, label):
+        """Settle one item as the overview says, by the way whose label has these words."""
+        ways = self.ways(id_)
+        matching = [rows for said, rows in ways.items() if label in said]
+        assert matching, list(ways)
+        self.decide(matching[0])
+
+    def uploaded(self, key="Identifier", column="Grade"):
+        """The grade that each row of the upload's files is sent."""
+        names = [path.name for path in self.out.glob("upload*.csv")]
+        return {row[key]: row[column] for name in names for row in self.table(name)}
+
+    def feedback(self):
+        """The entries of feedback.zip."""
+        if not (self.out / "feedback.zip").exists():
+            return {}
+        with zipfile.ZipFile(self.out / "feedback.zip") as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    def files(self):
+        """Every file of the folder but its cache and its lock."""
+        found = {path.relative_to(self.out).as_posix(): path for path in self.out.rglob("*")}
+        kept = (name for name in found if not name.startswith(("evidence", ".lock")))
+        return {name: found[name].read_bytes() for name in kept if found[name].is_file()}
 
     def history(self, id_):
         rows = self.table("history.csv")

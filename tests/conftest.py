@@ -7,6 +7,7 @@ from grader.assignment import cases
 from grader.examine import submission
 from grader.model import Settings, Types
 from grader.runner.sandbox import Sandbox
+from tests.classroom import Classroom
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -27,6 +28,11 @@ def cache(tmp_path_factory):
 def sandbox():
     with Sandbox() as shared:
         yield shared
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch):
+    return Classroom(tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def test_from_a_moodle_download_to_its_upload(tmp_path):
     rows = [(r["name"], r["score"], r["late"]) for r in grades(out).values()]
     assert rows == [("Sample One", "1", "yes"), ("Sample Three", "", ""), ("'=Sample()", "1", "")]
     upload = csv.DictReader((out / "upload.csv").read_text(encoding="utf-8").splitlines())
-    assert [row["Grade"] for row in upload] == ["5.00", "3.00", ""]
+    assert [row["Grade"] for row in upload] == ["5.00"]
     with zipfile.ZipFile(out / "feedback.zip") as feedback:
         assert feedback.namelist() == ["Sample One_11_assignsubmission_file_/feedback.html"]
 
@@ -94,7 +94,7 @@ def test_a_killed_run_resumes_and_a_second_run_is_kept_out(tmp_path):
             assert first.poll() is None
             time.sleep(0.02)
         first.kill()
-    with folder.Folder(out).locked():
+    with folder.locked(out):
         assert "Another run" in cli(*args).stderr
     next(out.glob("evidence/*.json")).write_bytes(b'{"format": 1, "evi')
     assert cli(*args).returncode == 0
@@ -110,7 +110,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
         "--jobs",
         "1",
     ]
-    room = iter(range(4))
+    room = iter(range(2))
 
     def fsync(fd):
         if next(room, None) is None:
@@ -125,7 +125,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
 def test_a_folder_of_other_things_is_not_written_over(tmp_path):
     source = stubs(tmp_path / "submissions", 2)
     assert cli("batch", source, "--out", tmp_path).returncode == 2
-    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 2}'})
+    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 3}'})
     assert "no batch.json" in cli("batch", source, "--out", tmp_path / "site").stderr
     assert "later grader" in cli("batch", source, "--out", tmp_path / "later").stderr
 

@@ -28,11 +28,6 @@ Sample, Two;12;two;A;7,00;EX;70,00
 ONE, TWO = (f"Sample {who}_assignsubmission_file/" for who in ("One_11", "Two_12"))
 
 
-@pytest.fixture
-def room(tmp_path, monkeypatch):
-    return Classroom(tmp_path, monkeypatch)
-
-
 def grades(room, column="Grade"):
     return [row[column] for row in room.table("upload.csv")]
 
@@ -41,24 +36,19 @@ def test_moodle_gets_a_scaled_grade_and_an_escaped_comment(room):
     decision = "student,task,adjustment,reason\none@example.edu,total,-1,<b> & co"
     room.batch(under(ONE, worth(10)), gradebook=INDIVIDUAL, overrides=decision)
     comment = "Mark: 9/10; Total adjusted: &lt;b&gt; &amp; co (-1)"
-    assert room.text("upload.csv") == INDIVIDUAL.replace(
-        "late,,50.00,Yes,", f"late,45.00,50.00,Yes,{comment}"
-    )
+    header, one, *_ = INDIVIDUAL.splitlines()
+    filled = one.replace("late,,50.00,Yes,", f"late,45.00,50.00,Yes,{comment}")
+    assert room.text("upload.csv").splitlines() == [header, filled]
     assert "1 filled, 0 changed, 0 already right, 0 kept" in room.said
 
 
-def test_a_tutors_grade_is_kept_and_our_own_is_updated(room):
+def test_a_tutors_grade_is_kept_unless_it_is_to_be_replaced(room):
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), gradebook=INDIVIDUAL)
-    assert grades(room) == ["5.00", "3.00", ""]
+    assert room.uploaded() == {"Participant 11": "5.00"}
     assert 'Kept the grade 3.00 and the comment "A tutor\'s words"' in room.review("12")
-    exported = room.text("upload.csv").replace("Mark: 1/10", "<p>Mark: 1/10</p>")
-    room.batch(under(ONE, worth(10)) | under(TWO, worth(2)), gradebook=exported)
-    assert grades(room) == ["50.00", "3.00", ""]
-    assert grades(room, "Feedback comments") == ["Mark: 10/10", "A tutor's words", ""]
-    room.batch(None, gradebook=exported.replace("5.00", "7.00"))
-    assert grades(room)[0] == "7.00"
-    room.batch(None, "--replace-grades", gradebook=exported)
-    assert (grades(room), room.review("12")) == (["50.00", "10.00", ""], "")
+    room.batch(None, "--replace-grades", gradebook=INDIVIDUAL)
+    assert grades(room) == ["5.00", "10.00"]
+    assert room.review("12") == ""
     assert "A tutor's words" in room.said
 
 
@@ -67,14 +57,13 @@ def test_drafts_and_locked_grades_are_flagged(room):
     book = book.replace("3.00,50.00,Yes", ",50.00,No")
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), "--replace-grades", gradebook=book)
     assert ("draft" in room.review("11"), "locked" in room.review("12")) == (True, True)
-    assert grades(room) == ["5.00", "", ""]
+    assert grades(room) == ["5.00"]
 
 
 def test_with_no_match_there_is_no_upload(room):
-    room.batch(under(ONE, worth(1)), gradebook=INDIVIDUAL)
     assert room.batch(under("stranger/", worth(1)), gradebook=INDIVIDUAL) == 1
     assert not (room.out / "upload.csv").exists()
-    assert "Upload" not in room.said
+    assert "nothing to upload" in room.said
 
 
 @pytest.mark.parametrize("delimiter", [";", "\t"])
@@ -85,7 +74,7 @@ def test_canvas_gets_this_assignment_alone(room, delimiter):
         csv.reader(io.StringIO(room.text("upload.csv")), delimiter=";" if delimiter == ";" else ",")
     )
     assert rows[0] == ["Student", "ID", "SIS Login ID", "Section", "Knight's Tour (2)"]
-    assert [row[4] for row in rows[1:]] == ["Manual Posting", "20,00", "16,00", "EX"]
+    assert [row[4] for row in rows[1:]] == ["Manual Posting", "20,00", "16,00"]
     assert "`Knight's Tour (2)`" in room.said
     assert room.table("grades.csv")[0]["name"] == "Sample, One"
 
@@ -129,7 +118,8 @@ def test_a_folder_reused_for_a_later_part_leaves_the_earlier_parts_column_alone(
         == 2
     )
     room.batch(None, *first, gradebook=book.format("4.00"), rubric='[course]\ntasks = ["2b"]')
-    assert grades(room, "Knight's Tour Part 1 (1)") == ["4", "4.00"]
+    assert grades(room, "Knight's Tour Part 1 (1)") == ["4"]
+    assert "Kept the grade 4.00" in room.review("11")
 
 
 def test_canvas_gets_each_students_own_files_back_with_comments(room):
@@ -137,7 +127,7 @@ def test_canvas_gets_each_students_own_files_back_with_comments(room):
         "group_7_11_501_knight1-1.py": worth(1)["knight1.py"],
         "sampletwo_LATE_12_502_w.zip": zip_of(worth(2)),
     }
-    room.batch(files, "--seed", 987654321, gradebook=CANVAS)
+    room.batch(files, "--seed", 987654321, gradebook=CANVAS.replace("EX", ""))
     with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
         assert feedback.namelist() == ["group_11_501_knight1-1.py", "sampletwo_12_502_w.zip"]
         own, zipped = map(feedback.read, feedback.namelist())
@@ -151,9 +141,9 @@ def test_canvas_gets_each_students_own_files_back_with_comments(room):
 def test_a_folder_added_to_a_download_matches_by_email_and_never_merges(room):
     files = under(ONE, worth(1)) | under("three@example.edu/", worth(2))
     room.batch(files, gradebook=INDIVIDUAL)
-    assert grades(room) == ["5.00", "3.00", "10.00"]
+    assert grades(room) == ["5.00", "10.00"]
     room.batch(files | under("11/", worth(4)), gradebook=INDIVIDUAL)
-    assert (len(room.scores), grades(room)) == (3, ["", "3.00", "10.00"])
+    assert (len(room.scores), grades(room)) == (3, ["10.00"])
     assert "another hand-in also belongs to Sample One" in room.review("11")
 
 
@@ -246,15 +236,18 @@ def test_each_mark_lands_in_its_owners_row_or_is_reported(
     if not (room.out / "upload.csv").exists():
         assert int(unplaced[1]) == len(handing_in)
         return
-    after = list(csv.reader(io.StringIO(room.text("upload.csv"))))
-    placed = set()
-    for person, row in zip(people, after[-len(people) :], strict=True):
-        if row[column] != person["tutors_grade"]:
-            assert (person["tutors_grade"], float(row[column])) == ("", owner(person))
-        if row[column] != person["tutors_grade"] or person["tutors_grade"]:
+    header, *sent = csv.reader(io.StringIO(room.text("upload.csv")))
+    assert header == before[0]
+    rows = {tuple(map(str, row[:2])): list(map(str, row)) for row in before}
+    owners = dict(zip(list(rows)[-len(people) :], people, strict=True))
+    placed = {owner(person) for person in people if person["tutors_grade"]}
+    for row in sent:
+        if person := owners.get(tuple(row[:2])):
+            assert person["tutors_grade"] == ""
+            assert float(row[column]) == owner(person)
             placed.add(owner(person))
-        row[column] = person["tutors_grade"]
-    assert after == [list(map(str, row)) for row in before], "no other cell changes"
+            row[column] = ""
+        assert row == rows[tuple(row[:2])], "no other cell changes"
     assert len(handing_in.keys() - placed) <= (int(unplaced[1]) if unplaced else 0)
     if layout in ("moodle", "moodle blind", "canvas", "blackboard", "folders"):
         assert not unplaced
@@ -267,7 +260,7 @@ def test_teams_get_their_marks_and_their_feedback_under_the_groups_id(room):
     files = under("Eulers crew_4_assignsubmission_file/", worth(8))
     room.batch(files, "--column", "Bewertung", gradebook=book, overrides=alone)
     assert (grades(room, "Bewertung"), room.scores) == (
-        ["8.00", "5.00", ""],
+        ["8.00", "5.00"],
         {"4": "8", "4-3": "5"},
     )
     with zipfile.ZipFile(room.out / "feedback.zip") as feedback:

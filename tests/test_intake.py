@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from grader.errors import InputError
 from grader.intake.handin import from_folder
 from grader.lms.download import read_class
+from tests.classroom import worth
 from tests.support import stub, under, write_tree, zip_of
 
 A, B = stub("a"), stub("b")
@@ -38,7 +39,13 @@ def read(folder, files, zipped=True):
 
 
 def by_id(download):
-    return {hand_in.claim.id.text: hand_in.submission for hand_in in download.hand_ins}
+    """Each student's last attempt."""
+    found = {sender.id.text: sent[-1].submission for sender, sent in download.attempts.items()}
+    return dict(sorted(found.items()))
+
+
+def problems(submission):
+    return " ".join([*submission.doubts.values(), *submission.errors])
 
 
 @given(
@@ -67,7 +74,7 @@ def test_everyone_gets_their_own_files_in_any_layout(
         files |= under(LAYOUTS[layout](id_, unicodedata.normalize("NFD", person)), own)
     found = by_id(read(tmp_path_factory.mktemp("class"), files, zipped))
     assert {id_: s.files for id_, s in found.items()} == {id_: stub(id_) for id_ in people}
-    assert all(s.notes and not s.problems for s in found.values())
+    assert all(s.ignored and not problems(s) for s in found.values())
 
 
 @given(st.binary(min_size=1, max_size=8), st.integers(0, 10**6))
@@ -76,15 +83,17 @@ def test_any_damage_to_one_zip_leaves_the_class_whole(tmp_path_factory, junk, at
     data[at % len(data) : at % len(data) + len(junk)] = junk
     found = by_id(read(tmp_path_factory.mktemp("class"), under("a/", A) | {"b.zip": bytes(data)}))
     assert found["a"].files == A
-    assert found["b"].files == B or found["b"].problems or found["b"].missing
+    assert found["b"].files == B or problems(found["b"]) or len(found["b"].files) < 3
 
 
 def test_canvas_names(tmp_path):
     files = under("one_LATE_20417_880124_", A) | under("team_1_20418_880125_2026_", B)
     files |= under("LATE_anon_Xk3pQ_880126_", A) | {"two_20419_text.html": b""}
     files |= under("group_101_20420_880127_", A) | {"six_20421_880128_1900001_knight1.py": b""}
-    found = read(tmp_path, files | {"notes_2026_12_10.txt": b""}).hand_ins
-    assert {h.claim.id.text: (h.claim.name, h.claim.late, h.submission.files) for h in found} == {
+    found = read(tmp_path, files | {"notes_2026_12_10.txt": b""}).attempts.items()
+    assert {
+        who.id.text: (who.name, sent.late, sent.submission.files) for who, (sent,) in found
+    } == {
         "20420": ("group_101", False, A),
         "20421": ("six", False, {"knight1.py": b""}),
         "20417": ("one", True, A),
@@ -96,18 +105,17 @@ def test_canvas_names(tmp_path):
 
 def test_zips_named_with_a_date_are_not_taken_for_canvas(tmp_path):
     files = {"a_2026_03_cw.zip": zip_of(A), "b_2026_03_cw.zip": zip_of(B)}
-    assert len(read(tmp_path, files).hand_ins) == 2
+    assert len(read(tmp_path, files).attempts) == 2
 
 
-def test_blackboard_takes_the_latest_attempt_whole(tmp_path):
+def test_blackboard_keeps_attempts_apart(tmp_path):
     old, new = BB.format("s_one", "08"), BB.format("s_one", "09")
     receipt = "Name: Sample One (s_one)\r\nFiles:\r\n"
     receipt += f"\tOriginal filename: knight1.py\r\n\tFilename: {new}_k.py"
     files = under(old + "_", A) | {f"{new}_k.py": B["knight1.py"], f"{new}.txt": receipt.encode()}
     found = by_id(download := read(tmp_path, files | under(BB.format("s_two", "08") + "_", A)))
-    assert (download.hand_ins[0].claim.name, found["s_two"].files) == ("Sample One", A)
+    assert (next(iter(download.attempts)).name, found["s_two"].files) == ("Sample One", A)
     assert found["s_one"].files == {"knight1.py": B["knight1.py"]}
-    assert "latest of 2" in found["s_one"].notes[0]
 
 
 def special(**fields):
@@ -145,8 +153,9 @@ def nested(depth):
 )
 def test_what_cannot_be_told_or_read_is_flagged_and_not_guessed(tmp_path, files, words):
     found = by_id(read(tmp_path, under("a/", A) | under("b/", files)))
-    assert (found["a"].files, found["b"].with_corrections({})) == (A, None)
-    assert words in " ".join(found["b"].problems)
+    assert found["a"].files == A
+    assert "knight1.py" not in found["b"].files
+    assert words in problems(found["b"])
 
 
 def test_harmless_copies_are_not_ambiguous(tmp_path):
@@ -159,7 +168,8 @@ def test_nobody_and_nothing_vanishes(tmp_path):
     (folder / "c").mkdir()
     (folder / "c" / "knight1.py").symlink_to(folder / "a" / "knight1.py")
     download = read_class(folder)
-    assert [s.with_corrections({}) for s in by_id(download).values()] == [A, {}, None]
+    assert [s.files for s in by_id(download).values()] == [A, {}, {}]
+    assert "is a link" in problems(by_id(download)["c"])
     assert download.strays == ("list.txt belongs to no student.",)
 
 
@@ -187,16 +197,20 @@ def test_a_stray_file_does_not_decide_the_layout(tmp_path, stray):
     assert (download.lms.name, list(by_id(download)), len(download.strays)) == ("folders", ["a"], 1)
 
 
-def test_brightspace_takes_the_latest_attempt_by_its_time_or_says_that_it_cannot(tmp_path):
+def test_brightspace_takes_the_latest_attempt_by_its_time_or_says_that_it_cannot(room):
     def attempts(id_, old, new):
-        return under(f"{id_}-7 - A - B - {old}/", A) | {
-            f"{id_}-7 - A - B - {new}/knight1.py": b"new"
-        }
+        return under(f"{id_}-7 - A - B - {old}/", worth(3)) | under(
+            f"{id_}-7 - A - B - {new}/", worth(7)
+        )
 
     files = attempts(1, "Sep 9, 2024 1215 AM", "Oct 1, 2024 926\u202fPM") | {"index.html": b""}
-    download = read(tmp_path, files | attempts(2, "9 mars 2026 1605", "1 avril 2026 900"))
-    assert (by_id(download)["1"].files, download.strays) == ({"knight1.py": b"new"}, ())
-    assert "which attempt" in by_id(download)["2"].problems[0]
+    room.batch(files | attempts(2, "9 mars 2026 1605", "1 avril 2026 900"))
+    assert room.scores == {"1": "7", "2": ""}
+    assert "index.html belongs" not in room.said
+    assert "which attempt" in room.review("2")
+    room.settle("2", "1 avril")
+    room.again()
+    assert room.scores == {"1": "7", "2": "7"}
 
 
 def test_an_empty_clone_in_a_zip_is_somebody(tmp_path):

@@ -8,15 +8,20 @@ from hypothesis import strategies as st
 
 from grader import rubric
 from grader.assignment.tasks import TASKS
-from grader.batch.overrides import read as read_overrides
+from grader.decisions import Adjust, Cap, Decision, Extend, SetLateness, SetMark
 from grader.errors import InputError
 from grader.marking import mark
-from grader.model import Behaviour, Evidence, Failure, Kind, Override, Student, Types, Violation
+from grader.marks import Student
+from grader.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from tests.support import ROOT
 
 PASSED = tuple(Behaviour(task, "passed") for task in TASKS)
 LOOP = Violation("loop", "knight1.py", 1, 1, "", "", "", ("1c",))
 EVIDENCE = Evidence("", 0, {}, "full", PASSED, (LOOP, LOOP), Types("failed"))
+
+
+def decided(*actions):
+    return [Decision("s", action, "Why") for action in actions]
 
 
 @pytest.fixture
@@ -63,6 +68,8 @@ def test_what_things_are_worth(load, text, total):
         ("seed = ", "line 1"),
         ("[course]\ndue = 2026-03-09", "such as 2026-03-09T16"),
         ('[course]\ntasks = ["1d"]', "some of 1a"),
+        ('[course]\ntutors = ["a", "A"]', "different names"),
+        ('[course]\ntutors = ["../a"]', "different names"),
         ("[by_hand]\ntotal = 1", "cannot be a name"),
         ("[late]\npercent_a_day = 1", "Did you mean `percent_per_day`"),
     ],
@@ -75,54 +82,22 @@ def test_a_bad_rubric_is_explained(load, text, words):
 def test_an_ungraded_task_leaves_no_total_until_it_is_overridden():
     evidence = replace(EVIDENCE, tasks=(Behaviour("1a", "ungraded"), *PASSED[1:]))
 
-    def total(*rows):
-        return mark(evidence, rubric.Rubric(), [Override("", *row, "") for row in rows]).total.score
+    def total(*actions):
+        return mark(evidence, rubric.Rubric(), decided(*actions)).total.score
 
-    assert total() is total(("total", None, 1)) is None
-    assert total(("1a", 0.5, None)) == 7.5
-    assert total(("total", 6, None), ("total", None, -1)) == 5
-    assert total(("1a", 1, None), ("total", None, 99)) == 10
-
-
-def overrides(folder, text):
-    (folder / "o.csv").write_text(text, encoding="utf-8-sig")
-    return read_overrides([folder / "o.csv"], rubric.Rubric())
-
-
-def test_overrides_as_a_spreadsheet_saves_them(tmp_path):
-    text = (
-        "Appeals\nStudent;Task;Mark;Adjustment;Reason\nSAMPLE\xa0ONE;1C;1,5;;why\n;;;;\n9.0;1a;1;;x"
-    )
-    first, second = overrides(tmp_path, text)
-    assert first.override == Override("SAMPLE\xa0ONE", "1c", 1.5, None, "why")
-    assert (second.override.student, second.place[-6:]) == ("9", "line 5")
-
-
-@pytest.mark.parametrize(
-    ("row", "words"),
-    [
-        ("s1,extension,1,,x", "takes days"),
-        ("s1,late,,,x", "give `days`"),
-        ("s1,cap,11,,x", "from 0 to 10"),
-        ("s1,1d,1,,x", "not one of"),
-        ("s1,1a,2,,x", "from 0 to 1"),
-        ("s1,total,+1,,x", "adjustment column"),
-        ("s1,1a,1,1,x", "either"),
-        ("s1,1a,one,,x", "not a number"),
-        ("s1,total,1.2.3,,x", "not a number"),
-        ("s1,1a,1,,", "reason"),
-        ('s1,1a,1,,"x\ns2,1a,1,,y', "quote"),
-    ],
-)
-def test_a_bad_override_is_explained(tmp_path, row, words):
-    with pytest.raises(InputError, match=f"line [23].*{words}"):
-        overrides(tmp_path, f"student,task,mark,adjustment,reason\n{row}\n")
+    assert total() is None
+    assert total(Adjust("total", 1)) is None
+    assert total(SetMark("1a", 0.5)) == 7.5
+    assert total(SetMark("total", 6), Adjust("total", -1)) == 5
+    assert total(SetMark("1a", 1), Adjust("total", 99)) == 10
 
 
 TERM = """
 [course]
 name = "Programmation \\"fonctionnelle\\" \U0001f40e"
 due = 2026-03-09T16:00:00
+tutors = ["tutor1", "Tutor Two"]
+cap = 10
 tasks = ["1A", "1b", "1c", "2a", "2b", "3a", "3b"]
 [late]
 grace_minutes = 10
@@ -132,7 +107,7 @@ cap = 8
 "Code style" = 1
 """
 CLEAN = replace(EVIDENCE, tasks=PASSED[:-1], violations=())
-STYLE = Override("", "code style", 1, None, "Tidy")
+STYLE = SetMark("code style", 1)
 DAY = 24 * 60
 
 
@@ -149,20 +124,26 @@ def test_a_rubric_survives_being_written_again(load):
         (11, [], 8),
         (2 * DAY + 11, [], 7),
         (20 * DAY, [], 0),
-        (2 * DAY, [("extension", None, None, "", 2)], 10),
-        (5 * DAY, [("extension", None, None, "", 2)], 7),
-        (None, [("late", None, None, "", 3)], 7),
-        (DAY, [("late", None, None, "", 0)], 10),
-        (DAY, [("total", None, 1, "")], 8),
-        (DAY, [("total", 9.5, None, "")], 9.5),
-        (0, [("cap", 4, None, "")], 4),
-        (9 * DAY, [("cap", 4, None, "")], 1),
+        (2 * DAY, [Extend(2)], 10),
+        (5 * DAY, [Extend(2)], 7),
+        (None, [SetLateness(3)], 7),
+        (DAY, [SetLateness(0)], 10),
+        (DAY, [Adjust("total", 1)], 8),
+        (DAY, [SetMark("total", 9.5)], 9.5),
+        (0, [Cap(4)], 4),
+        (9 * DAY, [Cap(4)], 1),
     ],
 )
 def test_lateness_extensions_and_caps(load, minutes, decisions, total):
-    made = [STYLE, *(Override("", *row) for row in decisions)]
+    made = decided(STYLE, *decisions)
     report = mark(CLEAN, load(TERM), made, Student("s", "", minutes_late=minutes))
     assert (report.total.score, report.total.max_score) == (total, 10)
+
+
+@pytest.mark.parametrize("actions", [[], [SetMark("total", 9)], [Adjust("total", 1)]])
+def test_the_courses_cap_binds_everyone(load, actions):
+    report = mark(CLEAN, load("[course]\ncap = 4"), decided(*actions), Student("s", ""))
+    assert report.total.score == 4
 
 
 def test_a_mark_by_hand_holds_up_a_total_but_not_a_check(load):
@@ -171,29 +152,16 @@ def test_a_mark_by_hand_holds_up_a_total_but_not_a_check(load):
 
 
 DECISIONS = st.one_of(
-    st.builds(
-        Override,
-        st.just(""),
-        st.sampled_from(["1c", "total", "cap"]),
-        st.floats(0, 2),
-        st.none(),
-        st.just(""),
-    ),
-    st.builds(
-        Override,
-        st.just(""),
-        st.sampled_from(["1c", "total"]),
-        st.none(),
-        st.floats(-30, 30),
-        st.just(""),
-    ),
+    st.builds(SetMark, st.sampled_from(["1c", "total"]), st.floats(0, 2)),
+    st.builds(Cap, st.floats(0, 2)),
+    st.builds(Adjust, st.sampled_from(["1c", "total"]), st.floats(-30, 30)),
 )
 
 
 @given(st.lists(DECISIONS, max_size=4), st.integers(0, 12 * DAY), st.integers(0, 12))
 def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
-    policy = rubric.Rubric(rules={"loop": penalty}, late=rubric.Late(5, 15, 6))
-    report = mark(EVIDENCE, policy, decisions, Student("s", "", minutes_late=minutes))
+    policy = rubric.Rubric(rules={"loop": penalty}, late=rubric.Late(5, 15, 6), cap=9)
+    report = mark(EVIDENCE, policy, decided(*decisions), Student("s", "", minutes_late=minutes))
     rows = [m.score for m in report.marks.values()] + [line.change for line in report.lines]
     assert sum(rows) == pytest.approx(report.total.score, abs=1e-4)
     assert 0 <= report.total.score <= 10
@@ -202,15 +170,15 @@ def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ([("1a", None, 2, "")], "1a 3 out of 1, so it stops at 1"),
-        ([("total", None, -30, "")], "stops at 0"),
-        ([("total", 5, None, ""), ("1a", 0, None, "")], "another row fixes"),
-        ([("extension", None, None, "", 2)], "no [late] table"),
+        ([Adjust("1a", 2)], "1a 3 out of 1, so it stops at 1"),
+        ([Adjust("total", -30)], "stops at 0"),
+        ([SetMark("total", 5), SetMark("1a", 0)], "another row fixes"),
+        ([Extend(2)], "no [late] table"),
     ],
 )
 def test_a_decision_that_cannot_do_what_was_meant_gets_a_warning(rows, words):
-    (warning,) = mark(EVIDENCE, rubric.Rubric(), [Override("", *row) for row in rows]).warnings
-    assert words in warning
+    (misfire,) = mark(EVIDENCE, rubric.Rubric(), decided(*rows)).misfires
+    assert words in misfire.why
 
 
 @pytest.mark.parametrize(("written", "score"), [(0, 0), (2, 0.5), (8, 2)])

@@ -1,21 +1,13 @@
 """A results folder over many runs, with people's decisions in between."""
 
-import zipfile
-
 import pytest
 
 from grader.examine import caller
-from tests.classroom import Classroom, worth
+from tests.classroom import HEADER, Classroom, worth
 from tests.support import GOOD, ROOT, WRONG, appended, edited, stub, under, write_tree
 from tests.test_gradebook import CANVAS, INDIVIDUAL, ONE, TWO
 
-HEADER = "student,task,mark,adjustment,days,file,line,reason\n"
 LATE = "[late]\ngrace_minutes = 10\npercent_per_day = 10\n"
-
-
-@pytest.fixture
-def room(tmp_path, monkeypatch):
-    return Classroom(tmp_path, monkeypatch)
 
 
 def test_a_whole_term(tmp_path, monkeypatch):
@@ -57,7 +49,7 @@ def test_a_whole_term(tmp_path, monkeypatch):
     assert "has changed since this override" in part_1.review("12")
     assert [p.read_bytes() for p in part_1.out.glob("replaced/12/*/*")] == [WRONG["knight1.py"]]
     part_1.batch(None, rubric=rubric, gradebook=part_1.text("upload.csv"))
-    assert [row["Grade"] for row in part_1.table("upload.csv")] == ["50.00"] * 3
+    assert part_1.uploaded() == {"Participant 11": "50.00"}
     assert part_1.history("13") == [
         ("", "", "new files"),
         ("", "1", "decision"),
@@ -72,20 +64,6 @@ def test_a_whole_term(tmp_path, monkeypatch):
     untidy = edited("knight1.py", "    squares = ((", "    unused = []\n    squares = ((", WRONG)
     rest.batch(under(ONE, untidy), rubric='[course]\ntasks = ["2a", "2b", "3a", "3b", "3c"]')
     assert (rest.scores, rest.review("11")) == ({"11": "6"}, "")
-
-
-def test_a_folder_from_release_1_0_0_opens_whole(tmp_path, monkeypatch):
-    zipfile.ZipFile(ROOT / "tests" / "release-1.0.0.zip").extractall(tmp_path)
-    room = Classroom(tmp_path, monkeypatch, real=True)
-    before, uploaded = room.scores, room.text("upload.csv")
-    assert room.batch(None) == 0
-    assert (room.scores, room.table("history.csv")) == (before, []) != ({}, [])
-    assert '"seed": 5,' in room.text("reports/11.json")
-    resubmitted = under(ONE, GOOD) | under(TWO, stub(2))
-    room.batch(resubmitted, "--rubric", tmp_path / "rubric.toml", gradebook=uploaded)
-    assert [row["Grade"] for row in room.table("upload.csv")] == ["97.50", "45.00"]
-    assert "1b set to 0.5" in room.review("11")
-    assert room.history("11") == [("11.5", "19.5", "new files")]
 
 
 def test_an_edit_in_submissions_becomes_a_correction(room):
@@ -130,7 +108,7 @@ def test_replacing_overrides_lists_what_lapses_and_overwrites_no_copy(room):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ("Sample Twin,1a,1,,,,,x", "could be 11 or 12"),
+        ("Sample Twin,1a,1,,,,,x", "could be Sample Twin (11) or Sample Twin (12)"),
         ("11,1a,1,,,,,x\none,1a,0,,,,,y", "earlier row"),
         ("Participant 111,1a,1,,,,,x", "Did you mean `participant 11`"),
     ],

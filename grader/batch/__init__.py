@@ -1,1 +1,1 @@
-"""A whole class: the results folder, the executors, overrides and the gradebook."""
+"""A class, over a term of runs. `run.py` has the three steps: read, plan and commit."""

@@ -1,91 +1,125 @@
-"""Files that an instructor has corrected, which stand in for the student's own on every run."""
+"""Files that a person has put in place of a student's own."""
 
 import difflib
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
-from grader.batch.folder import Folder, file_stems
-from grader.batch.roster import Named, Roster
-from grader.disk import write
+from grader.batch.enrolment import Enrolment
+from grader.batch.folder import CORRECTIONS, SUBMISSIONS
+from grader.batch.inputs import Inputs
+from grader.batch.record import Entry, Record
 from grader.errors import InputError
 from grader.intake.entries import of_folder
 from grader.intake.handin import gather
-from grader.model import Correction, Files
+from grader.model import Files
 from grader.text import decode, harmless, unix_lines
-from grader.version import hashes, short_hash
+from grader.version import sha256
 
-FOLDER = "corrections"
-
-
-@dataclass
-class Corrections:
-    """The corrected files by student id, and what the instructor should hear about them."""
-
-    of: dict[str, Files] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
+_MOST_LINES = 5000
+_MOST_HINTS = 20
 
 
-def read(folder: Folder, roster: Roster, wanted: Collection[str]) -> Corrections:
-    """The corrections. Someone who has one, and is only in the gradebook, is added to `roster`."""
-    found = Corrections(notices=list(_adopt_edits(folder, roster)))
-    ids = {stem: id_ for id_, stem in file_stems(roster.entrants).items()}
-    for path in sorted((folder.path / FOLDER).glob("[!.]*")):
-        try:
-            named = Named(ids[path.name]) if path.name in ids else roster.find(path.name)
-        except ValueError as error:
-            raise InputError(f"{path}: {error}") from None
-        submission = gather(of_folder(path) if path.is_dir() else (), wanted)
-        if submission.unsure:
-            raise InputError(f"{path}: {' '.join(submission.problems)}")
-        if not named or not submission.files:
-            why = "it holds no knight file" if named else "it is not named after a student"
-            found.notices.append(
-                f"{path} is not used: {why}.{roster.hint(path.name) * (not named)}"
-            )
-            continue
-        id_ = named.id or (roster.admit(named.row) if named.row else "")
-        if id_ in found.of:
-            raise InputError(f"{path} and another folder beside it both correct {id_}. Remove one.")
-        found.of[id_] = submission.files
+def read(folder: Path, record: Record) -> dict[str, Files]:
+    """The files in each folder under corrections/. One that cannot be read stops the run."""
+    home = folder / CORRECTIONS
+    if not os.path.lexists(home):
+        if any(record.students[id_].corrections for id_ in record.marks if id_ in record.students):
+            advice = "Restore it. To withdraw every correction, make it again, empty"
+            raise InputError(f"{home} is missing, and marks rest on its files. {advice}.")
+        return {}
+    try:
+        paths = sorted(path for path in home.iterdir() if not path.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"Cannot read {home}: {error.strerror}.") from None
+    found = {}
+    for path in paths:
+        if path.is_file() and record.students.get(path.name, Entry()).corrections:
+            raise InputError(f"{path} should be a folder of corrections, and is a file.")
+        submission = gather(() if path.is_file() else of_folder(path), ())
+        problems = [*submission.doubts.values(), *submission.errors]
+        problems += [f"{each.name} is not a file." for each in _folders_named_as_files(path)]
+        if problems:
+            raise InputError(f"{path}: {' '.join(problems)}")
+        found[path.name] = submission.files
     return found
 
 
-def _adopt_edits(folder: Folder, roster: Roster) -> Iterator[str]:
-    """Make a correction of each edit in submissions/, which is about to be written again."""
-    for id_, stem in file_stems(roster.entrants).items():
-        written, own = folder.record(id_).files, roster.entrants[id_].hand_in.submission.files
-        for name in FILES if id_ in (folder.state.students or ()) else ():
-            copy = folder.path / "submissions" / stem / name
-            data = copy.read_bytes() if copy.is_file() else None
-            if data is None or hashes({name: data})[name] == written.get(name):
-                continue
-            if name in own and _lines(data) == _lines(own[name]):
-                continue
-            target = folder.path / FOLDER / stem / name
-            earlier = _set_aside(folder.path, target, data)
-            write(target, data, durable=True)
-            yield f"{copy} was edited. The edit is now {target}, and is what is marked.{earlier}"
+def _folders_named_as_files(path: Path) -> Iterator[Path]:
+    return (path / name for name in FILES if (path / name).is_dir())
 
 
-def _set_aside(results: Path, correction: Path, new: bytes) -> str:
-    if not correction.is_file() or (old := correction.read_bytes()) == new:
-        return ""
-    version = f"correction-{short_hash(old)}"
-    write(kept := results / "replaced" / correction.parent.name / version / correction.name, old)
-    return f" The correction that it replaces is kept as {kept}."
+def edits(copies: Files, entry: Entry, contents: Mapping[str, bytes]) -> Files:
+    """Those of a student's `copies` in submissions/ that a person has changed.
+
+    A copy that is merely out of date, saved with other line endings or cut short is not one.
+    """
+    changed = {name: data for name, data in copies.items() if sha256(data) not in entry.copies}
+    if not changed:
+        return {}
+    known = [_text(contents[digest]) for digest in entry.copies if digest in contents]
+
+    def is_an_edit(text: str) -> bool:
+        is_cut_short = not text.endswith("\n") and any(old.startswith(text) for old in known)
+        is_known = _lines(text) in map(_lines, known)
+        return bool(text.strip()) and "\0" not in text and not is_cut_short and not is_known
+
+    return {name: data for name, data in changed.items() if is_an_edit(_text(data))}
 
 
-def _lines(data: bytes) -> list[str]:
-    return harmless(unix_lines(decode(data))).splitlines()
+def _text(data: bytes) -> str:
+    return unix_lines(decode(data))
 
 
-def differences(own: Files, corrected: Mapping[str, bytes]) -> tuple[Correction, ...]:
-    """How each corrected file differs from what was handed in."""
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.rstrip().split("\n")]
 
-    def difference(name: str) -> str:
-        old, new = _lines(own.get(name, b""))[:5000], _lines(corrected[name])[:5000]
-        return "\n".join(difflib.unified_diff(old, new, "handed in", "marked", n=2, lineterm=""))
 
-    return tuple(Correction(name, difference(name)) for name in sorted(corrected))
+@dataclass(frozen=True)
+class Corrected:
+    """The corrections by entrant, with the edits that are about to join them."""
+
+    of: Mapping[str, Files]
+    adopted: Mapping[str, Files]  # the edits, by the name of their folder under corrections/
+    notices: tuple[str, ...]
+    news: tuple[str, ...]
+
+
+def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) -> Corrected:
+    """Give each folder of corrections to its student. Pure."""
+    ids = {stem: id_ for id_, stem in stems.items() if id_ in enrolment.entrants}
+    found: dict[str, Files] = {}
+    homes: dict[str, str] = {}
+    notices: list[str] = []
+    for name, files in inputs.corrections.items():
+        place = f"{CORRECTIONS}/{name}"
+        meant = {ids[name]} if name in ids else {whom.id for whom in enrolment.called(name)}
+        if len(meant) > 1:
+            raise InputError(f"{place} could be {' or '.join(sorted(meant))}. Name it by an id.")
+        if not meant:
+            hint = enrolment.hint(name) if len(notices) < _MOST_HINTS else ""
+            notices.append(f"{place} is not used: it is not named after a student.{hint}")
+        elif not files:
+            notices.append(f"{place} is not used: it holds no knight file.")
+        elif (id_ := meant.pop()) in found:
+            raise InputError(f"{place} and {homes[id_]} beside it both correct {id_}. Remove one.")
+        else:
+            found[id_], homes[id_] = files, name
+    adopted, news = {}, []
+    for id_, files in inputs.edits.items():
+        home = homes.get(id_, stems[id_])
+        adopted[home], found[id_] = files, {**found.get(id_, {}), **files}
+        for name in files:
+            news.append(
+                f"{SUBMISSIONS}/{stems[id_]}/{name} was edited. The edit is now "
+                f"{CORRECTIONS}/{home}/{name}, and is what is marked."
+            )
+    return Corrected(found, adopted, tuple(notices), tuple(news))
+
+
+def difference(old: bytes, new: bytes, names: tuple[str, str] = ("handed in", "marked")) -> str:
+    """How one file differs from another, line by line."""
+    before, after = (harmless(_text(data)).splitlines()[:_MOST_LINES] for data in (old, new))
+    return "\n".join(difflib.unified_diff(before, after, *names, n=2, lineterm=""))

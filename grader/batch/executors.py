@@ -4,10 +4,12 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager
 from multiprocessing.connection import wait
 
 from grader.errors import InputError
@@ -52,9 +54,11 @@ def locally(jobs: Jobs, settings: Settings, store: Store, workers: int) -> Resul
     for _ in range(3):
         pool = ProcessPoolExecutor(min(workers, len(left), 61), context, _follow_parent)
         try:
-            names = {
-                pool.submit(grade, left[name], settings, version(), store): name for name in left
-            }
+            with _interrupts_held():
+                names = {
+                    pool.submit(grade, files, settings, version(), store): name
+                    for name, files in left.items()
+                }
             for future in as_completed(names):
                 yield names[future], future.result()
                 del left[names.pop(future)]
@@ -69,6 +73,19 @@ def locally(jobs: Jobs, settings: Settings, store: Store, workers: int) -> Resul
             pool.shutdown(cancel_futures=True)
     for name, files in left.items():
         yield name, no_evidence(files, settings, "The grader's worker processes kept dying.")
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Put off Ctrl-C. Workers that start meanwhile inherit that, so it cannot hit their imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent() -> None:

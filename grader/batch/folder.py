@@ -1,119 +1,94 @@
-"""The results folder, and what one run must tell the next."""
+"""Where things are in a results folder."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock, Timeout
 
-from grader.disk import write
+from grader.disk import is_windows_device
 from grader.errors import InputError
-from grader.lms.upload import Written
-from grader.store import Store
-from grader.version import short_hash
+from grader.version import sha256, short_hash
 
-FORMAT = 1
-_OUTPUTS = ("grades.csv", "index.html", "reports", "submissions", "evidence")
-_WINDOWS_DEVICES = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)"
-Hashes = dict[str, str]  # by file
-
-
-class Record(msgspec.Struct):
-    """What one student's total rested on."""
-
-    files: Hashes = {}  # as handed in
-    corrections: Hashes = {}
-    corrected_from: Hashes = {}  # the student's own files, when each correction was made
-    decisions: dict[str, Hashes] = {}  # each override's digest, and the files that it was made on
-    causes: dict[str, str] = {}  # a digest for each thing that can change a total
-
-
-class State(msgspec.Struct):
-    """batch.json. Release 1.0.0 wrote only the first three fields."""
-
-    format: int
-    seed: int | None
-    marks: dict[str, float | None]  # each total, when a run last finished
-    students: dict[str, Record] | None = None
-    rubric_seed: int | None = None  # the seed that the kept rubric had
-    column: str | None = None  # of the kept gradebook
-    written: dict[str, Written] = {}  # by column and row
-    tasks: tuple[str, ...] = ()  # what those cells were marks for, if not every task
-
-
-class _Format(msgspec.Struct):
-    format: int
+# The record
+RECORD = "batch.json"
+CONTENTS = "record"
+# People's files
+RUBRIC = "rubric.toml"
+OVERRIDES = "overrides.csv"
+ROSTER = "roster.csv"
+DECISIONS = "decisions"
+CORRECTIONS = "corrections"
+# Made from those, on every run
+GRADES = "grades.csv"
+HISTORY = "history.csv"
+OVERVIEW = "index.html"
+REPORTS = "reports"
+SUBMISSIONS = "submissions"
+REPLACED = "replaced"
+UNREAD = "unread"
+FEEDBACK = "feedback.zip"
+LAST_GRADEBOOK = "last-gradebook.csv"
+ROSTER_TO_FILL = "roster-to-fill.csv"
+# A cache
+EVIDENCE = "evidence"
+FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:
     """For each id, a file name that is valid and distinct on every system: the id, if it is."""
     stems: dict[str, str] = {}
     used: set[str] = set()
-    for id_ in ids:
+    for id_ in dict.fromkeys(ids):
         stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^\.|[. ]$', "_", id_)
         stem = stem.encode("utf-8")[:150].decode("utf-8", "ignore")
-        if stem != id_ or not stem or stem.casefold() in used or re.match(_WINDOWS_DEVICES, stem):
+        if stem != id_ or not stem or stem.casefold() in used or is_windows_device(stem):
             stem = f"{stem.replace('.', '_')}-{short_hash(id_.encode('utf-8'))}"
         used.add(stem.casefold())
         stems[id_] = stem
     return stems
 
 
-class Folder:
-    """A results folder. It is not made, or changed, until it is `locked`."""
+def read_if_there(path: Path) -> bytes | None:
+    """The bytes of one of the grader's own files, or None if it is gone."""
+    with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return path.read_bytes()
+    return None
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.store = path, Store(path / "evidence")
-        self.state = self._read()
 
-    def _read(self) -> State:
-        file = self.path / "batch.json"
-        if not file.exists():
-            if clash := next((name for name in _OUTPUTS if (self.path / name).exists()), None):
-                raise InputError(
-                    f"{self.path} holds a `{clash}` but no batch.json. Use a new folder."
-                )
-            return State(FORMAT, None, {}, {})
-        try:
-            text = file.read_text(encoding="utf-8-sig")
-            if msgspec.json.decode(text, type=_Format).format != FORMAT:
-                raise InputError(f"{self.path} was written by a later grader. Upgrade to open it.")
-            return msgspec.json.decode(text, type=State)
-        except (ValueError, msgspec.DecodeError):
-            advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
-            raise InputError(f"{file} is damaged. {advice}.") from None
+class Contents(Mapping[str, bytes]):
+    """Files by their SHA-256: those that were just read, and those that the record keeps."""
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Have the folder to ourselves. The system frees the lock however this process ends."""
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"Another run is using {self.path}. Wait for it to finish.") from None
-        except (FileExistsError, NotADirectoryError, PermissionError) as error:
-            raise InputError(f"Cannot use {self.path} for the results: {error.strerror}.") from None
-        with lock:
-            self.state = self._read()
-            yield
+    def __init__(self, folder: Path, at_hand: Iterable[bytes]) -> None:
+        self._folder = folder / CONTENTS
+        self._known = {sha256(data): data for data in at_hand}
 
-    def save(self) -> None:
-        """Write the state, whole or not at all."""
-        data = msgspec.json.format(msgspec.json.encode(self.state), indent=1)
-        write(self.path / "batch.json", data, durable=True)
+    def __getitem__(self, digest: str) -> bytes:
+        if digest not in self._known:
+            data = read_if_there(self._folder / digest) if digest.isalnum() else None
+            if data is None or sha256(data) != digest:
+                raise KeyError(digest)
+            self._known[digest] = data
+        return self._known[digest]
 
-    def record(self, id_: str) -> Record:
-        """What a student's last total rested on."""
-        return (self.state.students or {}).get(id_, Record())
+    def __iter__(self) -> Iterator[str]:
+        """The files that have been read so far."""
+        return iter(list(self._known))
 
-    def keep(self, name: str, data: bytes) -> Path | None:
-        """Keep a file that the instructor gave. Gives the numbered copy of one that it replaces."""
-        path, copy = self.path / name, None
-        if path.exists() and (old := path.read_bytes()) != data:
-            copies = (re.fullmatch(rf"{path.stem}-(\d+)", p.stem) for p in self.path.iterdir())
-            number = 1 + max((int(match[1]) for match in copies if match), default=0)
-            write(copy := path.with_stem(f"{path.stem}-{number}"), old, durable=True)
-        write(path, data, durable=True)
-        return copy
+    def __len__(self) -> int:
+        return len(self._known)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Have the folder to ourselves. The system frees the lock however this process ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is using {folder}. Wait for it to finish.") from None
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot use {folder} for the results: {error.strerror}.") from None
+    with lock:
+        yield

@@ -1,72 +1,69 @@
-"""history.csv: each change of a total, and its cause."""
+"""history.csv: each change of a total, its cause, and who decided. Pure."""
 
-import csv
-import io
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
-from typing import NamedTuple
 
-from grader.batch.folder import Folder, Record
-from grader.disk import write
-from grader.model import Report
-from grader.reports.data import no_formula
-from grader.rubric import Rubric
+from grader.batch.inputs import Inputs
+from grader.batch.record import Change, Entry
+from grader.marks import Report
+from grader.table import csv_text, no_formula
 from grader.text import number
-from grader.version import short_hash
+from grader.todo import facts
+
+COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
+_FILES, _CORRECTION, _DECISION, _GRADER = "new files", "correction", "decision", "grader"
 
 
-class Change(NamedTuple):
-    """One total, before and after. Each is blank if there was none."""
-
-    id: str
-    name: str
-    before: str
-    after: str
-    why: str
-
-
-def causes(record: Record, rubric: Rubric, grader: str, minutes_late: object) -> dict[str, str]:
+def causes(entry: Entry, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
     """A digest of each thing that a total rests on, by the name that the history gives it."""
     inputs = {
-        "new files": record.files,
-        "correction": record.corrections,
-        "decision": sorted(record.decisions),
-        "rubric": rubric.id,
-        "lateness": (minutes_late or 0) if rubric.late else 0,
-        "grader": grader,
+        _FILES: entry.handed_in.split("-")[:3],
+        _CORRECTION: sorted(each.digest for each in entry.corrections.values()),
+        _DECISION: sorted(entry.decided_by),
+        "rubric": rubric_id,
+        "lateness": float(minutes_late),
+        _GRADER: grader,
     }
-    return {why: short_hash(ascii(v).encode()) for why, v in inputs.items()}
+    return {why: facts(value) for why, value in inputs.items()}
 
 
 def changes(
-    folder: Folder, reports: Mapping[str, Report], records: Mapping[str, Record]
+    inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, Entry]
 ) -> Iterator[Change]:
     """How the totals differ from those of the last run."""
-    before = folder.state.marks
+    before, when = inputs.record.marks, inputs.now.isoformat(" ", "seconds")
     for id_, report in reports.items():
-        if before.get(id_, "absent") == report.total.score:
+        if id_ in before and before[id_] == report.total.score:
             continue
-        record, old = records[id_], folder.record(id_).causes
-        why = [cause for cause, digest in record.causes.items() if old.get(cause) != digest]
-        if id_ not in before or not old:
-            firsts = {"new files": record.files, "correction": record.corrections}
-            why = [
-                cause for cause, some in {**firsts, "decision": record.decisions}.items() if some
-            ]
-            why = why or ["new files"]
+        new = entries[id_]
+        old = inputs.record.students.get(id_, Entry()) if id_ in before else Entry()
         name = report.student.name if report.student else ""
-        totals = (number(before.get(id_)), number(report.total.score))
-        yield Change(id_, name, *totals, "; ".join(why) or "grader")
-    for id_ in (id_ for id_ in before if id_ not in reports):
-        yield Change(id_, "", number(before[id_]), "", "no longer in the class")
+        totals = number(before.get(id_)), number(report.total.score)
+        yield Change(when, id_, name, *totals, "; ".join(_why(old, new)), "; ".join(_who(old, new)))
+    for id_ in before:
+        if id_ not in reports:
+            yield Change(when, id_, "", number(before[id_]), "", "no longer in the class")
 
 
-def append(folder: Folder, new: Sequence[Change]) -> None:
-    """Add to the history. Nothing in it is ever changed."""
-    path, text = folder.path / "history.csv", io.StringIO()
-    old = path.read_bytes() if path.exists() else b"when,who,name,from,to,why\r\n"
-    now = datetime.now().astimezone().isoformat(" ", "seconds")
-    rows = ((now, no_formula(c.id), no_formula(c.name), c.before, c.after, c.why) for c in new)
-    csv.writer(text).writerows(rows)
-    ending = b"" if old.endswith(b"\n") else b"\r\n"
-    write(path, old + ending + text.getvalue().encode("utf-8"), durable=True)
+def _why(old: Entry, new: Entry) -> list[str]:
+    if old.causes:
+        return [why for why, digest in new.causes.items() if old.causes.get(why) != digest] or [
+            _FILES if old.handed_in != new.handed_in else _GRADER
+        ]
+    firsts = {_FILES: new.row is None, _CORRECTION: new.corrections, _DECISION: new.decided_by}
+    return [why for why, is_there in firsts.items() if is_there] or [_FILES]
+
+
+def _who(old: Entry, new: Entry) -> list[str]:
+    """Those who made the new decisions, or else those whose rows have gone."""
+    added = [by for id_, by in new.decided_by.items() if id_ not in old.decided_by]
+    removed = [by for id_, by in old.decided_by.items() if id_ not in new.decided_by]
+    return sorted(set(added or removed) - {""})
+
+
+def as_csv(history: Sequence[Change]) -> str:
+    """The whole history."""
+    rows = (
+        (c.when, no_formula(c.id), no_formula(c.name), c.before, c.after, c.why, no_formula(c.by))
+        for c in history
+    )
+    return csv_text([COLUMNS, *rows])

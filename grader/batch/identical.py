@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from grader import source
@@ -9,11 +10,16 @@ from grader.assignment import tasks
 from grader.model import Evidence
 
 
-def groups(evidence: Mapping[str, Evidence]) -> list[list[str]]:
-    """The ids in each group of two or more. The starter's own code counts for nothing."""
+@cache
+def _starter_statements() -> frozenset[str]:
     starters = {name: Path(tasks.STARTER, name).read_bytes() for name in tasks.FILES}
     parsed = (source.read(name, data, (3, 11)) for name, data in starters.items())
-    given = {digest for file in parsed for digest in source.statement_digests(file)}
+    return frozenset(digest for file in parsed for digest in source.statement_digests(file))
+
+
+def groups(evidence: Mapping[str, Evidence]) -> list[list[str]]:
+    """The ids in each group of two or more. The starter's own code counts for nothing."""
+    given = _starter_statements()
     alike = defaultdict(list)
     for id_, each in evidence.items():
         if own := tuple(digest for digest in each.statements if digest not in given):

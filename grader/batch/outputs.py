@@ -1,80 +1,159 @@
-"""Writes what an instructor takes away from the results folder."""
+"""The files that are made from the record. Each run mends any that is missing or damaged."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
 
 from grader.assignment.tasks import FILES
-from grader.batch.roster import Entrant, Roster
+from grader.batch import feedback
+from grader.batch import folder as names
+from grader.batch.assess import Assessment
+from grader.batch.folder import file_stems, read_if_there
+from grader.batch.plan import Plan
+from grader.batch.record import Attempt
 from grader.disk import write, zipped
-from grader.intake.handin import Submission
-from grader.lms.system import Feedback, Lms
-from grader.model import Files, Report
-from grader.reports import commented, data, pages
+from grader.errors import InputError
+from grader.lms import roster, upload
+from grader.lms.system import who
+from grader.reports import data, pages
 from grader.rubric import Rubric
-from grader.source import MAX_BYTES
-from grader.version import short_hash
+from grader.version import sha256
+
+_SEAL_BYTES = len("<!--  -->\n") + 64
 
 
-def write_report(folder: Path, stem: str, report: Report, marked: Files, rubric: Rubric) -> None:
-    """Write one student's reports, unless they would be the same."""
-    record, page = folder / "reports" / f"{stem}.json", folder / "reports" / f"{stem}.html"
-    text = json.dumps(data.of_report(report), indent=1).encode("ascii")
-    if not (page.exists() and record.exists() and record.read_bytes() == text):
-        record.unlink(missing_ok=True)  # so that a record always vouches for the page beside it
-        write(page, pages.student_page(report, marked, rubric))
-        write(record, text)
+class Written(NamedTuple):
+    """What there is to send, and what to say of the writing."""
+
+    steps: tuple[tuple[Path, str], ...]  # each file for the LMS, in order, and what to do with it
+    remarks: tuple[str, ...]
 
 
-def write_hand_in(folder: Path, stem: str, submission: Submission) -> None:
-    """Write the files as they were handed in, having set aside any that they replace."""
-    home = folder / "submissions" / stem
-    files = {name: own for name, own in submission.files.items() if len(own) <= MAX_BYTES}
-    old = {name: (home / name).read_bytes() for name in FILES if (home / name).is_file()}
-    if old == files:
-        return
-    when = f"{datetime.now():%Y-%m-%d-%H%M%S}-{short_hash(*old.values())}"
-    for name, own in old.items():
-        write(folder / "replaced" / stem / when / name, own, durable=True)
+def write_all(folder: Path, plan: Plan) -> Written:
+    """Write every derived file. The upload goes first, as an old one is the most harmful."""
+    inputs, stems = plan.register.inputs, plan.cohort.stems
+    steps = _write_upload(folder, plan)
+    reports = {}
+    for id_ in plan.cohort.reports:
+        assessment = plan.assessments[id_]
+        reports[id_] = _write_report(folder, stems[id_], assessment, inputs.rubric)
+        if not assessment.candidate.whom.member:
+            _write_hand_in(folder, stems[id_], assessment, inputs.contents)
+    parcel = feedback.parcel(plan, reports)
+    _write_or_remove(folder / names.FEEDBACK, zipped(parcel.entries) if parcel.entries else None)
+    if parcel.entries:
+        steps.append((folder / names.FEEDBACK, parcel.step))
+    if inputs.book:
+        write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
+    for name, table in plan.tables.items():
+        write(folder / name, table)
+    write(folder / names.OVERVIEW, pages.class_page(plan.cohort))
+    return Written(tuple(steps), (*parcel.remarks, *_write_roster(folder, plan)))
+
+
+def _write_or_remove(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    else:
+        write(path, content)
+
+
+def _write_upload(folder: Path, plan: Plan) -> list[tuple[Path, str]]:
+    files, book = plan.upload.files, plan.register.inputs.book
+    for name in (upload.FILE, upload.GRADES_ONLY) if files is not None else ():
+        _write_or_remove(folder / name, (files or {}).get(name))
+    if not files or not book or not any(cell.is_sent for cell in plan.upload.cells):
+        return []
+    is_a_regrade = any(c.is_sent and (c.row.grade or c.row.was_marked) for c in plan.upload.cells)
+    step = f"{book.lms.upload_step} {book.lms.regrade_step if is_a_regrade else ''}".strip()
+    again = "Do the same with this. Its rows have someone else's comment, which it leaves alone."
+    return [(folder / name, step if name == upload.FILE else again) for name in files]
+
+
+def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubric) -> bytes:
+    """Write one student's reports, and give the page. One that is whole and current is kept."""
+    home, fields = folder / names.REPORTS, data.of_report(assessment.report)
+    text = msgspec.json.format(json.dumps(fields).encode("ascii"), indent=1)
+    write(home / f"{stem}.json", text)
+    # The page goes to the student, so its seal must owe nothing to the seed.
+    subject = json.dumps(fields | {"seed": None}).encode("ascii")
+
+    def sealed(body: bytes) -> bytes:
+        return body + f"<!-- {sha256(subject + body)} -->\n".encode("ascii")
+
+    page = read_if_there(home / f"{stem}.html") or b""
+    if page != sealed(page[:-_SEAL_BYTES]):
+        html = pages.student_page(assessment.report, assessment.candidate.work.files, rubric)
+        write(home / f"{stem}.html", page := sealed(html.encode("utf-8", "replace")))
+    return page
+
+
+def _write_hand_in(
+    folder: Path, stem: str, assessment: Assessment, contents: Mapping[str, bytes]
+) -> None:
+    work, hand_in = assessment.candidate.work, assessment.candidate.entrant.hand_in
+    home = folder / names.SUBMISSIONS / stem
     for name in FILES:
-        if name in files:
-            write(home / name, files[name])
-        else:
-            (home / name).unlink(missing_ok=True)
+        if name not in work.lost:
+            _write_or_remove(home / name, work.own.get(name))
+    for attempt in hand_in.attempts[:-1] if hand_in else ():
+        kept = attempt.files | _other_files(attempt)
+        _write_copies(folder / names.REPLACED / stem / attempt.folder, kept, contents)
+    unread, home = _other_files(work.latest), folder / names.UNREAD / stem
+    _write_copies(home, unread, contents)
+    for path in home.iterdir() if home.is_dir() else ():
+        # Only a file that the record keeps is ours to remove.
+        if path.name not in unread and path.is_file() and sha256(path.read_bytes()) in contents:
+            path.unlink()
 
 
-def write_feedback(
-    folder: Path, lms: Lms, roster: Roster, reports: Mapping[str, Report], stems: Mapping[str, str]
-) -> str:
-    """Write feedback.zip, if this LMS takes one. Gives a sentence on it."""
-    entries: dict[str, bytes] = {}
-    unsent = []
-    for id_, entrant in roster.entrants.items():
-        if lms.feedback and not entrant.team and reports[id_].total.score is not None:
-            page = (folder / "reports" / f"{stems[id_]}.html").read_bytes()
-            claim = entrant.hand_in.claim._replace(rows=entrant.rows)
-            own = partial(_commented, entrant, reports[id_])
-            made = lms.feedback(Feedback(claim, roster.book, page, own))
-            entries |= made
-            unsent += [] if made else [id_]
-    if not entries:
-        (folder / "feedback.zip").unlink(missing_ok=True)
-        return ""
-    write(folder / "feedback.zip", zipped(entries))
-    rest = f" It cannot reach {', '.join(unsent)}: send their reports yourself." * bool(unsent)
-    return f"Send {folder / 'feedback.zip'} back {lms.how_to_upload}.{rest}"
+def _other_files(attempt: Attempt) -> dict[str, str]:
+    """The digest of each file that was not marked, under a name that is safe and keeps its type."""
+    found: dict[str, str] = {}
+    for n, other in enumerate(attempt.others, 1):
+        (name,) = file_stems([other.name.replace("/", " - ")]).values()
+        if other.digest:
+            is_taken = name.casefold() in map(str.casefold, (*found, *attempt.files))
+            found[f"{n} - {name}" if is_taken else name] = other.digest
+    return found
 
 
-def _commented(entrant: Entrant, report: Report) -> dict[str, dict[str, bytes]]:
-    """The student's own files with their feedback, by the name of what each came in."""
-    hand_in, returned = entrant.hand_in, defaultdict[str, dict[str, bytes]](dict)
-    for name, own in hand_in.submission.files.items():
-        if hand_in.return_as[name] and len(own) <= MAX_BYTES:
-            rest = [file for file in FILES if file not in hand_in.submission.files]
-            first = name == min(hand_in.submission.files)
-            text = commented.source(report, own, [name, *rest * first])
-            returned[hand_in.return_as[name]][name] = text
-    return returned
+def _write_copies(home: Path, files: Mapping[str, str], contents: Mapping[str, bytes]) -> None:
+    for name, digest in files.items():
+        if digest in contents:
+            write(home / name, contents[digest])
+
+
+def _typed_into(path: Path) -> set[tuple[str, str]]:
+    with suppress(InputError):
+        return roster.parse(read_if_there(path) or b"", path).pairs
+    return set()
+
+
+def _write_roster(folder: Path, plan: Plan) -> list[str]:
+    """The roster in force, with a row to fill in for each hand-in that has no owner yet."""
+    inputs, path = plan.register.inputs, folder / names.ROSTER_TO_FILL
+    entrants = plan.register.enrolment.entrants.values()
+    unplaced = [entrant for entrant in entrants if entrant.is_unplaced]
+    rows = [
+        (entrant.id, entry.student, entrant.name, "")
+        for entrant in entrants
+        if inputs.roster and entrant.hand_in and not entrant.is_unplaced
+        for entry in inputs.roster.students_of(entrant.id, entrant.hand_in.sender)
+        or inputs.roster.students_of(entrant.hand_in.sender.name, entrant.hand_in.sender)
+    ]
+    in_force = {row[:2] for row in rows} | (inputs.roster.pairs if inputs.roster else set())
+    if not _typed_into(path) <= in_force:
+        return [f"{path} has been filled in, so it is left as it is. Give it with --roster."]
+    if not unplaced or not inputs.book:
+        path.unlink(missing_ok=True)
+        return []
+    for entrant in unplaced:
+        offers = (f"{inputs.book.handle(row)}: {who(row)}" for row in entrant.match.likely)
+        rows.append((entrant.id, "", entrant.name, "; ".join(offers)))
+    write(path, roster.to_fill(rows))
+    return [f"To say whose the unmatched hand-ins are, fill in {path} and give it with --roster."]

@@ -1,71 +1,291 @@
-"""Opens a results folder from release 1.0.0, which kept less. Its reports say the rest."""
+"""Opens a results folder of format 1, which kept less. Its other files say the rest."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from grader.batch import history, overrides
-from grader.batch.folder import Folder, Record, file_stems
-from grader.batch.gradebook import written_key
+from msgspec import Struct, structs
+
+from grader.assignment.tasks import FILES, covered
+from grader.batch import folder as names
+from grader.batch import history, sheets
+from grader.batch.about_decisions import bare_basis
+from grader.batch.attribution import row_key
+from grader.batch.folder import file_stems, read_if_there
+from grader.batch.record import (
+    FORMAT,
+    Attempt,
+    Basis,
+    Change,
+    Correction,
+    Entry,
+    HandIn,
+    Hashes,
+    LastGradebook,
+    Record,
+)
+from grader.batch.work import fingerprint
+from grader.decisions import Columns, Decision, columns, part_of
 from grader.errors import InputError
-from grader.lms.known import read_gradebook
-from grader.lms.system import Gradebook
-from grader.lms.upload import Written, digest
-from grader.model import Override
+from grader.lms import earlier, upload
+from grader.lms.known import parse_gradebook
+from grader.lms.system import Gradebook, Wanted
+from grader.lms.upload import Ours
 from grader.rubric import Rubric
-from grader.table import cell, parse_number
+from grader.table import as_typed, cell, csv_text, parse_number, parse_table
+from grader.text import decode, unix_lines
+from grader.version import hashes, sha256, short_hash
+
+Json = Mapping[str, Any]
+_NOT_KEPT = "An earlier release did not keep these files. Give the download again."
 
 
-def _reports(folder: Folder) -> Iterator[tuple[str, Any]]:
-    for id_, stem in file_stems(folder.state.marks).items():
+class _Student(Struct):
+    files: Hashes = {}
+    corrections: Hashes = {}
+    corrected_from: Hashes = {}
+    decisions: dict[str, Hashes] = {}  # by each override's digest, the files that it was made on
+
+
+class State(Struct):
+    """batch.json in format 1. Release 1.0.0 wrote only the first two fields."""
+
+    seed: int | None
+    marks: dict[str, float | None]
+    students: dict[str, _Student] | None = None
+    rubric_seed: int | None = None
+    column: str | None = None
+    written: dict[str, Ours] = {}  # by column and row
+    tasks: tuple[str, ...] = ()
+
+
+def _reports(folder: Path, state: State) -> dict[str, Json]:
+    reports: dict[str, Json] = {}
+    for id_, stem in file_stems([*state.marks, *(state.students or ())]).items():
         with suppress(OSError, ValueError):
-            report = json.loads((folder.path / "reports" / f"{stem}.json").read_bytes())
+            report = json.loads((folder / names.REPORTS / f"{stem}.json").read_bytes())
             if isinstance(report, dict) and {"files", "overrides", "tasks", "types"} <= set(report):
-                yield id_, report
+                reports[id_] = report
+    return reports
 
 
-def rubric_of(folder: Folder) -> Rubric:
+def rubric_of(folder: Path, state: State) -> Rubric:
     """The marks and penalties that the folder's reports were made under."""
     default = Rubric()
     marks, rules = dict(default.marks), dict(default.rules)
-    for _, report in _reports(folder):
+    for report in _reports(folder, state).values():
         marks |= {task["id"]: task["max_score"] for task in report["tasks"]}
         marks["types"] = report["types"]["max_score"]
         rules |= report.get("penalties", {})
     return replace(default, marks=marks, rules=rules)
 
 
-def remember(folder: Folder, rubric: Rubric) -> None:
-    """Add to the state what each total rested on."""
-    old = rubric_of(folder)
-    same_policy = (old.marks, old.rules) == (rubric.marks, {**rubric.rules, **old.rules})
-    folder.state.students = {}
-    for id_, report in _reports(folder):
-        made = [Override(**fields) for fields in report["overrides"]]
-        record = Record(
-            report["files"], decisions={overrides.digest(o): report["files"] for o in made}
-        )
-        record.causes = history.causes(record, rubric if same_policy else old, report["version"], 0)
-        folder.state.students[id_] = record
+def upgraded(folder: Path, state: State, rubric: Rubric) -> tuple[Record, list[bytes]]:
+    """The folder's record in today's format, and the files that it names."""
+    reports = _reports(folder, state)
+    students = state.students or {id_: _Student(r["files"]) for id_, r in reports.items()}
+    students = {id_: students.get(id_, _Student()) for id_ in [*state.marks, *students]}
+    maxima = _maxima(next((reports[id_] for id_ in state.marks if id_ in reports), None), rubric)
+    rubric_id = rubric.id if _is_the_same_policy(folder, state, rubric, maxima) else ""
+    tasks = tuple(part for part in maxima if part[0].isdigit()) or covered(rubric.base)
+    hand_ins, entries, files = [], {}, []
+    bases: dict[str, Basis] = {}
+    for id_, stem in file_stems(students).items():
+        old, report = students[id_], reports.get(id_, {})
+        about = report.get("student") or {}
+        attempts, own_files = _attempts(folder, stem, old, report)
+        files += own_files
+        team = _team_of(id_, students, folder / names.SUBMISSIONS / stem, old)
+        if not team:
+            sender = earlier.sender(id_, about.get("name", id_))
+            dropped_by = "" if id_ in state.marks else "an earlier release"
+            hand_ins.append(HandIn(id_, sender, attempts, sender.name, tasks, (), dropped_by))
+        made = list(_decisions(report))
+        for decision in made:
+            made_on = old.decisions.get(_digest(decision), old.files)
+            basis = structs.replace(
+                bare_basis(decision),
+                student=team or id_,
+                member=id_.removeprefix(f"{team}-") if team else "",
+                work=fingerprint(made_on, None),
+                maximum=maxima.get(part_of(decision.action) or ""),
+            )
+            if id_ in state.marks:  # the decisions of those who left may have been withdrawn
+                bases.setdefault(row_key(decision), basis)
+        entry = _entry(old, about, attempts, made)
+        minutes = (entry.minutes_late or 0) if rubric.late else 0
+        entries[id_] = structs.replace(entry, causes=history.causes(entry, rubric_id, minutes, ""))
+    last, ours = _gradebook(folder, state)
+    shares = {r["score"] / r["max_score"] for r in reports.values() if r["score"] is not None}
+    record = Record(
+        FORMAT,
+        state.seed,
+        state.marks,
+        rubric_seed=state.rubric_seed,
+        maxima=maxima,
+        hand_ins=tuple(hand_ins),
+        students=entries,
+        decisions=bases,
+        gradebook=last,
+        ours=ours,
+        first_upload=() if last else tuple(sorted(shares)),
+        history=tuple(_history(folder)),
+        tables=tuple(_own_tables(folder, state)),
+    )
+    return record, files
 
 
-def remember_upload(folder: Folder, given: Gradebook | None) -> None:
-    """Add to the state which cells of the folder's upload.csv it filled itself."""
-    if folder.state.written or folder.state.column or not given:
-        return
-    try:
-        old = read_gradebook(folder.path / "upload.csv", given.column)
-    except InputError:
-        return
-    totals = {(r["score"], r["max_score"]) for _, r in _reports(folder) if r["score"] is not None}
+def _maxima(report: Json | None, rubric: Rubric) -> dict[str, float]:
+    if not report:
+        return rubric.maxima
+    found = {task["id"]: task["max_score"] for task in report["tasks"]}
+    found |= {"types": most} if (most := report["types"]["max_score"]) else {}
+    found |= {each["name"]: each["max_score"] for each in report.get("by_hand", ())}
+    return found | {"total": report["max_score"]}
+
+
+def _is_the_same_policy(folder: Path, state: State, rubric: Rubric, maxima: Json) -> bool:
+    penalties = rubric_of(folder, state).rules
+    differs = any(cost not in ("tasks", rubric.rules[rule]) for rule, cost in penalties.items())
+    return maxima == rubric.maxima and not differs
+
+
+def _team_of(id_: str, students: Mapping[str, _Student], home: Path, old: _Student) -> str:
+    """For a member who was marked apart, their team's id. They had no folder of their own."""
+    team = id_.rpartition("-")[0]
+    is_a_member = team in students and students[team].files == old.files and not home.exists()
+    return team if is_a_member else ""
+
+
+def _attempts(
+    folder: Path, stem: str, old: _Student, report: Json
+) -> tuple[tuple[Attempt, ...], list[bytes]]:
+    """The earlier hand-ins in replaced/, then the latest, with every file that they may name."""
+    attempts: list[Attempt] = []
+    files: list[bytes] = []
+    for home in sorted((folder / names.REPLACED / stem).glob("[0-9]*")):
+        own = _files_in(home)
+        files += own.values()
+        if hashes(own) != old.files:
+            attempts.append(Attempt(home.name, hashes(own)))
+    for data in _files_in(folder / names.SUBMISSIONS / stem).values():
+        plain = data.replace(b"\r\n", b"\n")  # a sync tool may have changed the line endings
+        files += [data, plain, plain.replace(b"\n", b"\r\n")]
+    about = report.get("student") or {}
+    was_unread = bool(report) and not report["files"] and report["score"] is None
+    latest = Attempt(
+        f"format-1-{short_hash(ascii(old.files).encode('ascii'))}",
+        old.files,
+        notes=tuple(about.get("notes", ())),
+        errors=(_NOT_KEPT,) if was_unread else (),
+    )
+    return (*attempts, latest), files
+
+
+def _files_in(home: Path) -> dict[str, bytes]:
+    found = {name: read_if_there(home / name) for name in FILES}
+    return {name: data for name, data in found.items() if data is not None}
+
+
+def _entry(
+    old: _Student, about: Json, attempts: tuple[Attempt, ...], made: list[Decision]
+) -> Entry:
+    work = fingerprint(old.files, None)
+    corrections = {}
+    for name, digest in old.corrections.items():
+        made_on = {name: own} if (own := old.corrected_from.get(name)) else {}
+        corrections[name] = Correction(digest, fingerprint(made_on, None))
+    return Entry(
+        work,
+        work,
+        corrections,
+        tuple(digest for attempt in attempts for digest in attempt.files.values()),
+        about.get("late", False),
+        about.get("minutes_late"),
+        decided_by={decision.id: "" for decision in made},
+    )
+
+
+def _decisions(report: Json) -> Iterator[Decision]:
+    """The overrides that a report lists."""
+    header = ("student", *Columns._fields, "reason")
+    rows = [[fields.get(name) for name in header] for fields in report.get("overrides", ())]
+    parts = {row[1] for row in rows} - {"extension", "late", "cap", "comment"}
+    table = sheets.table_of(csv_text([header, *rows]).encode("utf-8"), Path(names.OVERRIDES))
+    yield from sheets.parse(table, names.OVERRIDES, parts).decisions
+
+
+def _digest(decision: Decision) -> str:
+    """What release 1.1.0 knew an override by."""
+    task, mark, adjustment, days, file, line = columns(decision.action)
+    fields = [task, mark, adjustment, decision.reason, days, file, line and float(line)]
+    return sha256(repr(fields).encode("utf-8"))[:12]
+
+
+def _history(folder: Path) -> Iterator[Change]:
+    """The rows of history.csv. If a spreadsheet has spoilt it, a copy is kept instead."""
+    path = folder / names.HISTORY
+    with suppress(InputError):
+        table = parse_table(read_if_there(path) or b"", path, lambda row: "why" in row, "")
+        places = list(map(table.column, history.COLUMNS))
+        for _, row in table.rows:
+            yield Change(*(as_typed(cell(row, place)) for place in places))
+
+
+def _own_tables(folder: Path, state: State) -> Iterator[str]:
+    """The digests of grades.csv and history.csv, if nothing seems to have been typed in them."""
+    path = folder / names.GRADES
+    with suppress(InputError):
+        data = read_if_there(path) or b""
+        table = parse_table(data, path, lambda row: "score" in row, "")
+        scores = [parse_number(cell(row, table.column("score"))) for _, row in table.rows]
+        if scores == [mark and round(mark, 2) for mark in state.marks.values()]:
+            yield short_hash(data)
+    data = read_if_there(folder / names.HISTORY) or b""
+    if unix_lines(decode(data)).startswith("when,who,name,from,to,why\n") and b"\0" not in data:
+        yield short_hash(data)
+
+
+def _parsed(path: Path, column: str | None) -> Gradebook | None:
+    with suppress(InputError):
+        return parse_gradebook(read_if_there(path) or b"", path, Wanted(column))
+    return None
+
+
+def _gradebook(folder: Path, state: State) -> tuple[LastGradebook | None, dict[str, Ours]]:
+    """Release 1.1.0 kept all that it ever wrote. Only what was last seen or sent is still ours."""
+    prefix = f"{state.column}/"
+    ours = {k.removeprefix(prefix): v for k, v in state.written.items() if k.startswith(prefix)}
+    book = _parsed(folder / names.LAST_GRADEBOOK, state.column)
+    if not book:
+        return None, ours
+    sent = _parsed(folder / upload.FILE, state.column)
+    for row in sent.rows if sent else ():
+        written, seen = ours.get(row.id.text), book.with_id(row.id)
+        if sent and written and seen and (grade := upload.shown_grade(sent, row)) in written.grades:
+            before = [each for each in upload.seen(book, seen[0], written).grades if each != grade]
+            ours[row.id.text] = written._replace(grades=(*before, grade))
+    tasks = covered(replace(Rubric().base, tasks=state.tasks))
+    return LastGradebook(sha256(book.table.data), names.LAST_GRADEBOOK, book.item.key, tasks), ours
+
+
+def with_first_upload(record: Record, folder: Path, given: Gradebook) -> Record:
+    """Release 1.0.0 kept no account of its upload, so its own cells are told by their look."""
+    old = _parsed(folder / upload.FILE, given.column)
+    if not old or record.ours:
+        return record
+    ours = {}
     for row in old.rows:
-        grade, comment = parse_number(cell(row.cells, old.grade)), cell(row.cells, old.comments)
+        grade, comment = upload.shown_grade(old, row), cell(row.cells, old.comments)
         if old.comments is not None:
-            ours = comment.startswith("Mark: ")
+            is_ours = comment.startswith("Mark: ")
         else:
-            ours = grade in {round(score / most * row.maximum, 2) for score, most in totals}
-            ours &= any(name in folder.state.marks for name in (row.id.text, *row.logins))
-        if ours and grade is not None:
-            folder.state.written[written_key(old, row)] = Written((grade,), (digest(comment),))
+            had_a_mark = any(name in record.students for name in (row.id.text, *row.logins))
+            grades = {round(share * row.maximum, 2) for share in record.first_upload}
+            is_ours = had_a_mark and grade in grades
+        if is_ours and grade is not None:
+            ours[row.id.text] = Ours((grade,), (upload.digest(comment),))
+    return structs.replace(record, ours=ours)

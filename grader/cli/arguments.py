@@ -83,17 +83,31 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--out", type=Path, metavar="FILE.html", help="write a page with plots")
 
     add = command("batch", "Grade a class, from a folder or a zip", "--seed", "--rubric")
-    add("source", type=Path, metavar="SOURCE", help="an LMS download, or a folder for each student")
-    add("--out", type=Path, required=True, metavar="DIR", help="the results folder")
-    add("--jobs", type=_whole(1, 1024), default=_cores(), metavar="N", help="default: every core")
     add(
-        "--gradebook", type=Path, metavar="FILE", help="a Moodle worksheet or Canvas export to fill"
+        "source",
+        type=Path,
+        nargs="?",
+        metavar="SOURCE",
+        help="an LMS download, or a folder for each student; default: what is already held",
     )
+    add("--out", type=Path, required=True, metavar="DIR", help="the results folder")
+    add("--add", action="store_true", help="keep the students who are not in this download")
+    add("--dry-run", action="store_true", help="say what would change, and write only evidence")
+    add("--jobs", type=_whole(1, 1024), default=_cores(), metavar="N", help="default: every core")
+    add("--gradebook", type=Path, metavar="FILE", help="the LMS's export of grades, to fill")
     add("--column", metavar="NAME", help="the gradebook's column for this assignment")
     add("--replace-grades", action="store_true", help="replace grades that others entered too")
+    add("--same-assignment", action="store_true", help="accept a gradebook unlike the last one")
+    add("--roster", type=Path, metavar="FILE", help="a CSV that says whose each hand-in is")
     add("--overrides", type=Path, action="append", metavar="FILE", help="a CSV of your decisions")
     add("--require-isolation", action="store_true", help="stop unless isolation is full")
     add("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+
+    add = command("review", "Settle, mark and comment in a browser")
+    add("folder", type=Path, metavar="RESULTS", help="a results folder that `batch` wrote")
+    add("--as", dest="name", metavar="NAME", help="who is deciding; default: your login name")
+    add("--port", type=_whole(0, 65535), default=0, metavar="N", help="default: 0, any free one")
+    add("--no-browser", action="store_true", help="only print the address")
 
     add = command("kit", "Write the folder to give to students", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")

@@ -1,11 +1,24 @@
 """`grader batch`."""
 
+import shlex
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
 from statistics import fmean
+from subprocess import list2cmdline
 
+from grader import rubric as rubrics
+from grader.batch import gradebook
 from grader.batch import run as batch
+from grader.batch.folder import GRADES, OVERVIEW
+from grader.batch.inputs import News
+from grader.batch.outputs import Written
+from grader.batch.plan import Plan
+from grader.batch.read import given
 from grader.reports.console import Console, Progress
 from grader.text import number
+from grader.todo import Topic
 
 _SHOWN = 15
 
@@ -13,49 +26,97 @@ _SHOWN = 15
 def run(args: Namespace) -> int:
     console = Console()
 
-    def say(text: str, style: str = "", indent: str = "") -> None:
-        print(*console.wrap(text, style, indent, hang=2), sep="\n", flush=True)
+    def say(text: str) -> None:
+        print(*console.wrap(text, hang=2), sep="\n", flush=True)
 
-    job = batch.Job(
-        source=args.source,
-        out=args.out,
-        rubric=args.rubric,
-        seed=args.seed,
-        where=args.scheduler or args.jobs,
-        require_isolation=args.require_isolation,
-        gradebook=args.gradebook,
-        column=args.column,
-        replace_grades=args.replace_grades,
-        overrides=args.overrides or (),
-    )
+    job = batch.Job(args.out, _news(args), args.scheduler or args.jobs, args.dry_run)
     with Progress() as progress:
-        result = batch.run(job, say, progress.count)
+        plan, written = batch.run(job, say, progress.count)
+    print(*_marks(plan, args.dry_run, console), sep="\n")
+    print(*_next_steps(plan, written, args.out, console), sep="\n")
+    return _status(plan)
 
-    cohort = result.cohort
+
+def _news(args: Namespace) -> News:
+    return News(
+        download=args.source,
+        add=args.add,
+        rubric=args.rubric and given(args.rubric, rubrics.MAX_BYTES),
+        seed=args.seed,
+        require_isolation=args.require_isolation,
+        gradebook=args.gradebook and given(args.gradebook),
+        column=args.column,
+        same_assignment=args.same_assignment,
+        replace_grades=args.replace_grades,
+        roster=args.roster and given(args.roster),
+        overrides=[given(path) for path in args.overrides or ()],
+    )
+
+
+def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
+    cohort = plan.cohort
     scores = cohort.scores
     mean = f" Mean {number(fmean(scores))} out of {number(cohort.max_score)}." if scores else ""
-    say(f"Marked {len(scores)} of {len(cohort.reports)}.{mean}", "bold")
-    if result.changes:
-        say(f"Marks changed ({len(result.changes)}):", "bold")
-    for change in result.changes:
-        totals = f"{change.before or 'no mark'} -> {change.after or 'no mark'}"
-        say(f"{change.id}: {totals} ({change.why})", indent="  ")
+    yield from console.wrap(f"Marked {len(scores)} of {len(cohort.reports)}.{mean}", "bold")
+    if plan.changes and (plan.register.inputs.record.marks or dry_run):
+        verb = "would change" if dry_run else "changed"
+        yield from console.wrap(f"Marks {verb} ({len(plan.changes)}):", "bold")
+        for change in plan.changes:
+            totals = f"{change.before or 'no mark'} -> {change.after or 'no mark'}"
+            yield from console.wrap(f"{change.id}: {totals} ({change.why})", "", "  ", 2)
+    for name, (waiting, wanted) in cohort.hand_marks_left.items():
+        text = f"The mark for {name} is still to be given to {waiting} of {wanted}."
+        yield from console.wrap(text, "yellow")
     if cohort.to_review:
-        say(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
-    for id_, report in list(cohort.to_review.items())[:_SHOWN]:
+        yield from console.wrap(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
+    for id_, (report, todos) in list(cohort.to_review.items())[:_SHOWN]:
         blank = " (no mark)" if report.total.score is None else ""
-        say(f"{id_}{blank}: {' '.join(concern.text for concern in report.concerns)}", indent="  ")
+        yield from console.wrap(f"{id_}{blank}: {' '.join(t.text for t in todos)}", "", "  ", 2)
     if len(cohort.to_review) > _SHOWN:
-        say("... the rest are in index.html.", indent="  ")
-    for notice in cohort.notices:
-        say(notice, "yellow")
-    print(f"Open {args.out / 'index.html'}. The marks are in {args.out / 'grades.csv'}.")
-    if result.upload.summary:
-        say(result.upload.summary)
-        print(f"Upload {args.out / 'upload.csv'}.")
-    if result.feedback:
-        say(result.feedback)
-    unmarked = [r.evidence for r in cohort.reports.values() if r.total.score is None]
-    if any(evidence.hashes and not evidence.complete for evidence in unmarked):
+        yield f"  ... the rest are in {OVERVIEW}."
+    for notice in (*cohort.notices, *plan.upload.remarks):
+        yield from console.wrap(notice, "yellow", hang=2)
+
+
+def _next_steps(plan: Plan, written: Written | None, out: Path, console: Console) -> Iterator[str]:
+    for remark in written.remarks if written else ():
+        yield from console.wrap(remark, "yellow", hang=2)
+    inputs = plan.register.inputs
+    if inputs.book and inputs.news.gradebook:
+        unplaced = sum(each.is_unplaced for each in plan.register.enrolment.entrants.values())
+        yield from console.wrap(gradebook.summary(inputs.book, plan.upload, unplaced), hang=2)
+    if not written:
+        yield "This was a dry run: nothing was written but evidence."
+        return
+    yield f"Open {out / OVERVIEW}. The marks are in {out / GRADES}."
+    if any(
+        report.todos for report in (*plan.cohort.reports.values(), *plan.cohort.absent.values())
+    ):
+        yield f"To settle and mark in a browser: grader review {_quoted(out)}"
+    if inputs.book and not inputs.news.gradebook:
+        return
+    for n, (path, step) in enumerate(written.steps, 1):
+        yield f"{n}. Upload {path}"
+        yield from console.wrap(step, indent="   ")
+
+
+def _quoted(path: Path) -> str:
+    return list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
+
+
+def _status(plan: Plan) -> int:
+    unmarked = [report for report in plan.cohort.reports.values() if report.total.score is None]
+    if any(todo.topic == Topic.GRADER_FAULT and todo.parts for r in unmarked for todo in r.todos):
         return 3
-    return int(bool(unmarked) or result.upload.nobody_matched)
+    return 1 if unmarked or _nobody_matched(plan) else 0
+
+
+def _nobody_matched(plan: Plan) -> bool:
+    """Whether a gradebook was given, and has no row for the download, or else for the class."""
+    inputs, entrants = plan.register.inputs, plan.register.enrolment.entrants.values()
+    if not inputs.news.gradebook:
+        return False
+    if not inputs.arrivals:
+        return not plan.upload.cells
+    senders = inputs.arrivals.attempts
+    return not any(e.hand_in and e.hand_in.sender in senders and e.match.rows for e in entrants)

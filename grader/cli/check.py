@@ -87,7 +87,6 @@ def _examined(
     gc.freeze()  # or Python would look through it all again on its way out
     if store:
         with suppress(OSError, InputError):  # the store only saves time
-            if evidence.complete:
-                store.keep(files, settings, evidence)
+            store.keep(files, settings, evidence)
             store.prune()
     return evidence

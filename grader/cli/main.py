@@ -39,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = f"A fault in the grader: {error!r}. `python -X dev -m grader ...` shows where."
     if args.module == "batch" and status != 2:
         message += " Finished results are kept, and the same command will resume."
-    print(f"grader: {harmless(message)}", file=sys.stderr)
+    for line in message.split("\n"):
+        print(f"grader: {harmless(line)}", file=sys.stderr)
     if getattr(args, "format", None) == "json":
         print(json.dumps({"schema": 1, "error": message}))
     return status

@@ -15,11 +15,12 @@ from grader.examine.submission import examine
 from grader.handouts import wheel
 from grader.intake.handin import from_folder
 from grader.marking import mark
-from grader.model import Report
+from grader.marks import Report
 from grader.reports import summary, terminal
 from grader.reports.console import Console
 from grader.rubric import Rubric
 from grader.runner.sandbox import Sandbox
+from grader.text import number
 
 # Gradescope's defaults are 10 minutes and 768 MB for everything.
 DEADLINE_SECONDS = 520
@@ -101,10 +102,10 @@ def results(root: Path) -> dict[str, object]:
     with Sandbox() as sandbox:
         evidence = examine(files, rubric.settings(), sandbox, announce=check_the_clock)
     signal.alarm(0)
-    return _as_results(mark(evidence, rubric))
+    return _as_results(mark(evidence, rubric), rubric.cap)
 
 
-def _as_results(report: Report) -> dict[str, object]:
+def _as_results(report: Report, cap: float | None) -> dict[str, object]:
     console, evidence = Console(width=80), report.evidence
     texts = {"types": ["mypy --strict", *map(summary.located, evidence.types.findings)]}
     for task in evidence.tasks:
@@ -131,8 +132,14 @@ def _as_results(report: Report) -> dict[str, object]:
     ]
     notes += [f"{name}: still to be given by your instructor." for name in report.by_hand]
     notes += [] if "types" in report.marks else [f"Type advice: {t}" for t in texts["types"][1:]]
+    score = report.total.score
+    if score is None:
+        score = sum(mark.score or 0 for mark in report.marks.values())
+    if cap is not None and score > cap:
+        score = cap
+        notes.append(f"This hand-in is capped at {number(cap)}.")
     return {
-        "score": report.total.score if whole else sum(m.score or 0 for m in report.marks.values()),
+        "score": score,
         "output": "\n".join(notes),
         "output_format": "text",
         "tests": tests,

@@ -32,6 +32,7 @@ class Entry:
     read: Callable[[int], bytes] | None = None  # None for a folder
     error: str = ""
     came_in: str = ""  # the top-level entry of the download that it is, or is inside
+    escapes: bool = False  # whether its name leads out of the archive
 
     @property
     def name(self) -> str:
@@ -128,7 +129,7 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
     path = tuple(part for part in name.split("/") if part not in ("", "."))
     if re.match(r"/|[A-Za-z]:/", name) or ".." in path:
         owner = path[:1] if name.split("/")[0] not in ("", "..") and ":" not in path[0] else ()
-        return Entry((*owner, name), error="points outside the archive")
+        return Entry((*owner, name), error="points outside the archive", escapes=True)
     if (shown := tuple(takewhile(lambda part: not _is_clutter(part), path))) != path or not path:
         return Entry(shown) if shown else None  # an empty clone is still somebody's folder
     if stat.S_ISLNK(info.external_attr >> 16):

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.assignment.tasks import FILES, to_hand_in
 from grader.errors import InputError
 from grader.intake.entries import Entry, of_folder, of_zip
+from grader.intake.inside import written_functions
 from grader.model import Files
 from grader.source import MAX_BYTES
 from grader.text import listing
@@ -20,12 +22,24 @@ MAX_ZIPS = 20
 MAX_NESTING = 3
 MAX_ENTRIES = 20_000
 MAX_COPIES = 50  # of one of the three files
+MAX_UNREAD = 20  # other files that are kept
+MAX_UNREAD_BYTES = 5 << 20
 
 # File names, with # for the file's number. Browsers and Canvas add the _COPY endings.
 _COPY = r"(?: ?\(\d+\)|-[0-9a-f-]{36}|[ -]\d+|[ -]+copy){0,3}"
 _CLOSE = rf"knight[ _-]?#{_COPY}(?:\.py{_COPY})?\.(?:py|txt)"
 _LOOSE = r"(?!test).*knight[ _-]?#(?!\d)(?!.*test).*\.py"
+_CODE_SUFFIXES = (".py", ".ipynb", ".txt", ".html")
+_FROM_THE_KIT = r"handout\.html|test_knights\.py|mypy\.ini|rubric\.toml|.*\.(whl|pyi)"
 _ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+
+
+class Unread(NamedTuple):
+    """A file that was handed in and is not marked."""
+
+    name: str
+    content: bytes | None  # None if it is too large to keep
+    rival_for: str = ""  # the knight file that it and another could both be
 
 
 @dataclass(frozen=True)
@@ -34,19 +48,11 @@ class Submission:
 
     files: Files
     notes: tuple[str, ...] = ()  # each guess that was made
-    problems: tuple[str, ...] = ()  # what could not be read, or told apart
-    unsure: frozenset[str] = frozenset()  # the files that cannot be marked because of those
-    missing: tuple[str, ...] = ()  # the files that are to be marked, and are not there
-    copies: Mapping[str, bytes] = field(default_factory=dict)  # the rivals for an unsure file
-    came_in: Mapping[str, str] = field(default_factory=dict)  # each file's entry of the download
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, (*self.files.values(), *self.copies.values())))
-
-    def with_corrections(self, corrected: Files) -> Files | None:
-        """The files to mark, or None if marking them would be a guess."""
-        return None if self.unsure - corrected.keys() else {**self.files, **corrected}
+    doubts: Mapping[str, str] = field(default_factory=dict)  # why a file could not be chosen
+    errors: tuple[str, ...] = ()  # what could not be read at all
+    unread: tuple[Unread, ...] = ()  # whatever else could be part of the work
+    ignored: tuple[str, ...] = ()  # the names of all the other files
+    origins: Mapping[str, Entry] = field(default_factory=dict)  # what each file was read from
 
 
 def is_knight_file(name: str) -> bool:
@@ -93,34 +99,54 @@ class _Unpacker:
 
 
 def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> Submission:
-    """The files that are `marked`, and the earlier ones that they may import."""
+    """The knight files among `entries`. If one that is `marked` is lacking, the rest are kept."""
     found = list(islice(_Unpacker().expand(entries), MAX_ENTRIES + 1))
-    errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error]
+    errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error][:5]
     if len(found) > MAX_ENTRIES:
         errors.append(f"There are too many files: the limit is {MAX_ENTRIES:,}.")
-    files, came_in, doubts = {}, {}, {}
-    copies: dict[str, bytes] = {}
+    files, origins, doubts = {}, {}, {}
     notes: list[str] = []
+    unread: list[Unread] = []
     extra = [entry for entry in found if entry.read]
+    passed_over: list[Entry] = []
     for name in FILES:
         candidates = _named(name, _CLOSE, extra) or _named(name, _LOOSE, extra)
         taken = set(map(id, candidates))
         extra = [entry for entry in extra if id(entry) not in taken]
-        if not candidates or name not in to_hand_in(marked):
+        if not candidates:
             continue
         try:
-            came_in[name], files[name] = _choose(name, candidates, notes)
+            origins[name], files[name] = _choose(name, candidates, notes)
+            passed_over += [e for e in candidates if _content(e) != files[name]]
         except InputError as doubt:
             doubts[name] = str(doubt)
-            with suppress(InputError):
-                copies |= {entry.shown: _content(entry) for entry in candidates[:4]}
-    if extra:
-        more = f" and {len(extra) - 5} more" if extra[5:] else ""
-        notes.append(f"Ignored: {', '.join(entry.shown for entry in extra[:5])}{more}.")
-    missing = tuple(name for name in marked if name not in files and name not in doubts)
-    unsure = frozenset([*doubts, *(missing if errors else ())])
-    problems = (*doubts.values(), *errors[:5])
-    return Submission(files, tuple(notes), problems, unsure, missing, copies, came_in)
+            unread += [_kept(entry, MAX_BYTES)._replace(rival_for=name) for entry in candidates[:4]]
+    unread += _worth_keeping([*passed_over, *extra], lacks_a_file=not set(marked) <= files.keys())
+    ignored = tuple(entry.shown for entry in extra)
+    return Submission(files, tuple(notes), doubts, tuple(errors), tuple(unread), ignored, origins)
+
+
+def _worth_keeping(entries: list[Entry], lacks_a_file: bool) -> Iterator[Unread]:
+    """Those that hold a task's function. If a knight file is lacking, any could stand for it."""
+
+    def is_code(entry: Entry) -> bool:
+        return entry.name.lower().endswith(_CODE_SUFFIXES)
+
+    own = (entry for entry in entries if not re.fullmatch(_FROM_THE_KIT, entry.name))
+    room = MAX_UNREAD_BYTES
+    for entry in sorted(own, key=lambda entry: not is_code(entry))[:MAX_UNREAD]:
+        if lacks_a_file or is_code(entry):
+            kept = _kept(entry, room)
+            if lacks_a_file or written_functions(kept.content or b""):
+                room -= len(kept.content or b"")
+                yield kept
+
+
+def _kept(entry: Entry, limit: int) -> Unread:
+    with suppress(InputError):
+        if entry.read and len(content := entry.read(limit + 1)) <= limit:
+            return Unread(entry.shown, content)
+    return Unread(entry.shown, None)
 
 
 def _named(name: str, pattern: str, entries: list[Entry]) -> list[Entry]:
@@ -128,7 +154,7 @@ def _named(name: str, pattern: str, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if fits(entry.name[:300].strip())]
 
 
-def _choose(name: str, candidates: list[Entry], notes: list[str]) -> tuple[str, bytes]:
+def _choose(name: str, candidates: list[Entry], notes: list[str]) -> tuple[Entry, bytes]:
     """The origin and content of the one candidate that can be meant. Several are an error."""
     if len(candidates) > MAX_COPIES:
         raise InputError(f"There are more than {MAX_COPIES} copies of {name}.")
@@ -147,7 +173,7 @@ def _choose(name: str, candidates: list[Entry], notes: list[str]) -> tuple[str, 
         notes.append(f"Preferred {best.shown} to {other.shown}, which is in a subfolder.")
     if best.path != (name,):
         notes.append(f"Took {best.shown} as {name}.")
-    return best.came_in, data
+    return best, data
 
 
 def _content(entry: Entry) -> bytes:
@@ -173,12 +199,14 @@ def from_folder(folder: Path, marked: Collection[str] = FILES) -> tuple[Files, t
         rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.error)
         rivals = {id(e) for name in exact for e in _named(name, _CLOSE, top)}
         entries = iter([*exact.values(), *(e for e in rest if id(e) not in rivals)])
-    submission = gather(entries if exact else chain(top, entries), marked)
-    if submission.unsure:
-        raise InputError(f"Cannot mark {folder}. {' '.join(submission.problems)}")
-    if not submission.files:
+    submission = gather(entries if exact else chain(top, entries), ())
+    wanted = to_hand_in(marked)
+    files = {name: data for name, data in submission.files.items() if name in wanted}
+    doubts = [doubt for name, doubt in submission.doubts.items() if name in wanted]
+    if doubts or (submission.errors and not set(marked) <= files.keys()):
+        raise InputError(f"Cannot mark {folder}. {' '.join([*doubts, *submission.errors])}")
+    if not files:
         raise InputError(
-            f"{folder} holds none of {listing(to_hand_in(marked))}. `grader start DIR` writes them."
+            f"{folder} holds none of {listing(wanted)}. `grader start DIR` writes them."
         )
-    notes = submission.notes
-    return submission.files, tuple(note for note in notes if not note.startswith("Ignored"))
+    return files, submission.notes

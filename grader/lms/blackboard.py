@@ -1,4 +1,4 @@
-"""Blackboard: `Title_username_attempt_TIME_file`, and a receipt for each attempt."""
+"""Blackboard: the assignment file download, with its receipts, and working offline on grades."""
 
 import os
 import re
@@ -8,9 +8,26 @@ from datetime import datetime
 
 from grader.errors import InputError
 from grader.intake.entries import Entry
-from grader.lms.system import Claim, Gradebook, Id, IdKind, Lms, one_row
+from grader.lms import exports
+from grader.lms.system import (
+    Claim,
+    Gradebook,
+    Id,
+    IdKind,
+    Item,
+    Lms,
+    Row,
+    Sender,
+    Wanted,
+    one_row,
+)
+from grader.table import Table, cell, heading
 from grader.text import decode, unix_lines
 
+_NAME = "Blackboard"
+_IDENTITY = ("last name", "first name", "username", "student id")
+_ITEM = re.compile(r"(?s)(?P<title>.+?)\s*\[[^\[\]]*:(?P<worth>[^\[\]]*)\]\s*\|(?P<id>\d+)\s*")
+_AWAITS_A_MARK = ("-", "needs grading", "needs marking", "in progress")
 # The word `attempt`, and the labels of a receipt, are in the site's language.
 _ENTRY = re.compile(
     r"(?s)(?P<owner>.+?_.+?)_[^_\d]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<inner>.+)|\.txt)"
@@ -20,7 +37,51 @@ _PERSON = re.compile(rf"(?m)^{_LABEL}(.{{0,200}}?) *\(([^()\n]+)\) *$")
 _RENAMING = re.compile(rf"(?m)^[ \t]+{_LABEL}(.+)\n[ \t]+{_LABEL}(.+)")
 
 
+# The gradebook
+
+
+def _is_header(headings: list[str]) -> bool:
+    return "username" in headings and any(map(_ITEM.fullmatch, headings))
+
+
+def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
+    username = table.column("username")
+    students = [cells for _, cells in table.rows if cell(cells, username)]
+    titles = {n: found for n, title in enumerate(table.header) if (found := _ITEM.fullmatch(title))}
+    # A column that Blackboard works out itself is worth "up to" so much.
+    items = [
+        Item(column, found["title"], found["id"])
+        for column, found in titles.items()
+        if "up to" not in found["worth"].lower()
+    ]
+    item = exports.choose(table, items, students, wanted)
+    points, _, display = titles[item.column]["worth"].strip().partition(" ")
+    if heading(display) not in ("", "score"):
+        raise InputError(
+            f"{table.path}: `{item.title}` is shown as {display[:40]}, so Blackboard would not "
+            "read a grade as points. Have it shown as a score, and download it again."
+        )
+    decimal = exports.decimal_of(table, points, list(titles))
+    most = exports.maximum(table, points, decimal)
+    name, logins = exports.names(table, "last name", "first name"), exports.logins(table)
+
+    def row_of(cells: list[str]) -> Row:
+        user, grade = cell(cells, username), cell(cells, item.column)
+        given = "" if heading(grade) in _AWAITS_A_MARK else grade
+        closed = f"says {grade}" if heading(grade) == "exempt" else ""
+        id_ = Id(IdKind.LOGIN, user)
+        return Row(cells, id_, user, name(cells), logins(cells), most, given, closed)
+
+    identity = [n for n, title in enumerate(table.header) if heading(title) in _IDENTITY]
+    rows, returned = list(map(row_of, students)), [*identity, item.column]
+    return Gradebook(BLACKBOARD, table, rows, item, decimal, returned, other_items=items)
+
+
+# The download
+
+
 def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
+    """`Title_username_attempt_TIME_file`, and a receipt for each attempt."""
     matches = [(match, entry) for entry in tops if (match := _ENTRY.fullmatch(entry.name))]
     people: dict[str, tuple[str, str]] = {}
     originals: dict[str, str] = {}
@@ -37,15 +98,10 @@ def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
     claims = {}
     for match, entry in matches:
         user, name = people.get(match["owner"], [match["owner"].removeprefix(title)] * 2)
-        rows, doubt = one_row(book.with_login(user) if book else [])
         with suppress(ValueError):  # it is not a time after all
             claims[entry.name] = Claim(
-                Id(IdKind.LOGIN, user),
-                rows[0].name or name if rows else name,
+                Sender(_NAME, user, Id(IdKind.LOGIN, user), name),
                 match["inner"] and originals.get(entry.name, match["inner"]),
-                rows,
-                doubt,
-                as_downloaded=name,
                 attempt=match["time"],
                 time=datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"),
             )
@@ -64,4 +120,14 @@ def _title(owners: Collection[str], book: Gradebook | None) -> str:
     return best if known_logins(best) or not titles else titles[-1]
 
 
-BLACKBOARD = Lms("Blackboard", _claims)
+BLACKBOARD = Lms(
+    _NAME,
+    _claims,
+    lambda senders, book: [one_row(book.with_login(sender.id.text)) for sender in senders],
+    is_header=_is_header,
+    gradebook=_gradebook,
+    upload_step=(
+        'Give it to "Upload" in the gradebook, and read the preview. Blackboard takes no '
+        "feedback files in bulk, so send the reports yourself."
+    ),
+)

@@ -1,16 +1,38 @@
-"""Brightspace: `STUDENT-ASSIGNMENT - Name - TIME`, as a folder or as the start of a file's name."""
+"""Brightspace: the download of submissions, the export of grades, and "Add Feedback Files"."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
+from grader.errors import InputError
 from grader.intake.entries import Entry
-from grader.lms.system import Claim, Gradebook, Id, IdKind, Lms
+from grader.lms import exports
+from grader.lms.system import (
+    Claim,
+    Feedback,
+    Gradebook,
+    Id,
+    IdKind,
+    Item,
+    Lms,
+    Match,
+    Row,
+    Sender,
+    Wanted,
+    one_row,
+    words,
+)
+from grader.model import Files
+from grader.table import Table, cell
 
-_FIELD = r"(?:(?! - ).)"  # one character, short of the next separator
+_NAME = "Brightspace"
+_END = "End-of-Line Indicator"
+_ITEM = re.compile(r"(?is)(.+?)\s+Points\s+Grade\s*(?:<.*>)?\s*")
+_FIELD = r"(?:(?!- ).)"  # one character, short of the next separator
 _ENTRY = re.compile(
-    rf"(?s)(?P<id>\d+)-\d+ - (?P<name>.+?) - "
-    rf"(?P<time>{_FIELD}*?\b20\d\d\b{_FIELD}*?\d{_FIELD}*)(?: - (?P<inner>.+))?"
+    rf"(?s)(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) ?- "
+    rf"(?P<time>{_FIELD}*?\b20\d\d\b{_FIELD}*?\d{_FIELD}*?))(?: - (?P<inner>.+)|(?P<zip>\.zip))?"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(
@@ -19,12 +41,61 @@ _TIME = re.compile(
 )
 
 
+# The gradebook
+
+
+def _is_header(headings: list[str]) -> bool:
+    has_a_key = "orgdefinedid" in headings or "username" in headings
+    return has_a_key and (_END.lower() in headings or any(map(_ITEM.fullmatch, headings)))
+
+
+def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
+    keys = [n for n in map(table.column, ("username", "orgdefinedid")) if n is not None]
+    students = [cells for _, cells in table.rows if any(cell(cells, key) for key in keys)]
+    titles = {column: _ITEM.fullmatch(title) for column, title in enumerate(table.header)}
+    items = [Item(column, found[1], found[1]) for column, found in titles.items() if found]
+    if wanted.column and (short := re.fullmatch(r"(?i)(.+) Points Grade", wanted.column.strip())):
+        wanted = wanted._replace(column=short[1])
+    item = exports.choose(table, items, students, wanted)
+    points = re.search(r"(?i)MaxPoints:\s*([\d.,]+)", table.header[item.column])
+    if not points:
+        raise InputError(
+            f"{table.path}: the heading of `{item.title}` has no `MaxPoints`, so the maximum is "
+            "unknown. Export the grades again, and leave the headings as they are."
+        )
+    decimal = exports.decimal_of(table, points[1], [each.column for each in items])
+    most = exports.maximum(table, points[1], decimal)
+    name, logins = exports.names(table, "last name", "first name"), exports.logins(table)
+
+    def row_of(cells: list[str]) -> Row:
+        key = next(filter(None, (cell(cells, column) for column in keys))).removeprefix("#")
+        known_as = tuple(filter(None, (login.removeprefix("#") for login in logins(cells))))
+        grade = cell(cells, item.column)
+        closed = f"says {grade}" if grade.lower() == "exempt" else ""
+        return Row(cells, Id(IdKind.LOGIN, key), key, name(cells), known_as, most, grade, closed)
+
+    # An unknown column can make a new grade item, so only these go back.
+    end = [] if (column := table.column(_END)) is None else [column]
+    returned = [*sorted(keys), item.column, *end]
+    rows = list(map(row_of, students))
+    return Gradebook(BRIGHTSPACE, table, rows, item, decimal, returned, other_items=items)
+
+
+# The download
+
+
 def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
+    """`STUDENT-ASSIGNMENT - [LOGIN - ]Name - TIME`, as a folder or the start of a file's name."""
     claims = {}
-    for match in filter(None, (_ENTRY.fullmatch(entry.name[:400]) for entry in tops)):
-        id_, when = Id(IdKind.LEARNER, match["id"]), match["time"].removesuffix(".zip")
-        inner = match["inner"] or ("work.zip" if when != match["time"] else "")
-        claims[match[0]] = Claim(id_, match["name"], inner, attempt=when, time=_time(when))
+    for entry in tops:
+        if match := _ENTRY.fullmatch(entry.name[:400]):
+            has_a_login = re.fullmatch(r"(\S+) - (.+)", match["name"])
+            login, name = has_a_login.groups() if has_a_login else ("", match["name"])
+            sender = Sender(_NAME, match["id"], Id(IdKind.LEARNER, match["id"]), name, login=login)
+            inner = "work.zip" if match["zip"] else match["inner"] or ""
+            returned = match["prefix"] + (" - " if match["inner"] else "/")
+            when = match["time"]
+            claims[entry.name] = Claim(sender, inner, when, _time(when), return_as=returned)
     return claims
 
 
@@ -37,7 +108,8 @@ def _time(text: str) -> datetime | None:
     if not (found := _TIME.fullmatch(" ".join(text.lower().split()))):
         return None
     hour = int(found["hour"])
-    hour = hour % 12 + 12 * (found["half"] == "p") if found["half"] else hour
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] == "p" else 0)
     try:
         month = 1 + _MONTHS.index((found["month"] or found["month_second"])[:3])
         day = int(found["day"] or found["day_first"])
@@ -46,4 +118,40 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-BRIGHTSPACE = Lms("Brightspace", _claims, own_files=("index.html",))
+def _matches(senders: Sequence[Sender], book: Gradebook) -> list[Match]:
+    """No gradebook holds the download's number, so only a login or a whole name links the two."""
+    rows_named = defaultdict(list)
+    for row in book.rows:
+        rows_named[words(row.name)].append(row)
+    namesakes = Counter(words(sender.name) for sender in senders)
+
+    def match(sender: Sender) -> Match:
+        if sender.login and (rows := book.with_login(sender.login)):
+            return one_row(rows)
+        name = words(sender.name)
+        rows = rows_named[name] if name else []
+        if rows and namesakes[name] > 1:
+            return Match(doubt="another hand-in has the same name", likely=tuple(rows))
+        return one_row(rows)
+
+    return list(map(match, senders))
+
+
+def _feedback(sent: Feedback) -> Files:
+    return {f"{prefix}feedback.html": sent.page for prefix in sent.return_as[:1]}
+
+
+BRIGHTSPACE = Lms(
+    _NAME,
+    _claims,
+    _matches,
+    own_files=("index.html",),
+    is_header=_is_header,
+    gradebook=_gradebook,
+    feedback=_feedback,
+    upload_step=(
+        'Give it to "Import" in Grades, and read the preview. Brightspace publishes imported '
+        "grades to students at once."
+    ),
+    feedback_step='Give it to "Add Feedback Files" on the assignment\'s page.',
+)

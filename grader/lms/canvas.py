@@ -3,18 +3,31 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from math import log
-from statistics import median
 from typing import NamedTuple
 
 from grader.disk import zipped
 from grader.errors import InputError
 from grader.intake.entries import Entry
-from grader.lms import system
-from grader.lms.system import Claim, Feedback, Gradebook, Id, IdKind, Lms, Row, letters
+from grader.lms import exports
+from grader.lms.system import (
+    Claim,
+    Feedback,
+    Gradebook,
+    Id,
+    IdKind,
+    Item,
+    Lms,
+    Match,
+    Row,
+    Sender,
+    Wanted,
+    letters,
+    one_row,
+)
 from grader.model import Files
-from grader.table import Table, cell, heading, parse_number
+from grader.table import Table, cell, heading
 
+_NAME = "Canvas"
 _IDENTITY = (
     "student",
     "lastname",
@@ -26,6 +39,7 @@ _IDENTITY = (
     "root account",
     "section",
 )
+_ITEM = re.compile(r"(?s)(.*?)\s*\((\d+)\)\s*")
 _TAIL = r"_(?:(?P<file>[1-9]\d*)_(?P<inner>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?is)(?P<late>late_)?anon_(?P<id>(?!late_)[a-z0-9]+){_TAIL}")
 _IDS = re.compile(rf"(?is)(?P<late>_late)?_(?P<id>[1-9]\d*){_TAIL}")
@@ -35,51 +49,50 @@ _DATE = re.compile(r"(19|20)\d\d_\d\d?_\d\d?(?!\d)")
 # The gradebook
 
 
-def _gradebook(table: Table, column: str | None, last_used: str | None) -> Gradebook:
-    points = [(n, cells) for n, cells in table.rows if "points possible" in map(heading, cells)]
+def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
+    points = next((c for _, c in table.rows if "points possible" in map(heading, c)), None)
     if not points:
         raise InputError(f"{table.path} has no `Points Possible` row, so the maximum is unknown.")
     identifier = table.column("id")
-    students = [(line, cells) for line, cells in table.rows if cell(cells, identifier)]
-    if not column and last_used and table.column(last_used) is not None:
-        column = last_used
-    grade = (
-        system.named_column(table, column) if column else _assignment(table, points[0][1], students)
+    students = [cells for _, cells in table.rows if cell(cells, identifier)]
+    items = _items(table, points)
+    item = exports.choose(table, items, students, wanted)
+    identity = [n for n, title in enumerate(table.header) if heading(title) in _IDENTITY]
+    scores = [n for n in range(len(table.header)) if n not in identity]
+    decimal = exports.decimal_of(table, cell(points, item.column), scores)
+    most = exports.maximum(table, cell(points, item.column), decimal)
+    name, logins = exports.names(table, "student", "lastname", "firstname"), exports.logins(table)
+
+    def row_of(cells: list[str]) -> Row:
+        number, grade = cell(cells, identifier).removesuffix(".0"), cell(cells, item.column)
+        closed = f"says {grade}" if grade.upper() in ("EX", "N/A") else ""
+        id_, given = Id(IdKind.USER, number), "" if grade == "-" else grade
+        return Row(cells, id_, number, name(cells), logins(cells), most, given, closed)
+
+    return Gradebook(
+        CANVAS,
+        table,
+        list(map(row_of, students)),
+        item,
+        decimal,
+        # An import posts every cell that differs from the live score, so no other column goes back.
+        [*identity, item.column],
+        table.delimiter if table.delimiter in ",;" else ",",
+        leading_rows=[cells for _, cells in table.rows if not cell(cells, identifier)],
+        other_items=items,
     )
-    text = cell(points[0][1], grade)
-    maximum, logins = system.maximum(table, points[0][0], text), system.logins(table)
-    names = [table.column(name) for name in ("student", "lastname", "firstname")]
-    rows = []
-    for line, cells in students:
-        number = cell(cells, identifier).removesuffix(".0")
-        name = ", ".join(filter(None, (cell(cells, at) for at in names)))
-        rows.append(Row(line, cells, Id(IdKind.USER, number), number, name, logins(cells), maximum))
-    # An import posts every cell that differs from the live score, so no other column goes back.
-    kept = [i for i, title in enumerate(table.header) if heading(title) in _IDENTITY]
-    delimiter = table.delimiter if table.delimiter in ",;" else ","
-    decimal = system.decimal_mark(text)
-    return Gradebook(CANVAS, table, rows, grade, None, decimal, [*kept, grade], delimiter)
 
 
-def _assignment(table: Table, points: list[str], students: list[tuple[int, list[str]]]) -> int:
-    """The column of this assignment, if no other can be."""
-    titles = {i: t for i, t in enumerate(table.header) if heading(t) not in ("", *_IDENTITY)}
-    titles = {i: t for i, t in titles.items() if "read only" not in cell(points, i)}
-    titles = {i: t for i, t in titles.items() if re.search(r"\(\d+\)\s*$", t)} or titles
-    grades = {i: (parse_number(cell(cells, i)) for _, cells in students) for i in titles}
-    empty = {i for i in titles if all(grade is None for grade in grades[i])}
-    match [i for i, title in titles.items() if "knight" in title.lower()]:
-        case [knight]:
-            has_a_sequel = knight not in empty or re.search(r"(?i)\bparts?\b", titles[knight])
-            if not (has_a_sequel and empty - {knight}):
-                return knight
-        case [] if len(titles) == len(empty) == 1:
-            return empty.pop()
-    choices = "; ".join(f"{t} ({'empty' if i in empty else 'graded'})" for i, t in titles.items())
-    raise InputError(
-        f"Name this assignment's column in {table.path} with --column, so that no other "
-        f"assignment's grades are touched. It has: {choices or 'no assignment'}."
-    )
+def _items(table: Table, points: list[str]) -> list[Item]:
+    """The assignments. Those of a true export have their id after their title."""
+    titles = {
+        column: title.strip()
+        for column, title in enumerate(table.header)
+        if heading(title) not in ("", *_IDENTITY) and "read only" not in cell(points, column)
+    }
+    found = {column: _ITEM.fullmatch(title) for column, title in titles.items()}
+    with_ids = [Item(column, each[1], each[2]) for column, each in found.items() if each]
+    return with_ids or [Item(column, title, title) for column, title in titles.items()]
 
 
 # The download
@@ -109,64 +122,56 @@ def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
     claims, readings = {}, {}
     for entry in (entry for entry in tops if entry.read or entry.error):
         if match := _ANONYMOUS.fullmatch(entry.name):
-            id_, late = Id(IdKind.ANONYMOUS, match["id"]), bool(match["late"])
-            claims[entry.name] = Claim(id_, "anon", match["inner"], late=late, return_as=entry.name)
+            sender = Sender(_NAME, f"anon {match['id']}", Id(IdKind.ANONYMOUS, match["id"]), "anon")
+            late = bool(match["late"])
+            claims[entry.name] = Claim(sender, match["inner"], late=late, return_as=entry.name)
         elif options := list(_readings(entry.name[:300])):
             readings[entry.name] = [option for option in options if option.late] or options
-    # No two files share an id, and the ids of one assignment's files are of much the same size.
     uses = Counter(option.file for options in readings.values() for option in options)
-    sure = [
-        int(options[0].file) for options in readings.values() if not options[1:] and options[0].file
-    ]
-    typical = median(sure) if sure else None
-    for name, options in readings.items():
-        options = [option for option in options if uses[option.file] == 1] or options
-        claims[name] = _claim(options, typical, book)
+    for name, options in readings.items():  # no two files share an id
+        claims[name] = _claim([each for each in options if uses[each.file] == 1] or options, book)
     names = defaultdict(set)
     for claim in claims.values():
-        names[claim.id].add(claim.as_downloaded)
+        names[claim.sender.id].add(claim.sender.name)
     # One id with two names: these are some other numbers.
-    return {entry: claim for entry, claim in claims.items() if len(names[claim.id]) == 1}
+    return {entry: claim for entry, claim in claims.items() if len(names[claim.sender.id]) == 1}
 
 
-def _claim(options: list[_Reading], typical: float | None, book: Gradebook | None) -> Claim:
-    def rows_of(option: _Reading) -> list[Row]:
-        return book.with_id(Id(IdKind.USER, option.user)) if book else []
-
-    def is_own_name(option: _Reading) -> bool:
-        return any(letters(row.name) == letters(option.name) for row in rows_of(option))
-
-    def oddness(option: _Reading) -> float:
-        size = log(int(option.file or 1))
-        return abs(size - log(typical)) if typical else -size
-
-    listed = list(filter(is_own_name, options)) or list(filter(rows_of, options))
-    best = min(listed or options, key=oddness)
-    rows, doubt = system.one_row([row for option in listed for row in rows_of(option)])
-    if rows and best != min(options, key=oddness) and not is_own_name(best):
-        rows, doubt = (), "its file's name has several numbers that could be the student's id"
-    group = (
-        f"Canvas names this hand-in `{best.name}`. If that is a group, one member's row is filled."
-    )
+def _claim(options: list[_Reading], book: Gradebook | None) -> Claim:
+    """The reading that the gradebook bears out. Or else a guess: names seldom hold long numbers."""
+    borne_out = [each for each in options if book and _own_rows(each.name, each.user, book)]
+    long_ids = [each for each in options if len(each.user) >= 4]
+    best = (borne_out or long_ids or options[-1:])[0]
+    names, numbers = tuple(each.name for each in options), tuple(each.user for each in options)
+    sender = Sender(_NAME, best.user, Id(IdKind.USER, best.user), best.name, names, numbers)
     # Canvas takes the first two numbers of a returned name for the ids, so the name has none.
-    returned = (
-        f"{re.sub(r'[^a-z]', '', best.name) or 'student'}_{best.user}_{best.file}_{best.inner}"
-    )
-    return Claim(
-        Id(IdKind.USER, best.user),
-        rows[0].name if rows else best.name,
-        best.inner,
-        rows,
-        doubt,
-        note=group if rows and not is_own_name(best) else "",
-        late=best.late,
-        as_downloaded=best.name,
-        return_as="" if doubt else returned,
-    )
+    plain = re.sub(r"[^a-z]", "", best.name) or "student"
+    returned = f"{plain}_{best.user}_{best.file}_{best.inner}"
+    return Claim(sender, best.inner, late=best.late, return_as=returned)
+
+
+def _own_rows(name: str, user: str, book: Gradebook) -> list[Row]:
+    rows = book.with_id(Id(IdKind.USER, user))
+    return [row for row in rows if letters(row.name) == letters(name)]
+
+
+def _match(sender: Sender, book: Gradebook) -> Match:
+    readings = zip(sender.names, sender.numbers, strict=True)
+    if own := [row for name, user in readings for row in _own_rows(name, user, book)]:
+        return one_row(own)
+    listed = tuple(row for user in sender.numbers for row in book.with_id(Id(IdKind.USER, user)))
+    if any(row.id != sender.id for row in listed):
+        doubt = "its file's name has several numbers that could be the student's id"
+        return Match(doubt=doubt, likely=listed)
+    if len(listed) != 1:
+        return one_row(listed)
+    return Match(listed, may_be_a_team=True)
 
 
 def _feedback(feedback: Feedback) -> Files:
     """Canvas shows a returned file under the student's own name for it, so it keeps its type."""
+    if feedback.match.doubt:
+        return {}
     return {
         name: zipped(files) if name.lower().endswith(".zip") else next(iter(files.values()))
         for name, files in feedback.commented().items()
@@ -174,11 +179,13 @@ def _feedback(feedback: Feedback) -> Files:
 
 
 CANVAS = Lms(
-    "Canvas",
+    _NAME,
     _claims,
+    lambda senders, book: [_match(sender, book) for sender in senders],
     distinctive=False,
     is_header=lambda headings: "id" in headings and bool({"student", "lastname"} & set(headings)),
     gradebook=_gradebook,
     feedback=_feedback,
-    how_to_upload='with "Re-upload submissions"',
+    upload_step='Give it to "Import" in the gradebook, and read the preview.',
+    feedback_step='Give it to "Re-upload submissions" on the assignment\'s page.',
 )

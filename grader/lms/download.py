@@ -3,39 +3,47 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
 from grader.errors import InputError
+from grader.intake.clones import Commit, last_commit
 from grader.intake.entries import Entry, of_folder, of_zip
 from grader.intake.handin import Submission, gather, is_knight_file
+from grader.intake.inside import written_functions
 from grader.lms.folders import FOLDERS
 from grader.lms.known import recognise
-from grader.lms.system import Claim, Gradebook, Id, IdKind, Lms
+from grader.lms.system import Claim, Gradebook, Lms, Sender
+from grader.text import first_few
 
 MAX_ENTRIES = 200_000
 MAX_SOURCE_BYTES = 200 << 20  # the knight files of the whole class
+MAX_UNREAD_BYTES = 200 << 20  # beyond this, its other files are named and not kept
+Claimed = list[tuple[Claim, Entry]]
 
 
 @dataclass(frozen=True)
-class HandIn:
-    """One student's or team's part of a download."""
+class Sent:
+    """One attempt, as a download has it."""
 
-    claim: Claim
     submission: Submission
-    return_as: Mapping[str, str]  # for each file, the name of what it came in
+    label: str = ""  # where the download can hold several attempts
+    time: datetime | None = None
+    late: bool | None = None
+    return_as: Mapping[str, str] = field(default_factory=dict)  # by file; "" for the whole attempt
+    commits: Mapping[str, Commit] = field(default_factory=dict)  # by file
 
 
 @dataclass(frozen=True)
 class Download:
-    """A class's hand-ins, the system that they came from, and what belonged to nobody."""
+    """A class's attempts, the system that they came from, and what belonged to nobody."""
 
     lms: Lms
-    hand_ins: tuple[HandIn, ...]
-    strays: tuple[str, ...]
+    attempts: Mapping[Sender, Sequence[Sent]]
+    strays: tuple[str, ...] = ()
 
 
 def read_class(
@@ -44,7 +52,7 @@ def read_class(
     wanted: Collection[str] = FILES,
     skip: Path | None = None,
 ) -> Download:
-    """Read the `wanted` files of everyone under `source`, leaving out the folder `skip`."""
+    """Read everyone under `source`, but not the folder `skip`. The `wanted` files carry marks."""
     with ExitStack() as opened:
         try:
             if source.is_dir():
@@ -58,7 +66,8 @@ def read_class(
             raise InputError(f"{source} {reason}.") from None
         except OSError as error:
             raise InputError(f"Cannot read {source}: {error.strerror}.") from None
-        return _sort_out(_unwrapped(entries, source.stem), source, book, wanted)
+        entries, wrappers = _unwrapped(entries, source.stem)
+        return _sort_out(entries, source, source.joinpath(*wrappers), book, wanted)
 
 
 def _tops(entries: Sequence[Entry]) -> list[Entry]:
@@ -67,74 +76,92 @@ def _tops(entries: Sequence[Entry]) -> list[Entry]:
     return list((inferred | {e.name: e for e in entries if len(e.path) == 1}).values())
 
 
-def _unwrapped(entries: list[Entry], stem: str) -> list[Entry]:
-    """The entries, less any folder that wraps the whole class."""
+def _unwrapped(entries: list[Entry], stem: str) -> tuple[list[Entry], tuple[str, ...]]:
+    """The entries less any folders that wrap the whole class, and the names of those folders."""
     lms, claims = recognise(_tops(entries), None)
     if lms is not FOLDERS or len(claims) != 1:
-        return entries
+        return entries, ()
     (wrapper,) = claims
     inside = [replace(e, path=e.path[1:]) for e in entries if e.path[0] == wrapper and e.path[1:]]
     tops = _tops(inside)
     lms, claims = recognise(tops, None)
     named = wrapper == stem or wrapper.lower().endswith("submissions")
     if not claims or any(is_knight_file(entry.name) for entry in tops):
-        return entries
+        return entries, ()
     if lms is FOLDERS and len(claims) == 1 and not named:
-        return entries  # a class of one, who wrapped their own files
-    return _unwrapped(inside, stem) + [entry for entry in entries if entry.path[0] != wrapper]
+        return entries, ()  # a class of one, who wrapped their own files
+    inside, inner_wrappers = _unwrapped(inside, stem)
+    beside = [entry for entry in entries if entry.path[0] != wrapper]
+    return inside + beside, (wrapper, *inner_wrappers)
 
 
 def _sort_out(
-    entries: list[Entry], source: Path, book: Gradebook | None, wanted: Collection[str]
+    entries: list[Entry], source: Path, home: Path, book: Gradebook | None, wanted: Collection[str]
 ) -> Download:
     tops = _tops(entries)
     lms, claims = recognise(tops, book)
-    owned: dict[tuple[Id, str], list[tuple[Claim, Entry]]] = defaultdict(list)
-    strays = []
+    owned: dict[tuple[str, str], dict[str, Claimed]] = defaultdict(lambda: defaultdict(list))
+    senders, strays = {}, []
     for entry in entries:
         if claim := claims.get(entry.path[0]):
-            # Until a gradebook says what kind of number Moodle's is, the name tells two apart.
-            unplaced = claim.id.kind == IdKind.PARTICIPANT and not claim.rows
-            owned[claim.id, claim.name * unplaced].append((claim, entry))
+            key = claim.sender.lms, claim.sender.key
+            senders[key] = claim.sender
+            owned[key][claim.attempt].append((claim, entry))
         elif entry.path[0] not in lms.own_files:
             strays.append(f"{entry.shown} {entry.error or 'belongs to no student'}.")
-    hand_ins, size = [], 0
-    for key in sorted(owned, key=lambda key: (key[0].text, key[0].kind == IdKind.FOLDER, key)):
-        hand_ins.append(hand_in := _hand_in(owned[key], wanted))
-        size += hand_in.submission.size
-        if size > MAX_SOURCE_BYTES:
-            raise InputError(
-                f"{source} holds over {MAX_SOURCE_BYTES >> 20} MB of source. Split it."
-            )
-    if lms is FOLDERS and not any(h.submission.files or h.submission.unsure for h in hand_ins):
-        seen = ", ".join(entry.shown for entry in tops[:8]) + ", ..." * (len(tops) > 8)
-        advice = "Expected an LMS download, or a folder or zip of knight files per student."
-        if any(is_knight_file(entry.name) for entry in tops):
-            advice = "That looks like one student's work: mark it with `grader check`."
-        raise InputError(
-            f"Found no submissions in {source}. It holds: {seen or 'nothing'}. {advice}"
-        )
-    return Download(lms, tuple(hand_ins), tuple(strays))
+    attempts: dict[Sender, list[Sent]] = defaultdict(list)
+    source_bytes = unread_bytes = 0
+    for key, labelled in owned.items():
+        for claimed in labelled.values():
+            sent = _sent(claimed, home, wanted)
+            source_bytes += sum(map(len, sent.submission.files.values()))
+            unread_bytes += sum(len(each.content or b"") for each in sent.submission.unread)
+            if source_bytes > MAX_SOURCE_BYTES:
+                limit = f"{MAX_SOURCE_BYTES >> 20} MB of source"
+                raise InputError(f"{source} holds over {limit}. Split it, and use --add.")
+            attempts[senders[key]].append(sent if unread_bytes < MAX_UNREAD_BYTES else _light(sent))
+    if lms is FOLDERS and not any(_holds_work(s) for sent in attempts.values() for s in sent):
+        raise InputError(_nothing_found(source, tops))
+    return Download(lms, dict(attempts), tuple(strays))
 
 
-def _hand_in(items: list[tuple[Claim, Entry]], wanted: Collection[str]) -> HandIn:
-    """The latest attempt, whole and never mixed with another."""
-    attempts = {claim.attempt: claim for claim, _ in items}
-    newest = max(attempts.values(), key=lambda claim: claim.time or datetime.min)
-    latest = [(claim, entry) for claim, entry in items if claim.attempt == newest.attempt]
-    submission = gather(
-        (_as_handed_in(c, entry) for c, entry in latest if c.inner is not None), wanted
+def _holds_work(sent: Sent) -> bool:
+    found = sent.submission
+    has_code = any(written_functions(each.content or b"") for each in found.unread)
+    return bool(found.files or found.doubts or found.errors or has_code)
+
+
+def _nothing_found(source: Path, tops: Sequence[Entry]) -> str:
+    seen = first_few([entry.shown for entry in tops], 8)
+    advice = "Expected an LMS download, or a folder or zip of knight files per student."
+    if any(is_knight_file(entry.name) for entry in tops):
+        advice = "That looks like one student's work: mark it with `grader check`."
+    return f"Found no submissions in {source}. It holds: {seen or 'nothing'}. {advice}"
+
+
+def _light(sent: Sent) -> Sent:
+    """The attempt, without the contents of those unread files that hold none of the work."""
+    unread = tuple(
+        each if written_functions(each.content or b"") else each._replace(content=None)
+        for each in sent.submission.unread
     )
-    if len(attempts) > 1 and not all(claim.time for claim in attempts.values()):
-        doubt = f"It is not clear which attempt is the latest: {' or '.join(attempts)}."
-        submission = Submission({}, problems=(doubt,), unsure=frozenset(wanted))
-    elif len(attempts) > 1:
-        note = f"Took the latest of {len(attempts)} attempts, from {newest.attempt}."
-        submission = replace(submission, notes=(note, *submission.notes))
-    late = any(claim.late for claim, _ in latest) or newest.late
-    returns = {entry.path[0]: claim.return_as for claim, entry in latest}
-    return_as = {name: returns[top] for name, top in submission.came_in.items()}
-    return HandIn(newest._replace(late=late), submission, return_as)
+    return replace(sent, submission=replace(sent.submission, unread=unread))
+
+
+def _sent(claimed: Claimed, home: Path, wanted: Collection[str]) -> Sent:
+    """One attempt. If it has no file, its receipt stands for whatever was typed instead."""
+    with_files = [(claim, entry) for claim, entry in claimed if claim.inner is not None]
+    submission = gather((_as_handed_in(*each) for each in with_files or claimed), wanted)
+    claims = {entry.path[0]: claim for claim, entry in claimed}
+    first = claimed[0][0]
+    late = any(claim.late for claim in claims.values()) or first.late
+    return_as, commits = {"": first.return_as}, {}
+    for name, origin in submission.origins.items():
+        return_as[name] = claims[origin.came_in].return_as
+        if commit := last_commit(home / origin.came_in, "/".join(origin.path)):
+            commits[name] = commit
+    named = {name: returned for name, returned in return_as.items() if returned}
+    return Sent(submission, first.attempt, first.time, late, named, commits)
 
 
 def _as_handed_in(claim: Claim, entry: Entry) -> Entry:

@@ -6,15 +6,18 @@ from pathlib import Path
 from grader.errors import InputError
 from grader.intake.entries import Entry
 from grader.intake.handin import is_knight_file
+from grader.lms import roster
 from grader.lms.blackboard import BLACKBOARD
 from grader.lms.brightspace import BRIGHTSPACE
 from grader.lms.canvas import CANVAS
+from grader.lms.earlier import EARLIER
 from grader.lms.folders import FOLDERS
 from grader.lms.moodle import MOODLE
-from grader.lms.system import Claim, Gradebook, Lms
-from grader.table import heading, read_table
+from grader.lms.system import Claim, Gradebook, Lms, Match, Sender, Wanted
+from grader.table import heading, parse_table
 
 SYSTEMS = (MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS)
+BY_NAME = {lms.name: lms for lms in (*SYSTEMS, FOLDERS, EARLIER)}
 
 
 def recognise(tops: Sequence[Entry], book: Gradebook | None) -> tuple[Lms, dict[str, Claim]]:
@@ -40,23 +43,39 @@ def _has_work_in_its_name(entry: Entry) -> bool:
     return ".py" in entry.name.lower()
 
 
-def read_gradebook(path: Path, column: str | None, last_used: str | None = None) -> Gradebook:
-    """Read a gradebook. `column` names the grade column, where that cannot be told."""
-    named = {heading(title) for title in (column, last_used) if title}
+def match(senders: Sequence[Sender], book: Gradebook | None) -> list[Match]:
+    """Each sender's place in the gradebook, by the rules of the system that they came from."""
+    found: dict[Sender, Match] = {}
+    for lms in BY_NAME.values():
+        own = [sender for sender in senders if sender.lms == lms.name]
+        if own and book:
+            found |= zip(own, lms.matches(own, book), strict=True)
+    return [found.get(sender, Match()) for sender in senders]
+
+
+def parse_gradebook(data: bytes, path: Path, wanted: Wanted) -> Gradebook:
+    """The gradebook in these bytes, which came from `path`."""
+    named = {heading(title) for title in wanted if title}
 
     def is_header(headings: list[str]) -> bool:
-        return any(lms.is_header(headings) for lms in SYSTEMS) or bool(named & set(headings))
+        is_known = any(lms.is_header(headings) for lms in SYSTEMS)
+        return is_known or roster.is_header(headings) or bool(named & set(headings))
 
-    wanted = (
-        "of a Moodle worksheet (Identifier, Grade) or a Canvas export (Student, ID). "
+    kinds = (
+        "that the grader knows, of an export from Moodle, Canvas, Blackboard or Brightspace. "
         "For Moodle in another language, name the grade column with --column"
     )
-    table = read_table(path, is_header, wanted)
+    table = parse_table(data, path, is_header, kinds)
+    headings = list(map(heading, table.header))
+    if roster.is_header(headings):
+        raise InputError(f"{path} is a roster, not a gradebook. Give it with --roster.")
     for line, cells in table.rows:
         if "".join(cells[len(table.header) :]).strip():
             raise InputError(f"{path} line {line} has more cells than the header.")
-    headings = list(map(heading, table.header))
-    # Only Moodle translates its headings.
+    # Only Moodle translates its headings, so it must tell a worksheet by its rows.
     lms = next((lms for lms in SYSTEMS if lms.is_header(headings)), MOODLE)
     assert lms.gradebook
-    return lms.gradebook(table, column, last_used)
+    book = lms.gradebook(table, wanted)
+    if not book.rows:
+        raise InputError(f"{path} lists no students.")
+    return book

@@ -1,8 +1,7 @@
 """What an LMS is, to the grader: how it names hand-ins, keeps grades and takes feedback."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
@@ -10,12 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
-from grader.errors import InputError, suggestion
 from grader.intake.entries import Entry
 from grader.model import Files
-from grader.table import Table, cell, heading, parse_number
-
-_LOGINS = ("sis login id", "sis user id", "username", "id number", "email address")
+from grader.table import Table, heading
 
 
 class IdKind(StrEnum):
@@ -39,17 +35,30 @@ class Id(NamedTuple):
 class Row:
     """One student's row of a gradebook."""
 
-    line: int
     cells: list[str]
     id: Id
     label: str  # the id as the gradebook writes it, such as "Participant 4821"
     name: str
     logins: tuple[str, ...]  # also id numbers and email addresses
     maximum: float
-    late: bool = False
-    minutes_late: float | None = None  # None where the row does not say
+    grade: str  # as it is written, or nothing if none is given yet
+    closed: str = ""  # why it must not be filled, to follow "The row"
+    # The rest is None, or false, where the gradebook does not say.
+    submitted: bool | None = None
     draft: bool = False
-    locked: bool = False
+    modified: datetime | None = None  # when the hand-in last changed
+    was_marked: bool = False  # whether it has ever had a grade or feedback
+    late: bool = False
+    minutes_late: float | None = None
+    minutes_left_out: float = 0  # how much later still it may be, as the LMS rounds that down
+
+
+class Item(NamedTuple):
+    """One assignment's column in a gradebook."""
+
+    column: int
+    title: str  # as people call it
+    key: str  # what stays the same from one export to the next
 
 
 @dataclass(frozen=True)
@@ -59,59 +68,120 @@ class Gradebook:
     lms: "Lms"
     table: Table
     rows: list[Row]
-    grade: int
-    comments: int | None
+    item: Item
     decimal: str
-    kept_columns: Sequence[int]  # those that go back to the LMS
-    delimiter: str  # one that the LMS reads
+    returned_columns: Sequence[int]  # those that go back to the LMS, but for the comments
+    delimiter: str = ","  # one that the LMS reads
+    comments: int | None = None
+    places: int = 2  # the decimals to which the export rounds a grade
+    leading_rows: Sequence[list[str]] = ()  # what an upload has between its header and its students
+    other_items: Sequence[Item] = ()
+    says_lateness: bool = False
 
     @property
     def column(self) -> str:
-        return self.table.header[self.grade].strip()
+        return self.table.header[self.item.column].strip()
 
     def with_id(self, id_: Id) -> list[Row]:
         """The rows with this id, of this kind."""
-        return self._index.get(id_, [])
+        return self._by_id.get(id_, [])
 
     def with_login(self, text: str) -> list[Row]:
         """The rows with this login, id number or email address; or else with it before an @."""
         whole, start = (Id(IdKind.LOGIN, heading(text) + end) for end in ("", "@"))
         return self.with_id(whole) or self.with_id(start)
 
+    def called(self, name: str) -> list[Row]:
+        """The rows that a person could mean by `name`."""
+        return self.by_name.get(heading(name), [])
+
+    def handle(self, row: Row) -> str:
+        """A name that means this row and no other."""
+        return next((n for n in (row.label, *row.logins) if self.called(n) == [row]), row.label)
+
     @cached_property
-    def _index(self) -> dict[Id, list[Row]]:
+    def by_name(self) -> dict[str, list[Row]]:
+        index = defaultdict(list)
+        for row in self.rows:
+            for name in set(map(heading, _names_of(row))) - {""}:
+                index[name].append(row)
+        return dict(index)
+
+    @cached_property
+    def _by_id(self) -> dict[Id, list[Row]]:
         index = defaultdict(list)
         for row in self.rows:
             logins = {heading(login) for login in row.logins}
             logins |= {login[: login.index("@") + 1] for login in logins if "@" in login}
-            for key in (row.id, *(Id(IdKind.LOGIN, login) for login in logins)):
+            for key in {row.id, *(Id(IdKind.LOGIN, login) for login in logins)}:
                 index[key].append(row)
         return index
+
+
+def _names_of(row: Row) -> Iterator[str]:
+    yield from (row.id.text, row.label, row.name, *row.logins)
+    yield from (login.partition("@")[0] for login in row.logins)
+    last, comma, first = row.name.partition(", ")
+    given, space, family = row.name.rpartition(" ")
+    if comma:
+        yield f"{first} {last}"
+    elif space:
+        yield f"{family}, {given}"
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who handed in, as far as a download says. The results folder stores this."""
+
+    lms: str
+    key: str  # the same in each download of one assignment
+    id: Id
+    name: str
+    # Where the download's name can be read in several ways, each name and number in it.
+    names: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    login: str = ""
 
 
 class Claim(NamedTuple):
     """Whose a top-level file or folder of a download is."""
 
-    id: Id
-    name: str
+    sender: Sender
     inner: str | None = ""  # its name as handed in: "" for a mere wrapper, None for a receipt
-    rows: Sequence[Row] = ()  # where its mark belongs
-    doubt: str = ""  # why that is not certain, so that nothing is filled
-    note: str = ""
-    attempt: str = ""  # tells one attempt from another
+    attempt: str = ""  # tells one attempt from another, where a download can hold several
     time: datetime | None = None
     late: bool | None = None  # None where the name does not say
-    return_as: str = ""  # the name under which feedback goes back, if it can
-    as_downloaded: str = ""  # the name in the download, where the gradebook's is shown instead
+    return_as: str = ""  # the name under which feedback on it goes back, if the LMS wants one
+
+
+@dataclass(frozen=True)
+class Match:
+    """Where in a gradebook a sender's mark belongs."""
+
+    rows: tuple[Row, ...] = ()
+    doubt: str = ""  # why there are no rows, to follow "because"
+    likely: tuple[Row, ...] = ()  # rows to offer to a person instead
+    id: Id | None = None  # a better id than the sender's
+    name: str = ""  # a better name than the rows' or the sender's
+    may_be_a_team: bool = False  # of which only this one member is known
 
 
 class Feedback(NamedTuple):
     """What one hand-in is sent."""
 
-    claim: Claim
+    sender: Sender
+    match: Match
     book: Gradebook | None
+    return_as: Sequence[str]  # from the claims of the attempt
     page: bytes
     commented: Callable[[], Mapping[str, Files]]  # their own files, by `return_as`
+
+
+class Wanted(NamedTuple):
+    """What is known of which column to fill."""
+
+    column: str | None = None  # as a person named it
+    key: str | None = None  # of the item that was filled before
 
 
 @dataclass(frozen=True)
@@ -120,21 +190,26 @@ class Lms:
 
     name: str
     claims: Callable[[Sequence[Entry], Gradebook | None], Mapping[str, Claim]]
+    matches: Callable[[Sequence[Sender], Gradebook], Sequence[Match]]
     distinctive: bool = True  # whether one such name is enough to go by
     own_files: tuple[str, ...] = ()  # what it adds to a download
     is_header: Callable[[list[str]], bool] = lambda headings: False
-    # From the table, the column that was asked for and the one that was last used.
-    gradebook: Callable[[Table, str | None, str | None], Gradebook] | None = None
+    gradebook: Callable[[Table, Wanted], Gradebook] | None = None
+    # Given an earlier export and a new one, a sign that the new one is another assignment's.
+    sign_of_another: Callable[[Gradebook, Gradebook], str] = lambda old, new: ""
     feedback: Callable[[Feedback], Files] | None = None  # the entries of feedback.zip
-    how_to_upload: str = ""
+    # What to do with each file, to follow its name.
+    upload_step: str = ""
+    regrade_step: str = ""
+    feedback_step: str = ""
 
 
-def one_row(rows: Sequence[Row]) -> tuple[Sequence[Row], str]:
-    """These rows, if there is at most one. Otherwise none, and the doubt."""
-    distinct = list(dict.fromkeys(rows))
+def one_row(rows: Sequence[Row]) -> Match:
+    """The match with these rows, if there is at most one. Otherwise it is in doubt."""
+    distinct = tuple(dict.fromkeys(rows))
     if len(distinct) > 1:
-        return (), f"it could be {' or '.join(map(who, distinct))}"
-    return distinct, ""
+        return Match(doubt=f"it could be {' or '.join(map(who, distinct))}", likely=distinct)
+    return Match(distinct)
 
 
 def who(row: Row) -> str:
@@ -147,29 +222,6 @@ def letters(name: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", heading(name))))
 
 
-def named_column(table: Table, name: str) -> int:
-    """The column with this title, with or without the number that Canvas adds to it."""
-    titles = [heading(re.sub(r"\(\d+\)\s*$", "", title)) for title in table.header]
-    unique = titles.index(heading(name)) if titles.count(heading(name)) == 1 else None
-    if (found := table.column(name)) is None and (found := unique) is None:
-        raise InputError(f"{table.path} has no column `{name}`.{suggestion(name, table.header)}")
-    return found
-
-
-def maximum(table: Table, line: int, text: str) -> float:
-    """The most that a grade can be."""
-    if (most := parse_number(text)) is None or most <= 0:
-        why = "The assignment must be graded in points, not on a scale"
-        raise InputError(f"{table.path} line {line}: the maximum grade is `{text[:40]}`. {why}.")
-    return most
-
-
-def decimal_mark(number: str) -> str:
-    """The decimal mark that this number was written with."""
-    return "," if re.search(r",\d*$", number) else "."
-
-
-def logins(table: Table) -> Callable[[Sequence[str]], tuple[str, ...]]:
-    """A function from a row's cells to its logins, id numbers and email addresses."""
-    columns = [table.column(name) for name in _LOGINS]
-    return lambda cells: tuple(filter(None, (cell(cells, column) for column in columns)))
+def words(name: str) -> frozenset[str]:
+    """The words of a name, in any order and however they are punctuated."""
+    return frozenset(filter(None, map(letters, heading(name).split())))

@@ -1,106 +1,167 @@
-"""Fills in the instructor's own gradebook. Nothing that someone else entered is lost in silence."""
+"""What to send to each row of a gradebook. Pure. A row that we do not fill is never sent."""
 
-import hashlib
 import html
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
-from grader.lms.system import Gradebook, Row, letters, who
-from grader.model import Concern, Report
-from grader.reports.summary import one_line
-from grader.table import cell, parse_number
-from grader.text import brief
+from grader.lms.system import Gradebook, Row, letters
+from grader.marks import Mark
+from grader.table import cell, number_with
+from grader.version import sha256
+
+FILE = "upload.csv"
+GRADES_ONLY = "upload-grades-only.csv"
 
 
-class Written(NamedTuple):
-    """The grades, and digests of the comments, that a results folder has put in one row."""
+class Ours(NamedTuple):
+    """What we last saw of our own in one row, then what we have sent since, oldest first."""
 
     grades: tuple[float, ...] = ()
-    comments: tuple[str, ...] = ()
+    comments: tuple[str, ...] = ()  # digests
 
 
-@dataclass
-class Upload:
-    """The file to upload, and what it will do."""
+class Replace(Enum):
+    """Which of someone else's entries a person has chosen to replace."""
 
-    data: bytes = b""
-    counts: Counter[str] = field(default_factory=Counter)  # rows filled, changed, same and kept
-    disagreements: dict[Row, Concern] = field(default_factory=dict)  # grades left as they are
-    kept: list[str] = field(default_factory=list)  # other people's entries that do no harm
-    replaced: list[str] = field(default_factory=list)
-    written: dict[Row, Written] = field(default_factory=dict)
+    NOTHING = auto()
+    GRADE = auto()
+    BOTH = auto()  # the comment too
 
 
-def scaled(score: float, most: float, row: Row) -> float:
-    """A mark as the gradebook's grade."""
-    return min(round(score / most * row.maximum, 2), row.maximum)
+class Fate(Enum):
+    """What becomes of a row."""
+
+    FILLED = auto()
+    CHANGED = auto()
+    ALREADY_RIGHT = auto()
+    AGREED = auto()  # someone else entered the same grade
+    DISPUTED = auto()  # someone else entered another grade
+    CLOSED = auto()  # it is locked or excused, and shows something else
+    WAITING = auto()  # there is no mark to send yet
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The plan for one row."""
+
+    row: Row
+    fate: Fate
+    grade: float | None = None
+    comment: str | None = None  # None to leave the row's comment alone
+    their_grade: str = ""  # what someone else entered, whether it is kept or replaced
+    their_comment: str = ""
+
+    @property
+    def is_sent(self) -> bool:
+        return self.fate in (Fate.FILLED, Fate.CHANGED)
+
+    @property
+    def shows_our_mark(self) -> bool:
+        """Whether the row will agree with the student's report."""
+        return self.is_sent or self.fate in (Fate.ALREADY_RIGHT, Fate.AGREED)
+
+
+def scaled(total: Mark, row: Row) -> float:
+    """A total as the gradebook's grade."""
+    assert total.score is not None
+    return min(round(total.score / total.max_score * row.maximum, 2), row.maximum)
 
 
 def digest(comment: str) -> str:
     """What stays the same when an LMS stores a comment as HTML and gives it back."""
     text = re.sub(r"</?(p|br|div|span)\b[^>]*>", "", html.unescape(html.unescape(comment)))
-    return hashlib.sha256(letters(text).encode("utf-8")).hexdigest()[:12]
+    return sha256(letters(text).encode("utf-8"))[:12]
 
 
-def fill(
-    book: Gradebook, reports: Mapping[Row, Report], ours: Callable[[Row], Written], replace: bool
-) -> Upload:
-    """Put each mark in its row. A cell that is not empty or `ours` is kept, unless `replace`."""
-    upload = Upload()
-    width = len(book.table.header)
-    lines = {line: [*cells, *[""] * (width - len(cells))] for line, cells in book.table.rows}
-    for row, report in reports.items():
-        if report.total.score is not None:
-            grade = scaled(report.total.score, report.total.max_score, row)
-            comment = html.escape(one_line(report), quote=False)
-            _fill_row(upload, book, row, lines[row.line], grade, comment, ours(row), replace)
-    rows = ([cells[i] for i in book.kept_columns] for cells in (book.table.header, *lines.values()))
-    upload.data = book.table.saved(rows, book.delimiter)
-    return upload
+def shown_grade(book: Gradebook, row: Row) -> float | None:
+    """The number in a row, if it has one."""
+    return number_with(book.decimal, row.grade)
 
 
-def _fill_row(
-    upload: Upload,
-    book: Gradebook,
-    row: Row,
-    cells: list[str],
-    grade: float,
-    comment: str,
-    ours: Written,
-    replace: bool,
-) -> None:
-    old, old_comment = cell(cells, book.grade), cell(cells, book.comments)
-    text = f"{grade:.2f}".replace(".", book.decimal)
-    blank, same = old in ("", "-"), parse_number(old) == grade
-    theirs = []
-    if their_grade := not blank and parse_number(old) not in ours.grades:
-        theirs.append(f"the grade {brief(old, 20)}")
-    if their_comment := bool(old_comment) and digest(old_comment) not in ours.comments:
-        theirs.append(f'the comment "{brief(old_comment, 80)}"')
-    if row.locked or old.upper() in ("EX", "N/A"):
-        why = "is locked" if row.locked else f"says {old}"
-        if not same:
-            said = f"The row of {who(row)} {why}, so it was not given {text}."
-            upload.disagreements[row] = Concern(said, "Change that in the LMS, if it is wrong.")
-        upload.counts["kept"] += 1
-        return
-    if theirs and replace:
-        upload.replaced.append(f"{who(row)}: {' and '.join(theirs)}")
-    elif their_grade and not same:
-        said = f"Kept {' and '.join(theirs)}, entered for {who(row)}. The grader would give {text}."
-        step = "Set the same total in the overrides to agree with it, or give --replace-grades."
-        upload.disagreements[row] = Concern(said, step)
-    elif theirs:
-        upload.kept.append(f"{who(row)}: {' and '.join(theirs)}")
-    if their_grade and not replace:
-        upload.counts["kept"] += 1
-        return
-    upload.counts["filled" if blank else "same" if same else "changed"] += 1
-    cells[book.grade], comments = text, ours.comments
-    if book.comments is not None and (replace or not their_comment):
-        cells[book.comments], comments = comment, (*comments, digest(comment))
-    grades = (*ours.grades, grade)
-    upload.written[row] = Written(tuple(dict.fromkeys(grades)), tuple(dict.fromkeys(comments)))
+def shows(book: Gradebook, row: Row, grade: float) -> bool:
+    """Whether the row's grade is what the export would make of `grade`."""
+    shown = shown_grade(book, row)
+    half_a_step = 0.5 * 10.0**-book.places
+    # Exactly half a step is rounded up.
+    return shown is not None and -half_a_step + 1e-9 < shown - grade < half_a_step + 1e-9
+
+
+def seen(book: Gradebook, row: Row, ours: Ours) -> Ours:
+    """What is still ours after a new export. Once one value is seen, the others are past."""
+    grades = tuple(grade for grade in ours.grades if shows(book, row, grade))
+    comment = digest(cell(row.cells, book.comments))
+    return Ours(grades or ours.grades, (comment,) if comment in ours.comments else ours.comments)
+
+
+def sent(ours: Ours, planned: Cell) -> Ours:
+    """What is ours once an upload with this cell has been written."""
+    if not planned.is_sent or planned.grade is None:
+        return ours
+    grades = (*(grade for grade in ours.grades if grade != planned.grade), planned.grade)
+    new = () if planned.comment is None else (digest(planned.comment),)
+    return Ours(grades, tuple(dict.fromkeys([*ours.comments, *new])))
+
+
+def did_not_land(book: Gradebook, row: Row, ours: Ours) -> bool:
+    """Whether an export has a blank, or an older grade of ours, in place of the last one."""
+    if not ours.grades or shows(book, row, ours.grades[-1]):
+        return False
+    return not row.grade or any(shows(book, row, grade) for grade in ours.grades)
+
+
+def plan(
+    book: Gradebook, row: Row, total: Mark, summary: str, ours: Ours, replace: Replace
+) -> Cell:
+    """What to do with a row. What is neither blank nor `ours` is kept, unless `replace` says."""
+    grade, comment = scaled(total, row), html.escape(summary, quote=False)
+    old_comment = cell(row.cells, book.comments)
+    could_be = [own for own in ours.grades if shows(book, row, own)]
+    their_grade = "" if could_be else row.grade
+    their_comment = "" if not old_comment or digest(old_comment) in ours.comments else old_comment
+
+    def planned(fate: Fate, text: str | None = None) -> Cell:
+        return Cell(row, fate, grade, text, their_grade, their_comment)
+
+    if row.closed:
+        return planned(Fate.AGREED if shows(book, row, grade) else Fate.CLOSED)
+    if their_grade and replace == Replace.NOTHING:
+        return planned(Fate.AGREED if shows(book, row, grade) else Fate.DISPUTED)
+    may_comment = book.comments is not None and (replace == Replace.BOTH or not their_comment)
+    has_our_comment = digest(old_comment) == digest(comment)
+    # Rounding can hide which of two grades is there. Our comment, which states the mark, cannot.
+    has_our_grade = could_be == [grade] or (grade in could_be and has_our_comment)
+    if has_our_grade and (has_our_comment or not may_comment):
+        return planned(Fate.ALREADY_RIGHT)
+    return planned(Fate.CHANGED if row.grade else Fate.FILLED, comment if may_comment else None)
+
+
+def files(book: Gradebook, cells: Sequence[Cell]) -> dict[str, bytes]:
+    """The files to upload. A blank comment would erase one, so some rows go without the column."""
+    by_row = {each.row: each for each in cells if each.is_sent}
+    in_order = [by_row[row] for row in book.rows if row in by_row]
+    commented = [each for each in in_order if each.comment is not None]
+    bare = [each for each in in_order if each.comment is None]
+    plain = book.returned_columns
+    if book.comments is None or (bare and not commented):
+        return {FILE: _file(book, plain, bare)}
+    first = {FILE: _file(book, [*plain, book.comments], commented)}
+    return first | {GRADES_ONLY: _file(book, plain, bare)} if bare else first
+
+
+def as_written(book: Gradebook, grade: float | None) -> str:
+    """A grade as the upload has it."""
+    return "" if grade is None else f"{grade:.2f}".replace(".", book.decimal)
+
+
+def _file(book: Gradebook, columns: Sequence[int], cells: Sequence[Cell]) -> bytes:
+    def line(old: list[str], new: dict[int | None, str | None]) -> list[str]:
+        return [new.get(n) or (old[n] if n < len(old) else "") for n in columns]
+
+    lines = [line(each, {}) for each in (book.table.header, *book.leading_rows)]
+    for each in cells:
+        new = {book.item.column: as_written(book, each.grade), book.comments: each.comment}
+        lines.append(line(each.row.cells, new))
+    return book.table.saved(lines, book.delimiter)

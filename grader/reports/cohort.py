@@ -1,32 +1,91 @@
 """A class's reports taken together: who needs a look, and what went wrong most often."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.model import Kind, Report, Student
+from grader.assignment.tasks import TASKS
+from grader.marks import Report, Student
+from grader.model import Kind
 from grader.reports import summary
+from grader.rubric import Rubric
+from grader.text import sentence
+from grader.todo import Todo, Topic
+
+
+class Instance(NamedTuple):
+    """One student's mistake in one task."""
+
+    name: str
+    task: str
+    explanation: str
+    file: str = ""
+    line: int | None = None
 
 
 class Mistake(NamedTuple):
     """One mistake, wherever it was made."""
 
     name: str
+    explanation: str
     tasks: list[str]
     students: list[Student]
+
+
+def mistakes_in(report: Report) -> Iterator[Instance]:
+    """What a student got wrong. Work that was not begun, or not graded, is no mistake."""
+    evidence = report.evidence
+    for task in evidence.tasks:
+        failure = task.failure
+        if (
+            not failure
+            or failure.kind == Kind.UNGRADED
+            or TASKS[task.id].file not in evidence.hashes
+        ):
+            continue
+        if failure.kind != Kind.NOT_STARTED or failure.diagnosis:
+            why = (
+                failure.diagnosis.advice
+                if failure.diagnosis
+                else f"For instance: {failure.message}"
+            )
+            place = next(((frame.file, frame.line) for frame in failure.frames), ("", None))
+            yield Instance(summary.mistake(failure), task.id, why, *place)
+    for each in evidence.violations:
+        why = f"For instance: {each.message}. {each.advice}"
+        for task_id in each.tasks:
+            yield Instance(f"breaks the {each.rule} rule", task_id, why, each.file, each.line)
+
+
+def items_of(report: Report) -> list[Todo]:
+    """A student's to-do items, less the marks by hand, which are counted for the whole class."""
+    return [todo for todo in report.todos if todo.topic != Topic.HAND_MARK]
+
+
+def notes(report: Report) -> list[str]:
+    """What is worth knowing about a student's mark, and needs no decision."""
+    found = [
+        *(report.student.notes if report.student else ()),
+        *(f"{correction.file} was corrected." for correction in report.corrections),
+        *(remark.message for remark in report.evidence.remarks if remark.task),
+        *map(summary.decision, summary.other_decisions(report)),
+        *map(summary.line, report.lines),
+    ]
+    return list(map(sentence, found))
 
 
 @dataclass(frozen=True)
 class Cohort:
     """Every report by student id, with the stem of its files' names."""
 
-    reports: dict[str, Report]
-    stems: dict[str, str]
+    rubric: Rubric
+    reports: Mapping[str, Report]
+    absent: Mapping[str, Report]  # of those in the gradebook who have no hand-in and no mark
+    stems: Mapping[str, str]
     notices: tuple[str, ...]  # about the class as a whole
     identical: Sequence[Sequence[str]]  # groups of ids
-    disputed: Mapping[str, Mapping[str, bytes]]  # by id, the rival copies of a file
 
     @cached_property
     def students(self) -> list[Student]:
@@ -37,60 +96,48 @@ class Cohort:
         return sorted(r.total.score for r in self.reports.values() if r.total.score is not None)
 
     @property
-    def any_report(self) -> Report:
-        return next(iter(self.reports.values()))
-
-    @property
     def max_score(self) -> float:
-        return self.any_report.total.max_score
-
-    @property
-    def parts(self) -> list[str]:
-        """Everything that carries marks."""
-        return [*self.any_report.marks, *self.any_report.by_hand]
+        return self.rubric.maximum
 
     @cached_property
-    def to_review(self) -> dict[str, Report]:
-        """The reports that a person should look at. Those without a mark come first."""
-        found = [(id_, report) for id_, report in self.reports.items() if report.concerns]
-        return dict(sorted(found, key=lambda item: item[1].total.score is not None))
+    def parts(self) -> list[str]:
+        """Everything that carries marks."""
+        return [*self.rubric.parts, *self.rubric.by_hand]
 
-    def notes(self, id_: str) -> list[str]:
-        """What is worth knowing about a student's mark, and needs no decision."""
-        report = self.reports[id_]
-        notes = [
-            *(report.student.notes if report.student else ()),
-            *(f"{correction.file} was corrected." for correction in report.corrections),
-            *(remark.message for remark in report.evidence.remarks if remark.task),
-            *map(summary.decision, summary.other_decisions(report)),
-            *map(summary.line, report.lines),
-        ]
-        return [note if note.endswith((".", "!", "?")) else f"{note}." for note in notes]
+    @cached_property
+    def to_review(self) -> dict[str, tuple[Report, list[Todo]]]:
+        """Those whom a person should look at, with their items. Those without a mark come first."""
+        everyone = {**self.reports, **self.absent}.items()
+        found = [(id_, (report, items)) for id_, report in everyone if (items := items_of(report))]
+        return dict(sorted(found, key=lambda item: item[1][0].total.score is not None))
+
+    @cached_property
+    def hand_marks_left(self) -> dict[str, tuple[int, int]]:
+        """For each mark by hand that is still to be given: to how many, and out of how many."""
+        todos = (todo for report in self.reports.values() for todo in report.todos)
+        waiting = Counter(todo.parts[0] for todo in todos if todo.topic == Topic.HAND_MARK)
+        return {name: (count, len(self.reports)) for name, count in waiting.items()}
 
     @property
     def pass_rates(self) -> dict[str, tuple[int, int]]:
         """By part, how many have its full marks, and how many have a mark for it."""
         rates = {}
-        for part in self.any_report.marks:
-            marks = [
-                r.marks[part] for r in self.reports.values() if r.marks[part].score is not None
-            ]
-            rates[part] = (sum(mark.score == mark.max_score for mark in marks), len(marks))
+        for part in self.rubric.parts:
+            marks = [report.marks[part] for report in self.reports.values()]
+            given = [mark for mark in marks if mark.score is not None]
+            rates[part] = (sum(mark.score == mark.max_score for mark in given), len(given))
         return rates
 
-    @property
+    @cached_property
     def mistakes(self) -> list[Mistake]:
         """Each mistake with who made it, commonest first. A student counts once for each."""
         who: dict[str, dict[str, Student]] = defaultdict(dict)
         where: dict[str, set[str]] = defaultdict(set)
+        why: dict[str, str] = {}
         for student in self.students:
-            evidence = self.reports[student.id].evidence
-            made = [(f"breaks the {v.rule} rule", t) for v in evidence.violations for t in v.tasks]
-            for task in evidence.tasks:
-                if task.failure and task.failure.kind != Kind.UNGRADED:
-                    made.append((summary.mistake(task.failure), task.id))
-            for name, task_id in made:
-                who[name][student.id] = student
-                where[name].add(task_id)
-        found = (Mistake(name, sorted(where[name]), list(who[name].values())) for name in who)
+            for instance in mistakes_in(self.reports[student.id]):
+                who[instance.name][student.id] = student
+                where[instance.name].add(instance.task)
+                why.setdefault(instance.name, instance.explanation)
+        found = (Mistake(n, why[n], sorted(where[n]), list(who[n].values())) for n in who)
         return sorted(found, key=lambda mistake: (-len(mistake.students), mistake.name))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.model import Report
+from grader.marks import Report
 from grader.reports import summary, terminal
 from grader.reports.console import Console
 from grader.text import decode, harmless, unix_lines
@@ -27,7 +27,7 @@ def _lines(report: Report, files: Collection[str], console: Console) -> Iterator
     said = [f"{name}: {summary.out_of(mark)}" for name, mark in others.items()]
     said += [summary.line(line) for line in report.lines]
     said += map(summary.decision, summary.other_decisions(report))
-    said += [f"Your instructor's correction of {c.file} was marked." for c in report.corrections]
+    said += map(summary.correction, report.corrections)
     said += [remark.message for remark in evidence.remarks if remark.file in files]
     said += [summary.located(f) for f in evidence.types.findings if f.file in files]
     for text in said:
@@ -42,5 +42,5 @@ def _lines(report: Report, files: Collection[str], console: Console) -> Iterator
             *terminal.violation_lines(violation, console),
             summary.cost(violation, report),
         ]
-    for correction in (c for c in report.corrections if c.file in files):
+    for correction in (c for c in report.corrections if c.file in files and c.origin):
         yield from ["", correction.difference]

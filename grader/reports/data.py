@@ -1,16 +1,24 @@
 """Reports for programs: JSON and CSV. docs/formats.md states these fields, which must last."""
 
-import csv
-import io
 from collections.abc import Iterable
 from typing import Any
 
-from grader.model import Behaviour, Failure, Remark, Report, Student, Violation
-from grader.reports.cohort import Cohort
-from grader.text import harmless, number
+from grader.decisions import Decision, columns
+from grader.marks import Report, Student
+from grader.model import Behaviour, Failure, Remark, Violation
+from grader.reports.cohort import Cohort, notes
+from grader.table import csv_text, no_formula
+from grader.text import number
 
 SCHEMA = 1
 Json = dict[str, Any]
+_MARK = ("score", "max_score")
+_REMARK = ("file", "line", "message", "task")
+_VIOLATION = ("rule", "file", "line", "column", "message", "source", "advice")
+
+
+def _fields(value: object, *names: str) -> Json:
+    return {name: getattr(value, name) for name in names}
 
 
 def of_report(report: Report) -> Json:
@@ -19,20 +27,20 @@ def of_report(report: Report) -> Json:
     types = report.marks.get("types")
     return {
         "schema": SCHEMA,
-        **vars(report.total),
+        **_fields(report.total, *_MARK),
         "tasks": [_task(task, report) for task in evidence.tasks],
-        "violations": list(map(vars, evidence.violations)),
+        "violations": [_fields(each, *_VIOLATION, "tasks") for each in evidence.violations],
         "penalties": report.penalties,
         "types": {
             "status": evidence.types.status,
-            **(vars(types) if types else {"score": 0, "max_score": 0}),
-            "findings": list(map(vars, evidence.types.findings)),
+            **(_fields(types, *_MARK) if types else {"score": 0, "max_score": 0}),
+            "findings": [_fields(each, *_REMARK) for each in evidence.types.findings],
         },
-        "remarks": list(map(vars, evidence.remarks)),
-        "overrides": list(map(vars, report.overrides)),
-        "by_hand": [{"name": name, **vars(mark)} for name, mark in report.by_hand.items()],
-        "steps": list(map(vars, report.lines)),
-        "corrections": list(map(vars, report.corrections)),
+        "remarks": [_fields(each, *_REMARK) for each in evidence.remarks],
+        "overrides": list(map(_decision, report.decisions)),
+        "by_hand": [{"name": name, **_fields(m, *_MARK)} for name, m in report.by_hand.items()],
+        "steps": [_fields(each, "reason", "change") for each in report.lines],
+        "corrections": [_fields(c, "file", "origin", "difference") for c in report.corrections],
         "rubric": report.rubric,
         "student": report.student and _student(report.student, report),
         "files": evidence.hashes,
@@ -42,54 +50,55 @@ def of_report(report: Report) -> Json:
     }
 
 
+def _decision(decision: Decision) -> Json:
+    stated = columns(decision.action)._asdict()
+    return {"student": decision.student, **stated, "reason": decision.reason}
+
+
 def _student(student: Student, report: Report) -> Json:
-    flags = [*student.flags, *(concern.text for concern in report.concerns)]
-    return {**vars(student), "flags": list(dict.fromkeys(flags))}
+    flags = [*student.flags, *(todo.text for todo in report.todos)]
+    return {
+        **_fields(student, "id", "name", "late", "minutes_late", "commit", "notes"),
+        "flags": list(dict.fromkeys(flags)),
+    }
 
 
 def _task(task: Behaviour, report: Report) -> Json:
     return {
-        "id": task.id,
-        "status": task.status,
-        **vars(report.marks[task.id]),
+        **_fields(task, "id", "status"),
+        **_fields(report.marks[task.id], *_MARK),
         "failure": task.failure and _failure(task.failure),
-        "stand_ins": task.stand_ins,
-        "near_limit": task.near_limit,
-        "output": task.output,
+        **_fields(task, "stand_ins", "near_limit", "output"),
     }
 
 
 def _failure(failure: Failure) -> Json:
     return {
-        **{name: getattr(failure, name) for name in ("message", "call", "expected", "got")},
-        "frames": list(map(vars, failure.frames)),
-        "diagnosis": failure.diagnosis and vars(failure.diagnosis),
+        **_fields(failure, "message", "call", "expected", "got"),
+        "frames": [_fields(each, "file", "line", "function", "source") for each in failure.frames],
+        "diagnosis": failure.diagnosis and _fields(failure.diagnosis, "name", "advice"),
     }
 
 
 def of_lint(violations: Iterable[Violation], errors: Iterable[Remark]) -> Json:
     """The JSON form of what `lint` found."""
-    found = [{k: v for k, v in vars(violation).items() if k != "tasks"} for violation in violations]
-    return {"schema": SCHEMA, "violations": found, "errors": list(map(vars, errors))}
+    return {
+        "schema": SCHEMA,
+        "violations": [_fields(each, *_VIOLATION) for each in violations],
+        "errors": [_fields(each, *_REMARK) for each in errors],
+    }
 
 
 def grades_csv(cohort: Cohort) -> str:
     """One row a student. A missing mark is a blank, never a zero."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["id", "name", "score", "max_score", *cohort.parts, "late", "review", "notes"])
+    rows = [["id", "name", "score", "max_score", *cohort.parts, "late", "review", "notes"]]
     for student in cohort.students:
         report = cohort.reports[student.id]
-        marks = (*report.marks.values(), *report.by_hand.values())
-        scores = (report.total.score, report.total.max_score, *(mark.score for mark in marks))
-        review = " ".join(concern.text for concern in report.concerns)
+        marks = report.marks | report.by_hand
+        parts = (marks[part].score if part in marks else None for part in cohort.parts)
+        scores = (report.total.score, report.total.max_score, *parts)
+        review = " ".join(todo.text for todo in report.todos)
         who = map(no_formula, (student.id, student.name))
-        texts = map(no_formula, (review, " ".join(cohort.notes(student.id))))
-        writer.writerow([*who, *map(number, scores), "yes" if student.late else "", *texts])
-    return text.getvalue()
-
-
-def no_formula(text: str) -> str:
-    """Text for a cell, which no spreadsheet will run."""
-    line = harmless(text).replace("\n", " ")
-    return f"'{line}" if line.lstrip().startswith(("=", "+", "-", "@")) else line
+        texts = map(no_formula, (review, " ".join(notes(report))))
+        rows.append([*who, *map(number, scores), "yes" if student.late else "", *texts])
+    return csv_text(rows)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from grader.assignment.tasks import TASKS
-from grader.model import Behaviour, Kind, Report
+from grader.decisions import Comment
+from grader.marks import Report
+from grader.model import Behaviour, Kind
 from grader.reports import summary
 from grader.source import Source
 from grader.text import listing
@@ -34,8 +36,10 @@ def findings(report: Report, sources: Mapping[str, Source]) -> list[Finding]:
     made = [*_of_tasks(report, sources), *_of_rules(report), *_of_types(report, sources)]
     for remark in report.evidence.remarks:
         made.append(Finding("A note", remark.message, "", remark.file, remark.line))
-    for o in (override for override in report.overrides if override.task == "comment"):
-        made.append(Finding("From your instructor", o.reason, "", o.file or "", o.line))
+    for decision in report.decisions:
+        if isinstance(decision.action, Comment):
+            file, line = decision.action.file or "", decision.action.line
+            made.append(Finding("From your instructor", decision.reason, "", file, line))
     return sorted(made, key=lambda finding: not finding.cost)
 
 

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import fmean, median
@@ -14,47 +16,73 @@ from markupsafe import Markup, escape
 
 from grader import source
 from grader.assignment.tasks import FILES, TASKS
-from grader.model import Files, Picture, Report
+from grader.decisions import Comment, Mend, columns
+from grader.marks import Report
+from grader.model import Files, Picture
+from grader.reports import cohort as cohorts
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
-from grader.reports.findings import findings
+from grader.reports.findings import Finding, findings
 from grader.rubric import Rubric
+from grader.table import csv_text, no_formula
 from grader.text import decode, harmless, listing, number, unix_lines
+from grader.todo import AskDays, AskMark, AskOwner, Choice, Todo
 
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 _MOST_LINES = 5000
+_LONG_WORD = re.compile(r"(\S{32,})")  # longer than any function's name
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+def environment() -> Environment:
+    """The templates, with the names and filters that they use."""
+    made = Environment(
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(summary=summary, TASKS=TASKS, figure=_figure, script="")
-    environment.filters.update(number=number, harmless=harmless, listing=listing, prose=_prose)
-    return environment
+    made.globals.update(summary=summary, cohorts=cohorts, TASKS=TASKS, figure=_figure, script="")
+    made.filters.update(number=number, harmless=harmless, listing=listing, text_of=_text_of)
+    made.filters.update(prose=_prose, words=_words)
+    made.tests.update(comment=lambda decision: isinstance(decision.action, Comment))
+    return made
 
 
 def render(template: str, script: str = "", **values: object) -> str:
     """A page from the templates folder, with the one `script` from there that it may run."""
-    code = (_TEMPLATES / script).read_text(encoding="utf-8") if script else ""
+    code = (TEMPLATES / script).read_text(encoding="utf-8") if script else ""
     digest = base64.b64encode(hashlib.sha256(code.encode("utf-8")).digest()).decode("ascii")
-    page = _environment().get_template(template)
+    page = environment().get_template(template)
     return page.render(values, script=Markup(code), script_hash=digest)
+
+
+def _words(text: str) -> Markup:
+    """Text in which a line may break inside a word only if that word is very long."""
+    plain_then_long = _LONG_WORD.split(harmless(text))
+    return Markup().join(
+        Markup('<span class="long">{}</span>').format(part) if n % 2 else part
+        for n, part in enumerate(plain_then_long)
+    )
 
 
 def _prose(text: str) -> Markup:
     """A message, with what is in backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
+    plain_then_code = re.split(r"`([^`]+)`", text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(_words(part)) if n % 2 else _words(part)
+        for n, part in enumerate(plain_then_code)
+    )
+
+
+def _text_of(data: bytes) -> str:
+    return harmless(unix_lines(decode(data[:20_000])))
 
 
 def _figure(picture: Picture, closed: bool = False) -> Markup:
-    keys = [*grid.legend(picture), *["Red marks the problem"] * bool(picture.bad)]
+    keys = [*grid.legend(picture), *(["Red marks the problem"] if picture.bad else [])]
     template = Markup("<figure>{}<figcaption>{}.</figcaption></figure>")
     return template.format(Markup(svg.board(picture, closed)), ". ".join(keys))
 
@@ -71,8 +99,18 @@ def _highlighted(lines: tuple[str, ...]) -> list[Markup]:
     return list(map(Markup, html.removesuffix("\n").split("\n")))
 
 
-def student_page(report: Report, files: Files, rubric: Rubric) -> str:
-    """One student's report, with their source annotated. It does not show the seed."""
+@dataclass(frozen=True)
+class Annotated:
+    """A student's files, with the findings on them."""
+
+    findings: Sequence[Finding]
+    listings: Mapping[str, Sequence[Markup]]  # each file's lines
+    notes: Mapping[tuple[str, int], Sequence[tuple[int, Finding]]]  # numbered, by file and line
+    marked: set[tuple[str, int]]  # the lines that a finding is about
+
+
+def annotated(report: Report, files: Files, rubric: Rubric) -> Annotated:
+    """What a page needs to show a student's code beside its findings."""
     sources = {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
     listings = {name: _highlighted(each.lines) for name, each in sources.items() if each.lines}
     found = findings(report, sources)
@@ -82,18 +120,16 @@ def student_page(report: Report, files: Files, rubric: Rubric) -> str:
             notes[finding.file, finding.line].append((n, finding))
             last = finding.last_line or finding.line
             marked |= {(finding.file, line) for line in range(finding.line, last + 1)}
-    return render(
-        "student.html",
-        report=report,
-        rubric=rubric,
-        findings=found,
-        listings=listings,
-        notes=dict(notes),
-        marked=marked,
-    )
+    return Annotated(found, listings, dict(notes), marked)
 
 
-def class_page(cohort: Cohort, rubric: Rubric) -> str:
+def student_page(report: Report, files: Files, rubric: Rubric) -> str:
+    """One student's report, with their source annotated. It does not show the seed."""
+    code = annotated(report, files, rubric)
+    return render("student.html", report=report, rubric=rubric, code=code)
+
+
+def class_page(cohort: Cohort) -> str:
     """The instructor's overview."""
     scores, top = cohort.scores, cohort.max_score
     tenths = Counter(int(10 * score / top + 1e-9) for score in scores)
@@ -101,12 +137,34 @@ def class_page(cohort: Cohort, rubric: Rubric) -> str:
         "class.html",
         "table.js",
         cohort=cohort,
-        rubric=rubric,
-        links={id_: f"reports/{quote(stem)}.html" for id_, stem in cohort.stems.items()},
+        rubric=cohort.rubric,
+        links={id_: f"reports/{quote(cohort.stems[id_])}.html" for id_ in cohort.reports},
         spread=[(top * tenth / 10, tenths[tenth]) for tenth in range(11)],
         averages=(fmean(scores), median(scores)) if scores else None,
-        text_of=lambda data: harmless(unix_lines(decode(data[:20_000]))),
+        rows_for=_rows_for,
     )
+
+
+def _rows_for(id_: str, todo: Todo) -> Iterator[tuple[str, list[str]]]:
+    """Each way to settle an item, as rows of a file of decisions. Capitals are to be replaced."""
+    for way in todo.every_way:
+        cells: list[Sequence[object]]
+        match way:
+            case Choice(actions=actions) if not any(isinstance(each, Mend) for each in actions):
+                cells = [(*columns(action), way.reason) for action in actions]
+            case AskMark(part=part):
+                cells = [(part, "MARK", "", "", "", "", "REASON")]
+            case AskDays():
+                cells = [("late", "", "", "DAYS", "", "", "REASON")]
+            case AskOwner():
+                cells = [("owner STUDENT", "", "", "", "", "", "")]
+            case _:
+                continue
+        yield way.label, [csv_text([[no_formula(id_), *map(_cell, row)]]).rstrip() for row in cells]
+
+
+def _cell(value: object) -> object:
+    return str(value).removesuffix(".0") if isinstance(value, float) else value
 
 
 def tour_page(picture: Picture, closed: bool) -> str:

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from grader import decisions as kinds
 from grader.assignment.tasks import TASK_OF, TASKS
-from grader.model import Behaviour, Failure, Kind, Line, Mark, Override, Remark, Report, Violation
-from grader.text import listing, number
+from grader.decisions import Decision
+from grader.marks import Correction, Line, Mark, Report
+from grader.model import Behaviour, Failure, Kind, Remark, Violation
+from grader.text import counted, listing, number
 
 
 def out_of(mark: Mark) -> str:
@@ -15,7 +18,7 @@ def out_of(mark: Mark) -> str:
 
 def marks(amount: float) -> str:
     """So many marks."""
-    return f"{number(amount)} mark{'s' * (amount != 1)}"
+    return counted(amount, "mark")
 
 
 def marks_lost(report: Report, parts: Iterable[str]) -> float:
@@ -44,23 +47,32 @@ def cost(violation: Violation, report: Report) -> str:
         )
     if isinstance(penalty, int | float):
         return f"Breaking this rule takes {number(penalty)} off the total."
-    return f"This costs the marks of {listing(violation.tasks)}."
+    decided = [task for task in violation.tasks if is_decided(task, report)]
+    charged = [task for task in violation.tasks if task not in decided]
+    sentences = [f"This costs the marks of {listing(charged)}."] if charged else []
+    if decided:
+        sentences.append(f"Your instructor has decided the mark for {listing(decided)}.")
+    return " ".join(sentences)
+
+
+def is_decided(part: str, report: Report) -> bool:
+    """Whether a person has set or adjusted the mark for a part."""
+    actions = (decision.action for decision in report.decisions)
+    return any(isinstance(a, kinds.SetMark | kinds.Adjust) and a.part == part for a in actions)
 
 
 def verdict(task: Behaviour, report: Report) -> str:
     """A few words on how a task went."""
     failure = task.failure
-    if any(o.task == task.id and o.adjustment != 0 for o in report.overrides):
+    if is_decided(task.id, report):
         return "decided by your instructor"
     if failure:
         if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
             return "not started"
         return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {mistake(failure)}"
-    violations = (v for v in report.evidence.violations if task.id in v.tasks)
-    broken = sorted({v.rule for v in violations if report.penalties.get(v.rule) == "tasks"})
-    if broken:
+    if broken := _rules_that_cost(task, report):
         return f"works, but breaks {listing(broken)}"
-    several = " and " in waits_on(task)
+    several = len({TASK_OF[name].id for name in task.stand_ins}) > 1
     return (
         f"right, once {waits_on(task)} {'are' if several else 'is'} fixed"
         if task.stand_ins
@@ -68,18 +80,23 @@ def verdict(task: Behaviour, report: Report) -> str:
     )
 
 
+def _rules_that_cost(task: Behaviour, report: Report) -> list[str]:
+    violations = (v for v in report.evidence.violations if task.id in v.tasks)
+    return sorted({v.rule for v in violations if report.penalties.get(v.rule) == "tasks"})
+
+
+def is_plain_pass(task: Behaviour, report: Report) -> bool:
+    """Whether there is nothing to say of a task but that it passed."""
+    return not (task.failure or task.stand_ins or _rules_that_cost(task, report))
+
+
 def types_verdict(report: Report) -> str:
     """A few words on how the type check went."""
     types, mark = report.evidence.types, report.marks.get("types")
     if types.status == "passed":
-        partly = (
-            mark
-            and mark.score != mark.max_score
-            and all(o.task != "types" for o in report.overrides)
-        )
+        partly = mark and mark.score != mark.max_score and not is_decided("types", report)
         return "passed, but only tasks that are written earn these marks" if partly else "passed"
-    count = len(types.findings)
-    return f"{count} finding{'s' * (count != 1)}" if types.status == "failed" else "not checked"
+    return counted(len(types.findings), "finding") if types.status == "failed" else "not checked"
 
 
 _KINDS = {
@@ -123,20 +140,55 @@ def located(remark: Remark) -> str:
     return f"{place}: {remark.message}" if place else remark.message
 
 
-def decision(override: Override) -> str:
-    """An override, in a sentence."""
-    days = f"{number(override.days)} day{'s' * (override.days != 1)}"
-    special = {
-        "extension": f"Extension of {days}",
-        "late": f"Handed in {days} late",
-        "cap": f"Capped at {number(override.mark)}",
-        "comment": f"On {override.file} line {override.line}" if override.file else "Comment",
-    }
-    if override.mark is not None:
-        change = f"set to {number(override.mark)}"
-    else:
-        change = f"adjusted by {override.adjustment:+g}" if override.adjustment else "confirmed"
-    return f"{special.get(override.task, f'{override.task} {change}')}: {override.reason}"
+def decision(made: Decision) -> str:
+    """A decision, in a sentence. It never holds the private note."""
+    what = _action(made.action)
+    return (
+        f"{what}: {made.reason}"
+        if made.reason and not isinstance(made.action, kinds.Note)
+        else what
+    )
+
+
+def _action(action: kinds.Action) -> str:
+    match action:
+        case kinds.SetMark(part, mark):
+            return f"{part} set to {number(mark)}"
+        case kinds.Adjust(part, amount):
+            return f"{part} adjusted by {amount:+g}"
+        case kinds.Confirm(part):
+            return f"{part} confirmed"
+        case kinds.Cap(mark):
+            return f"Capped at {number(mark)}"
+        case kinds.Extend(days):
+            return f"Extension of {counted(days, 'day')}"
+        case kinds.SetLateness(days):
+            return f"Handed in {counted(days, 'day')} late"
+        case kinds.Comment(file, line):
+            return f"On {file} line {line}" if file else "Comment"
+        case kinds.Note():
+            return "Private note"
+        case kinds.Settle(item):
+            return f"Settled the item `{item}`"
+        case kinds.ReplaceGrade():
+            return "Replace the grade in the LMS"
+        case kinds.UseFile(file):
+            return f"Chose which file is {file}"
+        case kinds.Mend(file):
+            return f"Mended {file}"
+        case kinds.Owner(student):
+            return f"Belongs to {student}"
+        case kinds.Withdraw():
+            return "Withdrew a decision"
+
+
+def correction(made: Correction) -> str:
+    """What a person did to one of the student's files, for the student to read."""
+    if not made.origin:
+        return f"Your instructor put in your {made.file}, which the grader could not find or read."
+    if not made.difference:
+        return f"Your instructor chose your {made.origin} to be marked as {made.file}, unchanged."
+    return f"Your instructor corrected your {made.origin}, and that was marked as {made.file}."
 
 
 def line(step: Line) -> str:
@@ -144,27 +196,23 @@ def line(step: Line) -> str:
     return f"{step.reason} ({step.change:+g})"
 
 
-def other_decisions(report: Report) -> list[Override]:
-    """The overrides that no step towards the total already explains."""
-    return [override for override in report.overrides if not _has_a_line(override, report)]
-
-
-def _has_a_line(override: Override, report: Report) -> bool:
-    """Whether one of the steps towards the total already gives this override's reason."""
-    on_total = override.task in ("total", "cap")
-    return on_total and any(step.reason.endswith(f": {override.reason}") for step in report.lines)
+def other_decisions(report: Report) -> list[Decision]:
+    """The decisions that no step towards the total already explains."""
+    explained = {step.decision for step in report.lines}
+    return [made for made in report.decisions if made not in explained]
 
 
 def deadline(due: datetime | None) -> str:
     """A deadline as people write it, or nothing."""
-    return f"{due:%A} {due.day} {due:%B %Y}, {due:%H:%M}" if due else ""
+    return f"{due:%A} {due.day} {due:%B %Y}, {due:%H:%M} {due:%Z}".strip() if due else ""
 
 
 def one_line(report: Report) -> str:
     """The whole report in a line, for a gradebook's comment."""
-    verdicts = ((task.id, verdict(task, report)) for task in report.evidence.tasks)
     parts = [
-        f"{task} {words}" for task, words in verdicts if not words.startswith(("passed", "decided"))
+        f"{task.id} {verdict(task, report)}"
+        for task in report.evidence.tasks
+        if not is_decided(task.id, report) and not is_plain_pass(task, report)
     ]
     parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
     parts += map(decision, other_decisions(report))

@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.model import Behaviour, Failure, Kind, Picture, Report, Violation
+from grader.marks import Report
+from grader.model import Behaviour, Failure, Kind, Picture, Violation
 from grader.reports import grid, summary
 from grader.reports.console import Console
 from grader.rubric import Rubric
@@ -42,6 +43,8 @@ def closing_lines(report: Report, rubric: Rubric, console: Console) -> Iterator[
     deducted = [f"{-c:+g} for {r}" for r, c in report.penalties.items() if not isinstance(c, str)]
     note = f" ({', '.join(deducted)})" if deducted else ""
     yield from console.wrap(f"Mark: {summary.out_of(report.total)}{note}", "bold")
+    if rubric.cap is not None:
+        yield from console.wrap(f"The final mark is capped at {number(rubric.cap)}.", "dim")
     for remark in evidence.remarks:
         yield from console.wrap(f"Note: {remark.message}", "yellow")
     if sys.platform == "linux" and evidence.isolation in ("basic", "partial"):

@@ -34,6 +34,13 @@ class Stopped(Exception):
         self.failure = Failure(kind, message, got="no result", frames=stack)
 
 
+def _was_ended_from_outside(status: int) -> bool:
+    """For a child that left no last words, as one that crashes or exits by itself does."""
+    if sys.platform == "win32":
+        return status < 0xC000_0000  # the codes of crashes begin there
+    return -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGXCPU)
+
+
 class Child:
     """A child process that answers one request at a time, within limits."""
 
@@ -77,6 +84,8 @@ class Child:
         fatal = line.startswith((b"Fatal", b"Windows fatal"))
         if line and not stack and not fatal:
             raise Stopped(Kind.CHANNEL, FORGED)
+        if not line and _was_ended_from_outside(status):
+            raise GraderError("something else ended the code's process, perhaps for want of memory")
         if fatal or not 0 <= status <= 255:
             raise Stopped(
                 Kind.CRASH, f"It crashed the Python interpreter (status {status}).", stack

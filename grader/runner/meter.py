@@ -1,5 +1,7 @@
 """How much a process has used, and how fast this machine is."""
 
+import math
+import mmap
 import sys
 import time
 from functools import cache
@@ -8,6 +10,7 @@ from typing import NamedTuple
 from pyrsistent import plist
 
 LINUX = sys.platform == "linux"
+_NOT_ITS_OWN_WAIT = b"RDTt"  # the states: running, waiting for the disk, and stopped from outside
 _STANDARD_WALK = 0.0022  # seconds, on a machine where the plain 50x50 search takes 9 s
 
 
@@ -50,13 +53,24 @@ def usage(pid: int) -> Usage:
                 fields = stat.read().rpartition(b")")[2].split()
         except OSError:
             return Usage(0, None)
-        return Usage(int(fields[21]) * 4096, fields[0] not in b"RD")
+        return Usage(int(fields[21]) * mmap.PAGESIZE, fields[0] not in _NOT_ITS_OWN_WAIT)
     import psutil
 
     try:
         return Usage(psutil.Process(pid).memory_info().rss, None)
     except psutil.Error:
         return Usage(0, None)
+
+
+def memory_ceiling() -> float:
+    """The most memory that the shell, as by `ulimit -v`, lets a child have."""
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    # A child raises its own address space up to the hard limit, and leaves the other as it is.
+    limits = resource.getrlimit(resource.RLIMIT_AS)[1], resource.getrlimit(resource.RLIMIT_DATA)[0]
+    return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=math.inf)
 
 
 @cache

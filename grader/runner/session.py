@@ -10,6 +10,7 @@ from typing import Any, Self
 from grader.dialect import too_new
 from grader.errors import GraderError
 from grader.model import Failure, Frame, Kind, Settings
+from grader.runner import meter
 from grader.runner.child import FORGED, Stopped
 from grader.runner.sandbox import RUNNER, Sandbox
 from grader.text import brief
@@ -68,6 +69,17 @@ class Session:
             self.child.ask("mute", seconds=60)
 
     def _request(self, verb: str, *arguments: object, seconds: float) -> Outcome:
+        outcome = self._outcome(verb, *arguments, seconds=seconds)
+        if outcome.failure and _may_be_for_want_of_memory(outcome.failure):
+            ceiling = meter.memory_ceiling()
+            if ceiling < self.child.memory:
+                raise GraderError(
+                    f"this shell limits memory to {int(ceiling) >> 20} MB, and the course allows "
+                    f"{self.child.memory >> 20} MB. See `ulimit -a`"
+                )
+        return outcome
+
+    def _outcome(self, verb: str, *arguments: object, seconds: float) -> Outcome:
         try:
             reply = self.child.ask(verb, *arguments, seconds=seconds)
         except Stopped as stop:
@@ -104,6 +116,10 @@ class Session:
         if error == "PermissionError":
             message += " A submission may not use files, the network or other programs."
         return Failure(kind, message, got=error if error.endswith("Error") else "no result")
+
+
+def _may_be_for_want_of_memory(failure: Failure) -> bool:
+    return failure.kind in (Kind.MEMORY, Kind.CRASH, Kind.EXIT) or failure.got == "SystemError"
 
 
 def _are_pairs(items: Any) -> bool:

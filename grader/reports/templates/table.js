@@ -2,6 +2,7 @@ const table = document.getElementById("everyone");
 const search = document.getElementById("search");
 const rows = [...table.tBodies[0].rows];
 const headings = [...table.tHead.rows[0].cells];
+const lists = [...document.querySelectorAll("details")];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // Text without its case, its accents and its apostrophes of any kind.
@@ -17,28 +18,57 @@ function compare(a, b) {
 }
 
 // The view lives in the browser's history, so that Back restores it, even from a file.
-let view = history.state ?? { query: "", column: -1, sign: 1 };
+// `sorts` is each column that was clicked, the latest first: an earlier one breaks its ties.
+let view = history.state ?? { query: "", sorts: [], open: [] };
 
-function show(changes) {
+function remember(changes) {
   view = { ...view, ...changes };
   history.replaceState(view, "");
-  const { query, column, sign } = view;
-  if (search.value !== query) search.value = query;
-  const words = plain(query).split(/[\s,]+/);
-  for (const row of rows) row.hidden = !words.every((word) => texts.get(row).includes(word));
-  document.getElementById("nobody").hidden = rows.some((row) => !row.hidden);
-  headings.forEach((heading, n) => {
-    heading.ariaSort = n !== column ? null : sign > 0 ? "ascending" : "descending";
-  });
-  if (column >= 0 && !("query" in changes)) {
-    rows.sort((one, two) => sign * compare(one.cells[column].textContent, two.cells[column].textContent));
-    table.tBodies[0].append(...rows);
-  }
 }
 
-search.addEventListener("input", () => show({ query: search.value }));
+function filter() {
+  if (search.value !== view.query) search.value = view.query;
+  const words = plain(view.query).split(/[\s,]+/);
+  for (const row of rows) row.hidden = !words.every((word) => texts.get(row).includes(word));
+  const shown = rows.filter((row) => !row.hidden).length;
+  document.getElementById("nobody").hidden = shown > 0;
+  document.getElementById("students").textContent = view.query.trim()
+    ? `${shown} of ${rows.length}, matching \u201c${view.query.trim()}\u201d`
+    : "Everyone";
+}
+
+function order(one, two) {
+  for (const { column, sign } of view.sorts) {
+    const found = compare(one.cells[column].textContent, two.cells[column].textContent);
+    if (found) return sign * found;
+  }
+  return 0;
+}
+
+function sort() {
+  const [latest] = view.sorts;
+  if (!latest) return;
+  headings.forEach((heading, n) => {
+    heading.ariaSort = n !== latest.column ? null : latest.sign > 0 ? "ascending" : "descending";
+  });
+  table.tBodies[0].append(...[...rows].sort(order));
+}
+
+search.addEventListener("input", () => {
+  remember({ query: search.value });
+  filter();
+});
 headings.forEach((heading, column) => heading.addEventListener("click", () => {
-  show({ column, sign: column === view.column ? -view.sign : 1 });
+  const [latest] = view.sorts;
+  const sign = latest?.column === column ? -latest.sign : 1;
+  remember({ sorts: [{ column, sign }, ...view.sorts.filter((each) => each.column !== column)] });
+  sort();
 }));
-addEventListener("pageshow", () => show({}));
-addEventListener("hashchange", () => show({}));
+for (const list of lists) {
+  list.addEventListener("toggle", () => remember({ open: lists.map((each) => each.open) }));
+}
+addEventListener("hashchange", () => remember({}));
+addEventListener("pageshow", filter);  // the browser may have put its own text in the box
+lists.forEach((list, n) => { list.open = Boolean(view.open[n]); });
+filter();
+sort();

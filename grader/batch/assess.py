@@ -1,0 +1,118 @@
+"""One student, from their decisions and evidence to their report and their cells. Pure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from grader.batch import about_decisions, about_files, about_lms, about_runs, gradebook, work
+from grader.batch.candidates import Candidate
+from grader.batch.inputs import Inputs
+from grader.batch.record import Basis
+from grader.batch.settling import settled_by, still_open
+from grader.decisions import Adjust, Confirm, Decision, ReplaceGrade
+from grader.lms import upload
+from grader.lms.system import Row
+from grader.lms.upload import Cell, Fate, Replace
+from grader.marking import mark
+from grader.marks import Mark, Report
+from grader.model import Behaviour, Evidence, Failure, Kind
+from grader.reports import summary
+from grader.todo import Holds, Todo
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """All that a run makes of one student."""
+
+    candidate: Candidate
+    report: Report
+    cells: tuple[Cell, ...]
+    bases: Mapping[Decision, Basis]  # of the decisions that stand
+
+    @property
+    def is_released(self) -> bool:
+        """Whether their report may be sent: it has a mark, and the LMS will show no other."""
+        is_held = any(todo.holds != Holds.NOTHING for todo in self.report.todos)
+        agrees = all(cell.shows_our_mark for cell in self.cells)
+        return self.report.total.score is not None and not is_held and agrees
+
+
+def assess(
+    candidate: Candidate, evidence: Evidence, inputs: Inputs, lateness_is_known: bool
+) -> Assessment:
+    """Mark one student. Every item that holds a mark back is on the report's to-do list."""
+    decisions = candidate.standing.decisions
+    bases = {each: _basis(each, candidate, inputs) for each in decisions}
+    raised = list(about_lms.about_the_hand_in(candidate, inputs, lateness_is_known))
+    about_the_files: list[Todo] = []
+    if candidate.is_marked:
+        is_awaited = any(todo.holds == Holds.MARK for todo in still_open(raised, bases))
+        about_the_files = [] if is_awaited else list(about_files.todos(candidate, evidence, inputs))
+        raised += [*about_the_files, *about_runs.todos(evidence, inputs.rubric)]
+
+    flags = tuple(dict.fromkeys(todo.text for todo in about_the_files))
+    student = replace(candidate.student, flags=flags)
+    in_doubt = [todo for todo in still_open(raised, bases) if todo.holds == Holds.MARK]
+    report = mark(_less(evidence, in_doubt), inputs.rubric, decisions, student)
+    if candidate.is_marked:
+        raised += about_decisions.todos(candidate, report, bases, inputs)
+    holds = {todo.holds for todo in still_open(raised, bases)}
+    if Holds.MARK in holds or not candidate.is_marked:
+        report = replace(report, total=Mark(None, report.total.max_score), lines=())
+
+    is_ready = report.total.score is not None and Holds.RELEASE not in holds
+    cells = tuple(
+        _cell(row, report, bases, inputs) if is_ready else Cell(row, Fate.WAITING)
+        for row in candidate.rows
+    )
+    for cell in cells:
+        assert inputs.book
+        raised += about_lms.about_the_cell(cell, inputs.book, report.total.max_score)
+    corrections = tuple(work.described(candidate.work, candidate.entrant.hand_in, inputs))
+    report = replace(report, corrections=corrections, todos=tuple(still_open(raised, bases)))
+    remembered = {d: _after(d, basis, raised, cells, inputs) for d, basis in bases.items()}
+    return Assessment(candidate, report, cells, remembered)
+
+
+def _basis(decision: Decision, candidate: Candidate, inputs: Inputs) -> Basis:
+    basis = about_decisions.basis_of(decision, candidate, inputs)
+    is_outdated = about_decisions.work_has_changed(decision, basis, candidate, inputs)
+    return structs.replace(basis, settles=basis.settles or ()) if is_outdated else basis
+
+
+def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
+    """The evidence, with each task that is in doubt left ungraded."""
+    why = {part: todo.text for todo in in_doubt for part in todo.parts}
+    tasks = tuple(
+        Behaviour(task.id, "ungraded", Failure(Kind.UNGRADED, why[task.id]))
+        if task.id in why and task.status != "ungraded"
+        else task
+        for task in evidence.tasks
+    )
+    return replace(evidence, tasks=tasks)
+
+
+def _cell(row: Row, report: Report, bases: Mapping[Decision, Basis], inputs: Inputs) -> Cell:
+    book, ours, comment = inputs.book, gradebook.ours(inputs, row), summary.one_line(report)
+    assert book
+    how = Replace.BOTH if gradebook.replaces_grades(inputs) else Replace.NOTHING
+    cell = upload.plan(book, row, report.total, comment, ours, how)
+    if cell.fate == Fate.DISPUTED:
+        asked = ReplaceGrade(about_lms.dispute_id(cell))
+        if any(each.action == asked and not basis.spent for each, basis in bases.items()):
+            return upload.plan(book, row, report.total, comment, ours, Replace.GRADE)
+    return cell
+
+
+def _after(
+    decision: Decision, basis: Basis, raised: Sequence[Todo], cells: Sequence[Cell], inputs: Inputs
+) -> Basis:
+    """What the record will keep of a decision."""
+    if isinstance(decision.action, Confirm | Adjust):
+        return structs.replace(basis, settles=settled_by(decision, basis, raised))
+    # Once our grade has landed, the same grade typed again is somebody's new decision.
+    if isinstance(decision.action, ReplaceGrade) and inputs.news.gradebook:
+        has_landed = all(c.fate != Fate.WAITING and not c.their_grade for c in cells)
+        return structs.replace(basis, spent=basis.spent or has_landed)
+    return basis

@@ -1,0 +1,262 @@
+"""The first step: the results folder and the news, read into Inputs. Nothing is written."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from grader import rubric as rubrics
+from grader import table
+from grader.assignment.tasks import FILES, covered, files_for
+from grader.batch import attempts, corrections, gradebook, sheets, upgrade
+from grader.batch import folder as names
+from grader.batch.attribution import row_key
+from grader.batch.folder import Contents, file_stems, read_if_there
+from grader.batch.inputs import Given, Inputs, News
+from grader.batch.record import EMPTY, FORMAT, Record
+from grader.decisions import Decision
+from grader.disk import read_input
+from grader.errors import InputError
+from grader.lms import roster as rosters
+from grader.lms.download import read_class
+from grader.model import Files
+from grader.rubric import Rubric
+from grader.text import first_few
+
+_OUTPUTS = (names.GRADES, names.OVERVIEW, names.REPORTS, names.SUBMISSIONS)
+_MOST_STRAYS = 50
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+def given(path: Path, limit: int = table.MAX_BYTES) -> Given:
+    """A file that a person has named."""
+    return Given(path, read_input(path, limit))
+
+
+def read(folder: Path, news: News) -> Inputs:
+    """Everything that a plan needs. Policy that is missing or cannot be read stops the run."""
+    now = datetime.now().astimezone()
+    record, older = _record(folder)
+    if record is EMPTY and not news.download:
+        raise InputError(f"{folder} holds no results yet. Name a download to grade.")
+    rubric, policy, notices = _rubric(folder, news, record, older)
+    at_hand = [read_if_there(folder / names.LAST_GRADEBOOK) or b""]
+    if older:
+        record, old_files = upgrade.upgraded(folder, older, rubric)
+        at_hand += old_files
+    settings = replace(
+        rubric.settings(_seed(folder, news, record, rubric)),
+        require_isolation=news.require_isolation or rubric.base.require_isolation,
+    )
+
+    book, is_still_ours = gradebook.in_force(
+        news, record, Contents(folder, at_hand), covered(settings)
+    )
+    if not is_still_ours:
+        record = msgspec.structs.replace(record, ours={})
+    if book and record.first_upload:
+        record = upgrade.with_first_upload(record, folder, book)
+    arrivals = None
+    if news.download:
+        _refuse_own_folder(news.download, folder)
+        download = read_class(news.download, book, files_for(covered(settings)), skip=folder)
+        arrivals = attempts.arrivals(download, now)
+        at_hand += attempts.files_in(download)
+        notices += _strays(download.strays)
+
+    copies = _copies(folder, record)
+    corrected = corrections.read(folder, record)
+    for files in (*copies.values(), *corrected.values()):
+        at_hand += files.values()
+    contents = Contents(folder, [*at_hand, *([news.gradebook.data] if news.gradebook else [])])
+    edits = {i: corrections.edits(own, record.students[i], contents) for i, own in copies.items()}
+
+    roster_file = news.roster or _kept(folder / names.ROSTER, record.has_roster, "--roster")
+    if news.roster:
+        policy[names.ROSTER] = news.roster.data
+    decisions, bad_rows = _decisions(folder, news, record, rubric, policy)
+    return Inputs(
+        news,
+        now,
+        record,
+        contents,
+        rubric,
+        settings,
+        arrivals,
+        book,
+        rosters.parse(roster_file.data, roster_file.path) if roster_file else None,
+        decisions,
+        bad_rows,
+        corrected,
+        {id_: files for id_, files in edits.items() if files},
+        policy,
+        (*notices, *_not_sheets(folder)),
+    )
+
+
+def _record(folder: Path) -> tuple[Record, upgrade.State | None]:
+    """The record. For a folder of format 1, a blank one and what that format kept instead."""
+    file = folder / names.RECORD
+    if not os.path.lexists(file):
+        if clash := next((name for name in _OUTPUTS if (folder / name).exists()), None):
+            raise InputError(f"{folder} holds a `{clash}` but no batch.json. Use a new folder.")
+        return EMPTY, None
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        written = msgspec.json.decode(text, type=_Format).format
+        if written > FORMAT:
+            raise InputError(f"{folder} was written by a later grader. Upgrade to open it.")
+        if written == FORMAT:
+            return msgspec.json.decode(text, type=Record), None
+        older = msgspec.json.decode(text, type=upgrade.State)
+        return Record(FORMAT, older.seed, older.marks), older
+    except (ValueError, msgspec.DecodeError):
+        advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
+        raise InputError(f"{file} is damaged. {advice}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _kept(path: Path, is_needed: bool, flag: str, limit: int = table.MAX_BYTES) -> Given | None:
+    """One of the people's files that the folder keeps."""
+    if os.path.lexists(path):
+        return given(path, limit)
+    if is_needed:
+        raise InputError(f"{path} is missing, and marks rest on it. Restore it, or give {flag}.")
+    return None
+
+
+def _rubric(
+    folder: Path, news: News, record: Record, older: upgrade.State | None
+) -> tuple[Rubric, dict[str, bytes], list[str]]:
+    """The rubric, the file to keep for it if that is new, and any notice."""
+    if news.rubric:
+        return (
+            rubrics.parse(news.rubric.data, news.rubric.path),
+            {names.RUBRIC: news.rubric.data},
+            [],
+        )
+    is_from_1_0 = bool(older and older.students is None)
+    is_needed = record is not EMPTY and not is_from_1_0
+    if kept := _kept(folder / names.RUBRIC, is_needed, "--rubric", rubrics.MAX_BYTES):
+        rubric = rubrics.parse(kept.data, kept.path)
+        if not kept.data.strip() and record.rubric not in ("", rubric.id):
+            raise InputError(f"{kept.path} is empty. Restore it, or give --rubric.")
+        return rubric, {}, []
+    rubric, notices = rubrics.load(None), []
+    if older:
+        rubric = upgrade.rubric_of(folder, older)
+        notices.append(
+            f"This folder had no {names.RUBRIC}, so one was made from the marks and penalties in "
+            "its reports. If yours had other settings, give it once with --rubric."
+        )
+    return rubric, {names.RUBRIC: rubrics.as_toml(rubric).encode("utf-8")}, notices
+
+
+def _seed(folder: Path, news: News, record: Record, rubric: Rubric) -> int:
+    rubric_is_new = news.rubric or rubric.seed != record.rubric_seed
+    for seed in (news.seed, rubric.seed if rubric_is_new else None, record.seed):
+        if seed is not None:
+            return seed
+    with suppress(ValueError):
+        return int(read_if_there(folder / names.FIRST_SEED) or b"")
+    return rubrics.private_seed()
+
+
+def _refuse_own_folder(download: Path, folder: Path) -> None:
+    source, out = download.resolve(), folder.resolve()
+    inner = (names.SUBMISSIONS, names.CORRECTIONS, names.UNREAD)
+    if source == out or any(source.is_relative_to(out / name) for name in inner):
+        raise InputError("The results would be written over the submissions. Choose another --out.")
+
+
+def _strays(strays: Sequence[str]) -> list[str]:
+    if len(strays) <= _MOST_STRAYS:
+        return list(strays)
+    return [*strays[:_MOST_STRAYS], f"{len(strays) - _MOST_STRAYS:,} more entries are not used."]
+
+
+def _copies(folder: Path, record: Record) -> dict[str, Files]:
+    """What each student's folder in submissions/ holds."""
+    copies: dict[str, Files] = {}
+    for id_, stem in file_stems(record.students).items():
+        if id_ in record.marks:
+            home = folder / names.SUBMISSIONS / stem
+            found = {name: read_if_there(home / name) for name in FILES}
+            copies[id_] = {name: data for name, data in found.items() if data is not None}
+    return copies
+
+
+def sheet_paths(folder: Path) -> list[Path]:
+    """The files under decisions/, less those that editors and sync tools leave there."""
+    home = folder / names.DECISIONS
+    if not os.path.lexists(home):
+        return []
+    try:
+        return sorted(path for path in home.iterdir() if not path.name.startswith((".", "~")))
+    except OSError as error:
+        raise InputError(f"Cannot read {home}: {error.strerror}.") from None
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a file under decisions/ is read."""
+    return path.suffix.lower() == ".csv"
+
+
+def _not_sheets(folder: Path) -> Iterator[str]:
+    if others := [path.name for path in sheet_paths(folder) if not is_sheet(path)]:
+        yield f"Only CSV files in {names.DECISIONS}/ are read, and not {first_few(others)}."
+
+
+def parts_known(record: Record, rubric: Rubric) -> list[str]:
+    """What a row can give a mark for: the rubric's parts, and those of earlier rows."""
+    earlier = (basis.part for basis in record.decisions.values() if basis.part)
+    return list(dict.fromkeys([*rubric.maxima, *earlier]))
+
+
+def _decisions(
+    folder: Path, news: News, record: Record, rubric: Rubric, policy: dict[str, bytes]
+) -> tuple[list[Decision], list[str]]:
+    """The rows of the overrides and of decisions/. Given overrides are added to `policy`."""
+    parts, kept = parts_known(record, rubric), folder / names.OVERRIDES
+    decisions: list[Decision] = []
+    bad_rows: list[str] = []
+    tables = []
+    for file in news.overrides or ([given(kept)] if os.path.lexists(kept) else []):
+        tables.append(sheets.table_of(file.data, file.path))
+        sheet, earlier = sheets.parse(tables[-1], names.OVERRIDES, parts), set(decisions)
+        decisions += [decision for decision in sheet.decisions if decision not in earlier]
+        bad_rows += sheet.bad_rows
+    if news.overrides:
+        policy[names.OVERRIDES] = sheets.joined(tables) if len(tables) > 1 else tables[0].data
+    present = {names.OVERRIDES} if tables else set()
+    for path in filter(is_sheet, sheet_paths(folder)):
+        name = f"{names.DECISIONS}/{path.name}"
+        present.add(name)
+        try:
+            sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
+        except InputError as error:
+            sheet = sheets.Sheet([], [str(error)])
+        decisions += sheet.decisions
+        bad_rows += sheet.bad_rows
+    return decisions, [*_missing_sheets(folder, record, decisions, present), *bad_rows]
+
+
+def _missing_sheets(
+    folder: Path, record: Record, decisions: Sequence[Decision], present: set[str]
+) -> Iterator[str]:
+    """Each file that has gone with decisions that no other file holds."""
+    gone = {
+        key: basis.sheet for key, basis in record.decisions.items() if basis.sheet not in present
+    }
+    held = set(map(row_key, decisions)) if gone else set()
+    for name in sorted({sheet for key, sheet in gone.items() if key not in held}):
+        advice = "Restore it. To withdraw them all, leave it there with only its header"
+        yield f"{folder / name} is missing, and it held decisions. {advice}."

@@ -1,0 +1,157 @@
+"""batch.json: all that a results folder remembers. A run replaces it in one write.
+
+It names each file that it needs by SHA-256, and those files are in the folder `record`.
+"""
+
+from datetime import datetime
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from grader.intake.clones import Commit
+from grader.lms.system import Id, Sender
+from grader.lms.upload import Ours
+
+FORMAT = 2
+Hashes = dict[str, str]  # by the file's name
+
+
+class Stored(Struct, frozen=True, omit_defaults=True):
+    """A part of the record."""
+
+
+class OtherFile(Stored, frozen=True):
+    """A file that was handed in and is not marked."""
+
+    name: str
+    digest: str = ""  # nothing if it was too large to keep
+    rival_for: str = ""  # the knight file that it and another could both be
+
+
+class Attempt(Stored, frozen=True):
+    """What a student sent at one time."""
+
+    folder: str  # its name under replaced/, once there is a later one
+    files: Hashes = {}
+    others: tuple[OtherFile, ...] = ()
+    notes: tuple[str, ...] = ()  # each guess that intake made
+    doubts: dict[str, str] = {}  # by file, why no copy of it could be chosen
+    errors: tuple[str, ...] = ()  # what could not be read at all
+    label: str = ""  # where a download can hold several attempts
+    time: datetime | None = None
+    late: bool | None = None
+    return_as: dict[str, str] = {}
+    commits: dict[str, Commit] = {}
+
+
+class InLms(StrEnum):
+    """What the gradebook says has become of a hand-in since it was downloaded."""
+
+    UNCHANGED = auto()
+    REPLACED = auto()
+    WITHDRAWN = auto()
+
+
+class HandIn(Stored, frozen=True):
+    """Everything that one student or team has sent."""
+
+    id: str
+    sender: Sender
+    attempts: tuple[Attempt, ...]  # oldest first
+    name: str = ""
+    tasks: tuple[str, ...] = ()  # those of the rubric when it was last downloaded
+    former_ids: tuple[str, ...] = ()
+    dropped_by: str = ""  # the digest of the download with which it left the class
+    # What a gradebook last said of these files.
+    submitted: bool | None = None
+    modified: datetime | None = None
+    in_lms: InLms = InLms.UNCHANGED
+
+
+class Basis(Stored, frozen=True):
+    """Whose a decision is, and what it was made on."""
+
+    decision: str  # its id
+    sheet: str
+    summary: str  # for the notice if its row is removed
+    by: str = ""
+    student: str = ""
+    member: str = ""
+    part: str = ""
+    work: str = ""  # a fingerprint
+    maximum: float | None = None
+    settles: tuple[str, ...] | None = None  # the items that were open when it was made
+    spent: bool = False  # for replacing a grade in the LMS: whether that has been done
+
+
+class Correction(Stored, frozen=True):
+    """A file in corrections/, and the fingerprint of the work that it was made on."""
+
+    digest: str
+    work: str
+
+
+class Entry(Stored, frozen=True):
+    """What one student's last total rested on."""
+
+    handed_in: str = ""  # the fingerprint of their latest attempt
+    work: str = ""  # the same, of those of their own files that were marked
+    corrections: dict[str, Correction] = {}
+    copies: tuple[str, ...] = ()  # each file that has ever been in their submissions/ folder
+    late: bool = False
+    minutes_late: float | None = None
+    row: Id | None = None  # for someone who has a mark and no hand-in
+    decided_by: dict[str, str] = {}  # who made each decision, by its id
+    causes: dict[str, str] = {}  # a digest for each thing that can change a total
+
+
+class Change(Stored, frozen=True):
+    """A row of history.csv. A total is blank if there was none."""
+
+    when: str
+    id: str
+    name: str
+    before: str
+    after: str
+    why: str
+    by: str = ""
+
+
+class LastGradebook(Stored, frozen=True):
+    """The last export that was given, and the upload that was made from it."""
+
+    digest: str
+    name: str  # of its file
+    item: str  # the key of its column
+    tasks: tuple[str, ...]
+    replace_grades: bool = False
+    upload: str | None = None  # a digest of the upload's files. None if another release made them
+
+
+class Record(Stored, frozen=True):
+    """The whole of batch.json."""
+
+    format: int
+    seed: int | None
+    marks: dict[str, float | None]  # each total in the class
+    rubric: str = ""  # its id
+    rubric_seed: int | None = None
+    maxima: dict[str, float] = {}
+    hand_ins: tuple[HandIn, ...] = ()
+    last_download: str = ""  # a digest
+    students: dict[str, Entry] = {}  # everyone who has ever had a report
+    decisions: dict[str, Basis] = {}
+    has_roster: bool = False
+    gradebook: LastGradebook | None = None
+    ours: dict[str, Ours] = {}  # by the row's id
+    first_upload: tuple[float, ...] = ()  # each share of the maximum that release 1.0.0 uploaded
+    tutors: tuple[str, ...] = ()
+    shares: dict[str, str] = {}  # each hand-in's tutor
+    engine: str = ""  # what made the evidence
+    evidence: dict[str, str] = {}  # its names in the store, by a digest of the files and settings
+    history: tuple[Change, ...] = ()
+    tables: tuple[str, ...] = ()  # a digest of each version of grades.csv and history.csv
+    news: tuple[str, ...] = ()  # the notices of the last run that changed anything
+
+
+EMPTY = Record(FORMAT, None, {})

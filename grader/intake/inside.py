@@ -1,0 +1,63 @@
+"""What a file holds, whatever it is called. Nothing here parses Python or runs it."""
+
+import json
+import re
+from contextlib import suppress
+
+from grader.assignment.tasks import FILES, TASK_OF
+from grader.source import MAX_BYTES
+from grader.text import decode, unix_lines
+
+# Every task takes two arguments or more, so a student's own `first(xs)` is no sign of 2a.
+_TASK_FUNCTION = re.compile(rf"\bdef\s+({'|'.join(TASK_OF)})\s*\([^,)]{{0,200}},")
+_KNIGHT_IMPORT = re.compile(r"(?im)^[ \t]*(?:from|import)[ \t]+(knight[123])\b")
+_DOCUMENT_STARTS = ("{\\rtf", "%pdf", "<!doctype", "<html")
+
+
+def code_in(data: bytes) -> bytes | None:
+    """The source in a file: its own text, or a notebook's code. None if it can hold none."""
+    code = _notebook_code(data)
+    if code is None:
+        return None if why_not_source(data) else data
+    return code if len(code) <= MAX_BYTES else None
+
+
+def why_not_source(data: bytes) -> str:
+    """Why a file cannot be marked as it is, to follow its name. Nothing if it can."""
+    if _notebook_code(data) is not None:
+        return "is a notebook, not Python source"
+    if len(data) > MAX_BYTES:
+        return f"is too large: the limit is {MAX_BYTES // 1024} KB"
+    text = decode(data)
+    if "\0" in text or text.lstrip()[:20].lower().startswith(_DOCUMENT_STARTS):
+        return "is a document or a binary file, not Python source"
+    return ""
+
+
+def _notebook_code(data: bytes) -> bytes | None:
+    if b'"cells"' not in data:
+        return None
+    with suppress(ValueError, TypeError, LookupError, RecursionError):
+        cells = json.loads(decode(data))["cells"]
+        texts = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        return "\n\n".join(texts).encode("utf-8", "replace")
+    return None
+
+
+def written_functions(data: bytes) -> set[str]:
+    """The tasks' functions that a file defines, other than by the starter's placeholder."""
+    text = unix_lines(decode(_notebook_code(data) or data))
+    definitions = re.split(r"(?m)^(?=def\s)", text)
+    written = (each for each in definitions if "raise NotImplementedError" not in each)
+    return {name for each in written for name in _TASK_FUNCTION.findall(each)}
+
+
+def imported_files(data: bytes) -> set[str]:
+    """The knight files that some source imports."""
+    return {f"{name.lower()}.py" for name in _KNIGHT_IMPORT.findall(unix_lines(decode(data)))}
+
+
+def file_suggested_by(name: str) -> str | None:
+    """The knight file that a name such as `part2.pdf` speaks of."""
+    found = re.search(r"(?i)(?:knight|part)[ _-]?([123])(?!\d)", name.rpartition("/")[2])
+    return FILES[int(found[1]) - 1] if found else None

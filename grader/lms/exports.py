@@ -1,0 +1,103 @@
+"""What the gradebooks of all the systems share: choosing a column, and reading its numbers."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from grader.errors import InputError, suggestion
+from grader.lms.system import Item, Wanted
+from grader.table import (
+    Table,
+    cell,
+    decimal_mark,
+    heading,
+    is_ambiguous,
+    number_with,
+    parse_number,
+)
+
+_LOGINS = (
+    "sis login id",
+    "sis user id",
+    "username",
+    "id number",
+    "student id",
+    "orgdefinedid",
+    "email address",
+    "email",
+)
+
+
+def choose(
+    table: Table, items: Sequence[Item], students: Sequence[list[str]], wanted: Wanted
+) -> Item:
+    """This assignment's column: the one named, the one used before, or the only one it can be."""
+    if wanted.column:
+        return _named(table, items, wanted.column)
+    if used_before := [item for item in items if item.key == wanted.key]:
+        return used_before[0]
+    empty = [item for item in items if not has_grades(item, students)]
+    match [item for item in items if "knight" in item.title.lower()]:
+        case [knight]:
+            may_have_a_sequel = knight not in empty or re.search(r"(?i)\bparts?\b", knight.title)
+            if not (may_have_a_sequel and set(empty) - {knight}):
+                return knight
+        case [] if len(items) == len(empty) == 1:
+            return empty[0]
+    choices = "; ".join(
+        f"{table.header[item.column]} ({'empty' if item in empty else 'graded'})" for item in items
+    )
+    raise InputError(
+        f"Name this assignment's column in {table.path} with --column, so that no other "
+        f"assignment's grades are touched. It has: {choices or 'no assignment'}."
+    )
+
+
+def has_grades(item: Item, students: Sequence[list[str]]) -> bool:
+    """Whether anyone has a number in this column."""
+    return any(parse_number(cell(cells, item.column)) is not None for cells in students)
+
+
+def _named(table: Table, items: Sequence[Item], name: str) -> Item:
+    """The item with this whole heading, or else with this title."""
+    whole = [item for item in items if heading(table.header[item.column]) == heading(name)]
+    found = whole or [item for item in items if heading(item.title) == heading(name)]
+    if len(found) > 1:
+        raise InputError(f"{table.path} has two columns called `{name}`. Give a whole heading.")
+    if not found:
+        hint = suggestion(name, [item.title for item in items])
+        raise InputError(f"{table.path} has no column `{name}` for grades.{hint}")
+    return found[0]
+
+
+def decimal_of(table: Table, maximum: str, columns: Sequence[int]) -> str:
+    """The file's decimal mark, from the maximum or else from the numbers in these columns."""
+    others = (cell(cells, column) for _, cells in table.rows for column in columns)
+    mark = decimal_mark([maximum]) or decimal_mark(others)
+    if not mark and is_ambiguous(maximum):
+        whole, decimal = re.sub(r"\D", "", maximum), maximum.replace(",", ".")
+        raise InputError(
+            f"{table.path}: the maximum grade `{maximum}` could be {whole} or {float(decimal):g}, "
+            "and no other number in the file says which. Write it without the separator."
+        )
+    return mark or "."
+
+
+def maximum(table: Table, text: str, decimal: str) -> float:
+    """The most that a grade can be."""
+    most = number_with(decimal, text)
+    if most is None or most <= 0:
+        why = "The assignment must be graded in points, not on a scale"
+        raise InputError(f"{table.path}: the maximum grade is `{text[:40]}`. {why}.")
+    return most
+
+
+def logins(table: Table) -> Callable[[Sequence[str]], tuple[str, ...]]:
+    """A function from a row's cells to its logins, id numbers and email addresses."""
+    columns = [table.column(name) for name in _LOGINS]
+    return lambda cells: tuple(filter(None, (cell(cells, column) for column in columns)))
+
+
+def names(table: Table, *titles: str) -> Callable[[Sequence[str]], str]:
+    """A function from a row's cells to the name that these columns make, family name first."""
+    columns = [table.column(title) for title in titles]
+    return lambda cells: ", ".join(filter(None, (cell(cells, column) for column in columns)))

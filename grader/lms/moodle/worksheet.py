@@ -1,0 +1,204 @@
+"""Moodle's offline grading worksheet. In other languages, its columns are found by their values."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from grader.errors import InputError, suggestion
+from grader.lms import exports
+from grader.lms.system import Gradebook, Id, IdKind, Item, Lms, Row, Wanted, who
+from grader.table import Table, cell, heading, is_ambiguous, parse_number
+
+_MINUTES = {"year": 525_600, "day": 1440, "hour": 60, "min": 1, "sec": 1 / 60}
+_LABEL = re.compile(r"(\D*)(\d+)")
+_DATE = re.compile(r"(?<!\d)20\d\d(?!\d).*\d[:.]\d\d")
+_NO = ("no", "nein", "non", "não", "nee", "nej", "nei", "nie", "нет", "いいえ", "否")
+_TIME_FORMATS = ("%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M")
+
+
+def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
+    """The worksheet in `table`. In another language, `wanted` must name its grade column."""
+    english = in_english(table)
+    grade = _grade_column(table, wanted)
+    most = table.column("maximum grade") if english else grade + 1
+    identifier = table.column("identifier") or 0
+    students = [cells for _, cells in table.rows if re.search(r"\d$", cell(cells, identifier))]
+    if not english and not _is_a_worksheet(table, students, grade):
+        raise InputError(
+            f"{table.path} is not a gradebook that the grader knows: that is, an export from "
+            "Moodle, Canvas, Blackboard or Brightspace, with its columns as they were."
+        )
+    if not students:
+        raise InputError(f"{table.path} has no row with an identifier such as `Participant 4821`.")
+    if most is None:
+        raise InputError(
+            f"{table.path} has no `Maximum grade` column. The assignment must be graded in "
+            "points, not on a scale."
+        )
+    decimal = _decimal(table, cell(students[0], most), [grade, most])
+    name, logins = name_column(table), exports.logins(table)
+    status = _status_column(table, students, grade)
+    lock = table.column("grade can be changed") if english else _lock_column(students, most)
+    modified = table.column("last modified (submission)")
+    graded = _grade_time_column(table, students, most)
+
+    def row_of(cells: list[str]) -> Row:
+        label, given = cell(cells, identifier), cell(cells, grade)
+        addresses = (text.strip() for text in cells[:grade] if re.fullmatch(r"\S+@\S+", text))
+        row = Row(
+            cells,
+            Id(IdKind.PARTICIPANT, re.findall(r"\d+", label)[-1]),
+            label,
+            cell(cells, name),
+            tuple(dict.fromkeys([*logins(cells), *addresses])),
+            exports.maximum(table, cell(cells, most), decimal),
+            "" if given == "-" else given,
+            "is locked" if heading(cell(cells, lock)) in _NO else "",
+            modified=_time(cell(cells, modified)),
+            was_marked=bool(graded) and cell(cells, graded) not in ("", "-"),
+        )
+        if status is None:
+            return row
+        return _with_status(row, cell(cells, status)) if english else _foreign(row, cells, status)
+
+    comments = table.column("feedback comments")
+    # Any column after this one belongs to a kind of feedback, which an import would overwrite.
+    last = max(grade, most, lock or 0, graded)
+    shown = (cell(cells, column) for cells in students for column in (grade, most))
+    return Gradebook(
+        moodle,
+        table,
+        list(map(row_of, students)),
+        Item(grade, table.header[grade], key=table.header[grade].strip()),
+        decimal,
+        [column for column in range(max(last, identifier) + 1) if column != comments],
+        table.delimiter,
+        comments,
+        places=max(len(text.partition(decimal)[2]) for text in shown),
+        says_lateness=status is not None,
+    )
+
+
+def in_english(table: Table) -> bool:
+    """Whether the worksheet's headings can be read."""
+    return table.column("identifier") is not None and table.column("grade") is not None
+
+
+def name_column(table: Table) -> int | None:
+    """Where the students' names are, unless marking is blind."""
+    if in_english(table):
+        return table.column("full name")
+    students = [cells for _, cells in table.rows]
+    status = _status_column(table, students, len(table.header))
+    if status is not None:
+        return 1 if status > 1 else None
+    second = [cell(cells, 1) for cells in students]
+    return 1 if len(set(second)) > len(second) / 2 else None
+
+
+def _grade_column(table: Table, wanted: Wanted) -> int:
+    if wanted.column and table.column(wanted.column) is None:
+        hint = suggestion(wanted.column, table.header)
+        raise InputError(f"{table.path} has no column `{wanted.column}`.{hint}")
+    names = ["Grade"] if in_english(table) else [wanted.column or wanted.key or "Grade"]
+    column = table.column(*names)
+    if column is None:
+        raise InputError(f"{table.path} has no column `Grade`. Name it with --column.")
+    if wanted.column and table.column(wanted.column) != column:
+        raise InputError(f"Moodle takes grades from the column `Grade`, not `{wanted.column}`.")
+    return column
+
+
+def _is_a_worksheet(table: Table, students: Sequence[list[str]], grade: int) -> bool:
+    """Whether each row has one word and a number, and one maximum, beside Moodle's other cells."""
+    labels = [_LABEL.fullmatch(cell(cells, 0)) for cells in students]
+    prefixes = {label[1] if label else "" for label in labels}
+    maxima = {parse_number(cell(cells, grade + 1)) for cells in students}
+    has_times = _grade_time_column(table, students, grade + 1) > 0
+    has_a_status = _status_column(table, students, grade) is not None
+    is_numbered = len(prefixes) == 1 and "" not in prefixes
+    return is_numbered and len(maxima) == 1 and None not in maxima and (has_times or has_a_status)
+
+
+def _decimal(table: Table, most: str, columns: Sequence[int]) -> str:
+    if is_ambiguous(most) and len(most) > len("1,000"):  # no assignment is out of 10,000 or more
+        return most[-4]
+    return exports.decimal_of(table, most, columns)
+
+
+def _status_column(table: Table, students: Sequence[list[str]], grade: int) -> int | None:
+    if in_english(table) or table.column("status") is not None:
+        return table.column("status")
+    chains = (n for n in range(grade) if all(" - " in cell(cells, n) for cells in students))
+    return next(chains, None)
+
+
+def _lock_column(students: Sequence[list[str]], most: int) -> int | None:
+    """It follows the maximum, or the state of the marking workflow."""
+    near = (most + 1, most + 2)
+    return next((n for n in near if any(heading(cell(c, n)) in _NO for c in students)), None)
+
+
+def _grade_time_column(table: Table, students: Sequence[list[str]], most: int) -> int:
+    """`Last modified (grade)`, which is the last column of times. 0 if there is none."""
+    if in_english(table):
+        return table.column("last modified (grade)") or 0
+
+    def holds_times(column: int) -> bool:
+        texts = (cell(cells, column) for cells in students)
+        return all(text == "-" or (len(text) < 60 and _DATE.search(text)) for text in texts)
+
+    return max(filter(holds_times, range(most + 1, len(table.header))), default=0)
+
+
+def _time(text: str) -> datetime | None:
+    for form in _TIME_FORMATS if len(text) > 1 else ():
+        with suppress(ValueError):
+            return datetime.strptime(" ".join(text.split()), form)
+    return None
+
+
+def _with_status(row: Row, status: str) -> Row:
+    """From a status such as `Submitted for grading - 2 hours 5 mins late`."""
+    parts = status.lower().split(" - ")
+    is_draft = "draft" in parts[0] or "reopened" in parts[0]
+    submitted = {"submitted": True, "no": False}.get(parts[0].partition(" ")[0])
+    row = replace(row, submitted=submitted, draft=is_draft, minutes_late=0)
+    said = next((part for part in parts if re.search(r"\b(late|overdue)\b", part)), None)
+    if not said:
+        return row
+    if "overdue" in said:  # that counts up to now, not to a hand-in
+        return replace(row, minutes_late=None)
+    amounts = re.findall(rf"(\d+)\s*({'|'.join(_MINUTES)})", said)
+    minutes = sum(int(amount) * _MINUTES[unit] for amount, unit in amounts)
+    left_out = _MINUTES["hour"] if minutes >= _MINUTES["day"] else 0
+    known = minutes if amounts else None
+    return replace(row, late=True, minutes_late=known, minutes_left_out=left_out)
+
+
+def _foreign(row: Row, cells: list[str], status: int) -> Row:
+    """In any language, lateness is a further part with a number. An extension's is a date."""
+    further = cell(cells, status).split(" - ")[1:]
+    may_be_late = any(re.search(r"\d", part) and not _DATE.search(part) for part in further)
+    return replace(row, minutes_late=None if may_be_late else 0)
+
+
+def sign_of_another(old: Gradebook, new: Gradebook) -> str:
+    """Moodle numbers its participants afresh for each assignment, and names the file after it."""
+    modules = [
+        re.fullmatch(r"Grades-.*-(\d+)(?: ?\(\d+\))?", b.table.path.stem) for b in (old, new)
+    ]
+    if modules[0] and modules[1] and modules[0][1] != modules[1][1]:
+        return f"its name ends in {modules[1][1]}, where the last one's ended in {modules[0][1]}"
+    pairs = [
+        (before[0], row)
+        for row in new.rows
+        if len(before := old.with_login(row.logins[0]) if row.logins else old.called(row.name)) == 1
+    ]
+    moved = [(before, row) for before, row in pairs if before.id != row.id]
+    if len(moved) > len(pairs) / 2:
+        was, now = moved[0]
+        return f"{who(was)} is {now.label} in it"
+    return ""
