@@ -2,11 +2,13 @@ import os
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from grader.assignment import cases
 from grader.examine import submission
 from grader.model import Settings, Types
 from grader.runner.sandbox import Sandbox
+from tests.browser import CHROMIUM, QUIET
 from tests.classroom import Classroom
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -28,6 +30,12 @@ def cache(tmp_path_factory):
 def sandbox():
     with Sandbox() as shared:
         yield shared
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

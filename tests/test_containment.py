@@ -4,6 +4,7 @@ import itertools
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 from grader.examine.submission import examine
 from grader.model import Settings
 from grader.runner import child, meter, sandbox, session
+from grader.store import Store
 from tests.support import (
     GRADER,
     LABELLED,
@@ -232,3 +234,42 @@ def test_nothing_outlives_the_grader(tmp_path, command, stop):
     assert b"Traceback" not in process.communicate()[1]
     until(lambda: all(map(gone, family)))
     assert list((tmp_path / "tmp").iterdir()) == []
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM"])
+def test_a_child_that_is_killed_from_outside_is_ungraded_and_not_stored(
+    grade, monkeypatch, tmp_path, name
+):
+    def killing(pid):
+        os.kill(pid, getattr(signal, name))
+        return meter.Usage(0, False)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(meter, "usage", killing)
+        (task,) = grade(doing("sum(iter(int, 1))"), "2b", store=Store(tmp_path)).tasks
+    assert task.status == "ungraded"
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_a_failure_under_a_shells_lower_memory_limit_is_no_mark(tmp_path):
+    write_tree(tmp_path, doing("bytes(800 << 20)"))
+    command = ["sh", "-c", 'ulimit -v 700000; exec "$@"', "sh", *GRADER, "check", tmp_path]
+    command += ["--task", "1a", "--task", "2b"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+    assert result.returncode == 3
+    assert "this shell limits memory" in " ".join(result.stdout.split())
+
+
+@posix
+def test_ctrl_c_as_the_workers_start_shows_no_traceback(tmp_path):
+    write_tree(tmp_path, under("class/a/", doing("1")) | under("class/b/", doing("2")))
+    command = [*GRADER, "batch", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "2"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, start_new_session=True, **pipes) as run:
+        assert any(line.startswith(b"Grading") for line in run.stdout)
+        time.sleep(0.1)
+        os.killpg(run.pid, signal.SIGINT)
+        assert b"Traceback" not in run.communicate()[1]
+    assert run.returncode == 130

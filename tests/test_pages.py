@@ -3,16 +3,15 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from grader.reports import pages
 from grader.study import findings
-from tests.support import GOOD, WRONG, appended, cli, edited, stub, under, write_tree, zip_of
+from tests.browser import IN_CHROMIUM
+from tests.support import WRONG, appended, cli, edited, stub, under, write_tree, zip_of
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 MARKUP = "<img src=x onerror=document.title=1>"
 ZOE = "Zoë O\u2019Sample #2"
+ALONE = b"def first(xs, f):\n    return next((y for y in map(f, xs) if y is not None), None)"
 PAGES = [
     "out/index.html",
     "out/reports/part.html",
@@ -22,10 +21,7 @@ PAGES = [
     "tour.html",
 ]
 
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH"),
-    pytest.mark.xdist_group("pages"),
-]
+pytestmark = IN_CHROMIUM
 
 
 @pytest.fixture(scope="module")
@@ -34,10 +30,21 @@ def site(tmp_path_factory):
     wrong = edited("knight2.py", "    moves =", "    held = []\n    moves =", WRONG)
     wrong = appended("knight1.py", f"print('</pre>{MARKUP}')\nunused = []", wrong)
     files = under(f"{MARKUP}/", stub(0) | {"knight1.py": b""}) | under(f"{ZOE}/", stub(1))
-    files |= under("wrong/", wrong) | {"b/w.zip": b"broken", "part/knight2.py": GOOD["knight2.py"]}
+    files |= under("wrong/", wrong) | {"b/w.zip": b"broken", "part/knight2.py": ALONE}
     overrides = b"student,task,mark,reason\npart,3a,1,Handed in on paper"
     write_tree(home, {"d.zip": zip_of(files), "o.csv": overrides})
     cli("batch", home / "d.zip", "--out", home / "out", "--overrides", home / "o.csv")
+    appeal = b"student,task,mark,reason\nwrong,2b,2,On appeal"
+    book = "Student,ID,Section,Knights (1)\nPoints Possible,,,10\n"
+    book += "".join(f"Sample Absent{n},{n},A,\n" for n in range(60))
+    write_tree(shutil.copytree(home / "out", home / "later"), {"decisions/a.csv": appeal})
+    cli(
+        "batch",
+        "--out",
+        home / "later",
+        "--gradebook",
+        write_tree(home, {"g": book.encode()}) / "g",
+    )
     cli("start", home)
     cli("tour", 6, "--closed", "--from", "0,0", "--out", home / "tour.html")
     with pytest.MonkeyPatch.context() as patch:
@@ -47,12 +54,6 @@ def site(tmp_path_factory):
         found = findings.Study(8, 0, None).run(print)
     study = pages.render("study.html", name="8x8", seed=0, findings=found, terms=findings.TERMS)
     return write_tree(home, {"study.html": study.encode()})
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture
@@ -90,14 +91,51 @@ def test_the_table_sorts_and_searches_and_back_keeps_both(visit):
 def test_the_overview_says_what_to_decide_and_agrees_with_the_marks(visit):
     page = visit("out/index.html")
     assert page.locator("h2").first.inner_text() == "Needs a human look (2)"
-    assert page.locator(".todo .row").first.inner_text().startswith("b,total,MARK,")
-    assert (
-        page.locator("#mistakes + table tbody td")
-        .first.inner_text()
-        .startswith("not started in 1a, 1b")
-    )
+    assert page.locator(".todo .row").first.text_content().startswith("b,total,MARK,")
+    mistakes = page.locator("#mistakes + table").inner_text()
+    assert "x and y swapped in 1b\nA square is (x, y)" in mistakes
+    assert "not started" not in mistakes
     rates = page.locator("section:has-text('Full marks') tr").all_inner_texts()
-    assert [" ".join(rate.split()) for rate in rates[4:6]] == ["2b 25% 1 of 4", "3a 50% 2 of 4"]
+    assert [" ".join(rate.split()) for rate in rates[4:6]] == ["2b 0% 0 of 4", "3a 50% 2 of 4"]
+
+
+def test_back_restores_the_order_of_two_sorts_and_the_open_lists(visit):
+    page = visit("out/index.html")
+    for title in ("Mark", "Mark", "1a"):
+        page.get_by_role("button", name=title).click()
+    page.click("text=Settle it without the desk")
+    before = names(page)
+    page.click("#everyone a")
+    page.go_back()
+    assert names(page) == before
+    assert page.locator("details[open]").count() == 1
+
+
+def test_a_long_class_hides_no_item_and_no_absentee_and_no_focused_row(visit):
+    page = visit("later/index.html")
+    assert page.locator(".todo:visible").count() == 5
+    page.locator("#everyone tr").last.scroll_into_view_if_needed()
+    page.locator("#everyone a").last.evaluate("link => link.scrollIntoView()")
+    header = page.locator("#everyone thead").bounding_box()
+    assert page.locator("#everyone a").last.bounding_box()["y"] >= header["y"] + header["height"]
+    page.fill("#search", "absent59")
+    assert names(page) == ["Sample Absent59"]
+    assert page.inner_text("#students") == "1 of 65, matching \u201cabsent59\u201d"
+
+
+def test_after_an_appeal_a_rule_is_not_said_to_cost_the_mark(visit):
+    text = visit("later/reports/wrong.html").inner_text("body")
+    assert "Your instructor has decided the mark for 2b" in text
+    assert "This costs the marks" not in text
+
+
+@pytest.mark.parametrize("media", ["screen", "print"])
+def test_no_functions_name_breaks_on_a_narrow_page(visit, media):
+    page = visit("out/reports/wrong.html")
+    page.set_viewport_size({"width": 360 if media == "screen" else 640, "height": 700})
+    page.emulate_media(media=media)
+    name = page.locator(".marks code", has_text="first_closed_tour_heuristic")
+    assert name.evaluate("code => code.getClientRects().length") == 1
 
 
 def test_each_finding_has_its_cost_and_leads_to_its_code(visit):

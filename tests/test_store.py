@@ -1,5 +1,6 @@
 """What is stored is reused exactly when it can be trusted."""
 
+import importlib
 import json
 import os
 import stat
@@ -109,3 +110,15 @@ def test_the_personal_store_is_private_and_bounded(tmp_path, monkeypatch):
         os.utime(store.folder / str(n), (n, n))
     store.prune()
     assert sorted(path.name for path in store.folder.iterdir()) == ["3", "4", "5"]
+
+
+def test_a_repaired_course_module_changes_what_evidence_is_stored_under(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def digest(text):
+        write_tree(tmp_path, {"course/__init__.py": b"", "course/helpers.py": text})
+        importlib.invalidate_caches()
+        version._contents.cache_clear()
+        return stores.key(GOOD, Settings(imports=("course",)))
+
+    assert digest(b"SIZE = 7") != digest(b"SIZE = 8") == digest(b"SIZE = 8")

@@ -88,7 +88,7 @@ def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
         if name in inputs.wanted_files and name not in work.files:
             rivals = [each for each in work.latest.others if each.rival_for == name and each.digest]
             files = [Own(each.name, each.digest, work.latest) for each in rivals]
-            choices = [_use(f"Mark {own.name} as {name}", {name: own}) for own in files]
+            choices = [_use(f"Mark {own.name}", {name: own}) for own in files]
             doubts.append(_Doubt(why, choices, files))
     for doubt in doubts:
         yield Todo(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from grader.batch.enrolment import Enrolment
 from grader.batch.folder import LAST_GRADEBOOK
 from grader.batch.inputs import Inputs, News
 from grader.batch.record import LastGradebook, Record
@@ -150,9 +151,10 @@ def notices(cells: Sequence[Cell]) -> Iterator[str]:
         yield f"To be replaced, as you asked ({len(replaced)}): {'; '.join(replaced)}."
 
 
-def summary(book: Gradebook, planned: Upload, unplaced: int) -> str:
+def summary(enrolment: Enrolment, planned: Upload) -> str:
     """What the upload will do, in a sentence."""
-    if not planned.cells:
+    book, unplaced = enrolment.book, sum(each.is_unplaced for each in enrolment.entrants.values())
+    if not book or not planned.cells:
         return "No submission matched a row of the gradebook, so there is nothing to upload."
     counts = Counter(cell.fate for cell in planned.cells)
     kept = counts[Fate.AGREED] + counts[Fate.DISPUTED] + counts[Fate.CLOSED]

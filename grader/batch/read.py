@@ -45,7 +45,9 @@ def read(folder: Path, news: News) -> Inputs:
     now = datetime.now().astimezone()
     record, older = _record(folder)
     if record is EMPTY and not news.download:
-        raise InputError(f"{folder} holds no results yet. Name a download to grade.")
+        raise InputError(
+            f"{folder} holds no results yet. Name a download for `grader batch` to grade."
+        )
     rubric, policy, notices = _rubric(folder, news, record, older)
     at_hand = [read_if_there(folder / names.LAST_GRADEBOOK) or b""]
     if older:

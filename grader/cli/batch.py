@@ -83,8 +83,7 @@ def _next_steps(plan: Plan, written: Written | None, out: Path, console: Console
         yield from console.wrap(remark, "yellow", hang=2)
     inputs = plan.register.inputs
     if inputs.book and inputs.news.gradebook:
-        unplaced = sum(each.is_unplaced for each in plan.register.enrolment.entrants.values())
-        yield from console.wrap(gradebook.summary(inputs.book, plan.upload, unplaced), hang=2)
+        yield from console.wrap(gradebook.summary(plan.register.enrolment, plan.upload), hang=2)
     if not written:
         yield "This was a dry run: nothing was written but evidence."
         return

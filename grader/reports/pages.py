@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from statistics import fmean, median
 from urllib.parse import quote
@@ -87,6 +87,7 @@ def _figure(picture: Picture, closed: bool = False) -> Markup:
     return template.format(Markup(svg.board(picture, closed)), ". ".join(keys))
 
 
+@lru_cache(maxsize=32)  # the desk shows the same files again after each decision
 def _highlighted(lines: tuple[str, ...]) -> list[Markup]:
     from pygments import highlight
     from pygments.formatters.html import HtmlFormatter
@@ -109,9 +110,18 @@ class Annotated:
     marked: set[tuple[str, int]]  # the lines that a finding is about
 
 
+def _sources(files: Files, rubric: Rubric) -> dict[str, source.Source]:
+    return {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
+
+
+def findings_in(report: Report, files: Files, rubric: Rubric) -> list[Finding]:
+    """A report's findings, each with its place in these files."""
+    return findings(report, _sources(files, rubric))
+
+
 def annotated(report: Report, files: Files, rubric: Rubric) -> Annotated:
     """What a page needs to show a student's code beside its findings."""
-    sources = {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
+    sources = _sources(files, rubric)
     listings = {name: _highlighted(each.lines) for name, each in sources.items() if each.lines}
     found = findings(report, sources)
     notes, marked = defaultdict(list), set()

@@ -1,0 +1,132 @@
+"""One person's desk: it writes their decisions, and grades again when they ask."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from threading import RLock
+from typing import NamedTuple
+
+from grader import rubric as rubrics
+from grader.batch import grading
+from grader.batch.enrolment import Whom
+from grader.batch.folder import EVIDENCE, RUBRIC
+from grader.batch.standing import adjusted_subject, not_withdrawn, standing, subject
+from grader.decisions import Action, Adjust, Decision, Withdraw, part_of
+from grader.desk.own_sheet import OwnSheet
+from grader.desk.state import State
+from grader.store import Store
+
+
+class Intent(NamedTuple):
+    """A decision that is about to be made."""
+
+    whom: Whom
+    action: Action
+    reason: str = ""
+    note: str = ""
+
+
+class Desk:
+    """The results folder, as one person works on it."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self.folder, self.name = folder, name
+        self._state = State(folder)
+        self._lock = RLock()
+        self.sheet = OwnSheet(folder, name)
+        self.sheet.sweep()
+
+    @contextmanager
+    def state(self) -> Iterator[State]:
+        """The class as the folder now has it, for one request at a time."""
+        with self._lock:
+            self._state = self._state.caught_up()
+            yield self._state
+
+    @property
+    def tutor(self) -> str | None:
+        """This person's name among the rubric's tutors, if they are one."""
+        tutors = self._state.inputs.rubric.tutors
+        return next((each for each in tutors if each.casefold() == self.name.casefold()), None)
+
+    def decide(self, intents: Sequence[Intent]) -> None:
+        """Write some decisions, all or none. One that already stands is not written again."""
+        with self._lock, self.sheet.locked(), self.state() as state:
+            new = [intent for intent in intents if not _already_stands(intent, state)]
+            new += [undoing for intent in new for undoing in _untimed_rivals(intent, state)]
+            when = _after_every_row({intent.whom for intent in new}, state)
+            rows = [self._row(intent, when, state) for intent in dict.fromkeys(new)]
+            if rows:
+                self.sheet.add(rows)
+                state.note_own_write(self.sheet.path)
+                self._state = state.with_rows(rows)
+
+    def _row(self, intent: Intent, when: datetime, state: State) -> Decision:
+        whom, action = intent.whom, intent.action
+        student = f"{whom.id}-{whom.member}" if whom.member else whom.id
+        shown = state.assessments.get(student) or state.assessments[whom.id]
+        return Decision(
+            student,
+            action,
+            intent.reason,
+            self.name,
+            when,
+            intent.note,
+            shown.candidate.work.fingerprint_for(action),
+            state.inputs.rubric.maxima.get(part_of(action) or ""),
+            self.sheet.name,
+        )
+
+    def grade(self, entrant_id: str) -> None:
+        """Run those of an entrant's files that have no evidence. Other pages work meanwhile."""
+        with self.state() as state:
+            candidates = [each.candidate for each in state.of_entrant(entrant_id)]
+            files = {each.id: each.work.files for each in candidates if state.is_ungraded(each)}
+        if not files:
+            return
+        rubrics.require_runnable(state.inputs.rubric, self.folder / RUBRIC)
+        graded = grading.grade(files, state.inputs.settings, Store(self.folder / EVIDENCE), 1)
+        with self.state() as state:
+            state.graded |= graded
+            if entrant_id in state.enrolment.entrants:
+                state.mark_again(entrant_id)
+
+
+def _already_stands(intent: Intent, state: State) -> bool:
+    rows = state.rows[intent.whom]
+    if isinstance(intent.action, Withdraw):
+        return all(row.id != intent.action.decision for row in not_withdrawn(rows))
+    same = (intent.action, intent.reason, intent.note)
+    is_there = any((row.action, row.reason, row.note) == same for row in standing(rows).decisions)
+    return is_there and not _is_questioned(intent, state)
+
+
+def _is_questioned(intent: Intent, state: State) -> bool:
+    """Whether the same decision was made on other work, or has been spent, so is worth renewing."""
+    for assessment in state.of_entrant(intent.whom.id):
+        now = assessment.candidate.work.fingerprint_for(intent.action)
+        for decision, basis in assessment.bases.items():
+            if decision.action == intent.action and subject(intent.action) and basis.work != now:
+                return True
+            if decision.action == intent.action and basis.spent:
+                return True
+    return False
+
+
+def _untimed_rivals(intent: Intent, state: State) -> Iterator[Intent]:
+    """A later `when` outranks only rows that have one, so the others are withdrawn by name."""
+    thing = subject(intent.action)
+    for row in not_withdrawn(state.rows[intent.whom]) if thing else ():
+        adjusts = adjusted_subject(row.action) if isinstance(row.action, Adjust) else None
+        if not row.when and thing in (subject(row.action), adjusts):
+            yield Intent(intent.whom, Withdraw(row.id))
+
+
+def _after_every_row(whoms: set[Whom], state: State) -> datetime:
+    """Now, unless a row that is already there claims a later time, as another clock might.
+
+    The rows of one save share this time exactly, which is how a lot is known.
+    """
+    times = [row.when for whom in whoms for row in state.rows[whom] if row.when]
+    return max([datetime.now().astimezone(), *(time + timedelta(milliseconds=1) for time in times)])

@@ -1,0 +1,91 @@
+"""What a form sent, as values. A bad one is a BadField, which the page shows beside that field."""
+
+from flask import abort, request
+
+from grader import source
+from grader.batch import sheets
+from grader.batch.assess import Assessment
+from grader.batch.enrolment import Whom
+from grader.desk.state import State
+from grader.lms.system import who
+from grader.table import parse_number
+from grader.text import brief, number, unix_lines
+
+MOST_CHARACTERS = 20_000
+
+
+class BadField(Exception):
+    """A value that cannot be used. With no `field`, the message is about the whole form."""
+
+    def __init__(self, field: str, message: str) -> None:
+        self.field, self.message = field, message
+
+
+def text(field: str, if_blank: str = "") -> str:
+    """A line of text. If `if_blank` is given, it is the message for a field left empty."""
+    typed = sheets.one_line(request.form.get(field, ""))
+    if len(typed) > MOST_CHARACTERS:
+        raise BadField(field, f"This is too long: the limit is {MOST_CHARACTERS:,} characters.")
+    if if_blank and not typed:
+        raise BadField(field, if_blank)
+    return typed
+
+
+def reason() -> str:
+    """Why a mark is changed."""
+    return text("reason", "Give a reason. The student will read it.")
+
+
+def amount(field: str, most: float) -> float:
+    """A number from 0 to `most`."""
+    typed = text(field)
+    value = None if typed.startswith("+") else parse_number(typed)
+    if value is None or not 0 <= value <= most:
+        instead = f", not {brief(typed, 20)}" if typed else ""
+        raise BadField(field, f"Give a number from 0 to {number(most)}{instead}.")
+    return value
+
+
+def student(state: State, id_: str) -> Assessment:
+    """The student whom a page or a form is about."""
+    if id_ not in state.assessments:
+        abort(404, "This student is not in the class. A later run may have changed it.")
+    return state.assessments[id_]
+
+
+def whom(state: State, assessment: Assessment) -> Whom:
+    """Whom a form's decision is for. It must be made on the work that the page showed."""
+    candidate = assessment.candidate
+    if request.form.get("shown") != shown(state, assessment):
+        raise BadField(
+            "", "Their work or the rubric has changed since this page was shown. Reload it."
+        )
+    member = Whom(candidate.whom.id, request.form.get("member", ""))
+    return member if member.member and state.enrolment.has(member) else candidate.whom
+
+
+def shown(state: State, assessment: Assessment) -> str:
+    """What a page carries, so that a decision is never made on work that it did not show."""
+    return f"{assessment.candidate.work.handed_in}-{state.inputs.rubric.id}"
+
+
+def owner(state: State) -> str:
+    """A name for one row of the gradebook."""
+    typed, book = text("value", "Give a name, a login or an email address."), state.inputs.book
+    rows = book.called(typed) if book else []
+    if not book or not rows:
+        raise BadField("value", f"Nobody in the gradebook is known as {brief(typed, 60)}.")
+    if len(rows) > 1:
+        raise BadField("value", f"That could be {' or '.join(map(who, rows))}. Use an id.")
+    return book.handle(rows[0])
+
+
+def mended(state: State, file: str) -> str:
+    """The text of a file, which must now parse."""
+    typed = unix_lines(request.form.get("value", ""))
+    error = source.read(file, typed.encode("utf-8", "replace"), state.inputs.settings.python).error
+    if error:
+        raise BadField(
+            "value", f"Line {error.line}: {error.message}" if error.line else error.message
+        )
+    return typed

@@ -1,0 +1,177 @@
+"""The class as the folder now has it. A decision marks its own student again, and nobody else."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from grader.batch import folder as names
+from grader.batch import grading, sheets
+from grader.batch.assess import Assessment, assess
+from grader.batch.candidates import Candidate, candidates_of
+from grader.batch.enrolment import Whom
+from grader.batch.inputs import News
+from grader.batch.plan import Plan, plan, register
+from grader.batch.read import given, is_sheet, parts_known, read, sheet_paths
+from grader.decisions import Comment, Decision, Owner, Withdraw
+from grader.errors import InputError
+from grader.reports.cohort import Cohort
+from grader.store import Store
+from grader.todo import Topic
+
+Stamps = dict[Path, tuple[int, int, int]]  # each file's inode, size and time
+
+
+def plan_from_store(folder: Path, news: News) -> tuple[Plan, grading.Graded]:
+    """What `batch` would plan, on the evidence that is already there. No student's code is run."""
+    inputs = read(folder, news)
+    if not inputs.record.engine:
+        raise InputError(
+            f"An earlier release wrote {folder}. Bring it up to date first: "
+            f"grader batch --out {folder}"
+        )
+    registered, store = register(inputs), Store(folder / names.EVIDENCE)
+    graded = grading.recall(
+        registered.files_to_grade.values(), inputs.settings, store, inputs.record
+    )
+    return plan(registered, graded), graded
+
+
+def stamps(folder: Path) -> Stamps:
+    """What shows whether anything that a plan rests on has changed."""
+    fixed = (names.RECORD, names.RUBRIC, names.OVERRIDES, names.ROSTER)
+    paths = [*(folder / name for name in fixed), *filter(is_sheet, sheet_paths(folder))]
+    for home, _, files in os.walk(folder / names.CORRECTIONS):
+        paths += (Path(home, name) for name in files)
+    return dict(_stamped(paths))
+
+
+def _stamped(paths: Iterable[Path]) -> Iterator[tuple[Path, tuple[int, int, int]]]:
+    for path in paths:
+        with suppress(OSError):
+            found = path.stat()
+            yield path, (found.st_ino, found.st_size, found.st_mtime_ns)
+
+
+class State:
+    """One plan of the whole class, kept up to date as decisions are added to it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.stamps = stamps(folder)  # taken first, so that a change during the reading is seen
+        self._plan, self.graded = plan_from_store(folder, News())
+        self.register = self._plan.register
+        self.inputs, self.enrolment = self.register.inputs, self.register.enrolment
+        self.rows = defaultdict(list, {w: list(own) for w, own in self.register.decisions.items()})
+        self.assessments: dict[str, Assessment] = {}
+        self.comments: Counter[str] = Counter()  # how often each is used
+        self.unmarked: set[str] = set()  # those who still need a mark by hand
+        self._ids: dict[str, list[str]] = defaultdict(list)  # of each entrant's candidates
+        self._read: dict[str, set[Decision]] = defaultdict(set)  # by file
+        for decision in self.inputs.decisions:
+            self._read[decision.sheet].add(decision)
+        for assessment in self._plan.assessments.values():
+            self._put(assessment)
+
+    def in_order(self) -> Iterator[Assessment]:
+        """Everyone, as grades.csv orders them, and then those with no hand-in."""
+        return (self.assessments[i] for id_ in self.enrolment.entrants for i in self._ids[id_])
+
+    def of_entrant(self, id_: str) -> list[Assessment]:
+        """An entrant, and any of its members who are marked apart."""
+        return [self.assessments[each] for each in self._ids[id_]]
+
+    def tutor_of(self, id_: str) -> str | None:
+        """Whose share a student is in."""
+        return self._plan.record.shares.get(self.assessments[id_].candidate.whom.id)
+
+    def cohort(self) -> Cohort:
+        """The class, as the pages about it want it."""
+        everyone = list(self.in_order())
+        return replace(
+            self._plan.cohort,
+            reports={a.candidate.id: a.report for a in everyone if a.candidate.is_marked},
+            absent={a.candidate.id: a.report for a in everyone if not a.candidate.is_marked},
+        )
+
+    def caught_up(self) -> "State":
+        """The state after whatever others have written to the folder since."""
+        now = stamps(self.folder)
+        changed = {path for path, _ in now.items() ^ self.stamps.items()}
+        added: list[Decision] = []
+        for path in changed:
+            rows = self._rows_added_to(path) if path in now else None
+            if rows is None:
+                return State(self.folder)
+            added += rows
+        state = self.with_rows(added)
+        if state is self:
+            self.stamps = now
+        return state
+
+    def _rows_added_to(self, path: Path) -> list[Decision] | None:
+        """The new rows of a file, if all that has happened is that a desk has added them."""
+        if path.parent != self.folder / names.DECISIONS:
+            return None
+        name = f"{names.DECISIONS}/{path.name}"
+        parts = parts_known(self.inputs.record, self.inputs.rubric)
+        sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
+        added = [row for row in sheet.decisions if row not in self._read[name]]
+        is_whole = not sheet.bad_rows and self._read[name] <= set(sheet.decisions)
+        return added if is_whole and all(row.work for row in added) else None
+
+    def with_rows(self, rows: Sequence[Decision]) -> "State":
+        """The state with some rows that are now on disk. Only a change of owner starts afresh."""
+        called = [self.enrolment.called(row.student) for row in rows]
+        if any(len(each) != 1 for each in called):
+            return State(self.folder)
+        for row, (whom,) in zip(rows, called, strict=True):
+            if self._changes_an_owner(row, whom):
+                return State(self.folder)
+            self._read[row.sheet].add(row)
+            if all(row.id != other.id for other in self.rows[whom]):
+                self.rows[whom].append(row)
+        for id_ in dict.fromkeys(whom.id for (whom,) in called):
+            self.mark_again(id_)
+        return self
+
+    def _changes_an_owner(self, row: Decision, whom: Whom) -> bool:
+        owners = {Withdraw(each.id) for each in self.rows[whom] if isinstance(each.action, Owner)}
+        return isinstance(row.action, Owner) or row.action in owners
+
+    def note_own_write(self, path: Path) -> None:
+        """Say that the last change to a file was ours, and is already in this state."""
+        self.stamps |= _stamped([path])
+
+    def mark_again(self, id_: str) -> None:
+        """Assess one entrant afresh, with any evidence that has been stored for them since."""
+        corrected = self.register.corrected.of.get(id_, {})
+        candidates = candidates_of(self.enrolment.entrants[id_], self.rows, corrected, self.inputs)
+        if wanted := [each.work.files for each in candidates if self.is_ungraded(each)]:
+            store = Store(self.folder / names.EVIDENCE)
+            self.graded |= grading.recall(wanted, self.inputs.settings, store, self.inputs.record)
+        for each in self._ids.pop(id_):
+            self.comments.subtract(_comments_of(self.assessments.pop(each)))
+            self.unmarked.discard(each)
+        for candidate in candidates:
+            evidence = self.graded.of(candidate.work.files)
+            self._put(assess(candidate, evidence, self.inputs, self.register.lateness_is_known))
+
+    def is_ungraded(self, candidate: Candidate) -> bool:
+        """Whether someone's files are to be marked, and have no evidence yet."""
+        return candidate.is_marked and not self.graded.of(candidate.work.files).complete
+
+    def _put(self, assessment: Assessment) -> None:
+        candidate = assessment.candidate
+        self.assessments[candidate.id] = assessment
+        self._ids[candidate.whom.id].append(candidate.id)
+        self.comments.update(_comments_of(assessment))
+        if any(todo.topic == Topic.HAND_MARK for todo in assessment.report.todos):
+            self.unmarked.add(candidate.id)
+
+
+def _comments_of(assessment: Assessment) -> Mapping[str, int]:
+    decisions = assessment.report.decisions
+    return Counter(each.reason for each in decisions if isinstance(each.action, Comment))
