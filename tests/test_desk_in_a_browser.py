@@ -62,6 +62,7 @@ def test_a_markers_whole_day(home, page):
 
         # The first comment is typed. After that, each student takes at most five keys or clicks.
         page.click("text=Mark the next")
+        page.wait_for_url("**/student?*")
         assert page.locator("main img").count() == 0
         page.click("[id='knight1.py-8']")
         page.keyboard.type("Name these jumps\n2n")
@@ -119,6 +120,7 @@ def test_what_was_typed_outlives_a_bad_value_another_save_and_a_killed_desk(home
     with open_desk(home / "out", "tutor1") as (process, address):
         page.goto(address)
         page.click("text=Mark the next")
+        page.wait_for_url("**/student?*")
         page.keyboard.type("7n")
         expect(page.locator(".hand .problem")).to_have_text("Give a number from 0 to 2, not 7.")
         expect(page.locator("h1")).to_contain_text("Sample A")
