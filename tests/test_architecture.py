@@ -9,7 +9,7 @@ from grader.assignment import stand_ins, tasks
 from tests.support import ROOT, appended, failed
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-ROWS = re.findall(r"(?m)^\| (`[^|]+)\|", PAGE)
+ROWS = re.findall(r"(?m)^\| (`[^|]+)\|", PAGE.partition("\n## ")[0])
 LEVEL = {part: n for n, row in enumerate(ROWS) for part in re.findall(r"\w+", row)}
 
 

@@ -112,7 +112,7 @@ def test_gradescopes_deadline_keeps_the_marks_so_far(tmp_path, monkeypatch):
 def test_the_readmes_first_command_outside_the_checkout(tmp_path):
     command = re.findall(r"```sh\n(.*)\n```", (ROOT / "README.md").read_text(encoding="utf-8"))[0]
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
-    result = shell(command.replace("install . ", f"install {shlex.quote(str(ROOT))} "), tmp_path)
+    result = shell(command.replace('".[desk]"', shlex.quote(f"{ROOT}[desk]")), tmp_path)
     assert "Marked 3 of 3. Mean 9.33" in result.stdout
     assert "verified" in shell(".venv/bin/grader tour 8", tmp_path).stdout
     (reference,) = tmp_path.glob(".venv/lib/*/site-packages/knight1.py")

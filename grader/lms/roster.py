@@ -10,6 +10,7 @@ from typing import NamedTuple
 from grader.errors import InputError
 from grader.lms.system import Gradebook, Id, IdKind, Row, Sender, letters
 from grader.table import Table, as_typed, cell, csv_text, heading, no_formula, parse_table
+from grader.text import brief
 
 
 class Entry(NamedTuple):
@@ -90,7 +91,9 @@ def _refuse_extra_cells(table: Table, line: int, cells: list[str]) -> None:
 
 
 def _name(cells: list[str], column: int | None) -> str:
-    return re.sub(r"^(\d+)\.0$", r"\1", as_typed(cell(cells, column)))  # as a spreadsheet writes
+    return re.sub(
+        r"^(\d+)\.0$", r"\1", as_typed(brief(cell(cells, column)))
+    )  # as a spreadsheet writes
 
 
 def to_fill(rows: Iterable[tuple[str, str, str, str]]) -> bytes:
