@@ -18,6 +18,18 @@ _ADDED = {  # to the libraries that the rules allow
 }
 
 
+def newer_python_notice(running: Version, course: Version) -> str:
+    """What to say if this Python is so new that its additions are not listed here."""
+    if running <= max(*_ADDED, course):
+        return ""
+    ours, theirs = ("{}.{}".format(*version) for version in (running, course))
+    return (
+        f"This is Python {ours}, which is newer than the grader knows, so it may accept code that "
+        f"the course's Python {theirs} refuses. To be sure of the verdict, get {theirs} from "
+        f"python.org or with `uv python install {theirs}`, and install the grader with that."
+    )
+
+
 def too_new(python: Version) -> dict[str, str]:
     """The dotted names that this version lacks, each with the version that added it."""
     later = ((version, names) for version, names in _ADDED.items() if version > python)
@@ -38,6 +50,8 @@ def _eager(block: list[ast.stmt], in_function: bool) -> Iterator[ast.stmt]:
         if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
             parameters = (node for node in ast.walk(statement.args) if isinstance(node, ast.arg))
             annotations, inside = [*(p.annotation for p in parameters), statement.returns], True
+            if getattr(statement, "type_params", None):  # its `T` has no meaning out here
+                annotations = []
         elif isinstance(statement, ast.ClassDef):
             inside = False
         elif isinstance(statement, ast.AnnAssign) and not in_function:

@@ -72,6 +72,7 @@ def mark(
         tuple(tally.lines) if has_total else (),
         (*misfires, *(tally.misfires if has_total else ())),
         rubric.id,
+        covered=covered(rubric.base),
     )
 
 

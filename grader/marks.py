@@ -70,3 +70,4 @@ class Report:
     rubric: str = ""  # its id
     corrections: tuple[Correction, ...] = ()
     todos: tuple[Todo, ...] = ()
+    covered: tuple[str, ...] = ()  # the tasks of this hand-in, whether or not they were run

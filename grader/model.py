@@ -114,8 +114,36 @@ class Kind(StrEnum):
     NOT_CLOSED = auto()
 
 
-WRONG_ANSWERS = frozenset(list(Kind)[list(Kind).index(Kind.TYPE) :])
+WRONG_ANSWERS = frozenset(
+    {
+        Kind.TYPE,
+        Kind.WRONG,
+        Kind.ILLEGAL_MOVE,
+        Kind.MOVE_TWICE,
+        Kind.MOVE_MISSING,
+        Kind.ORDER,
+        Kind.PAST_THE_HIT,
+        Kind.CALLED_TWICE,
+        Kind.COUNT,
+        Kind.MISSED,
+        Kind.TOUR_TWICE,
+        Kind.OFF_BOARD,
+        Kind.REVISIT,
+        Kind.NOT_A_JUMP,
+        Kind.PATH_LOST,
+        Kind.INCOMPLETE,
+        Kind.NOT_CLOSED,
+    }
+)
 OUT_OF_TIME = frozenset({Kind.TIME, Kind.SLEEP, Kind.STALL})
+
+
+class FailsWhen(StrEnum):
+    """What it takes for a failing call to fail in a new process."""
+
+    ALONE = auto()
+    REPEATED = auto()  # it is right the first time
+    AFTER_OTHERS = auto()
 
 
 @dataclass(frozen=True)
@@ -131,6 +159,10 @@ class Failure:
     picture: Picture | None = None
     diagnosis: Diagnosis | None = None
     printed: str = ""  # the last line that this very call printed
+    raised: str = ""  # Python's own words for an exception, such as "TypeError: ..."
+    got_type: str = ""  # the name of the type of a result that has the wrong one
+    file: str = ""  # the file that is missing, or has a syntax error, if that is the cause
+    fails_when: FailsWhen = FailsWhen.ALONE
 
 
 @dataclass(frozen=True)
@@ -143,6 +175,7 @@ class Behaviour:
     stand_ins: tuple[str, ...] = ()
     near_limit: bool = False
     output: str = ""
+    needs_left_out: bool = False  # whether it works only with top-level lines that break a rule
 
 
 @dataclass(frozen=True)
@@ -153,6 +186,8 @@ class Remark:
     line: int | None
     message: str
     task: str = ""  # for a remark on how a task was solved
+    source: str = ""  # the text of the line
+    within: tuple[str, ...] = ()  # the tasks whose own code holds the line
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from grader.assignment.tasks import TASKS, covered
 from grader.disk import is_windows_device, read_input
 from grader.errors import InputError, suggestion
 from grader.model import PUBLIC_SEED, RULES, Settings
-from grader.text import brief, decode, unix_lines
+from grader.text import brief, decode, harmless, unix_lines
 from grader.version import short_hash
 
 FORMAT = 1
@@ -63,6 +63,8 @@ class Rubric:
     by_hand: Mapping[str, float] = field(default_factory=dict)
     cap: float | None = None
     tutors: tuple[str, ...] = ()
+    hand_in: str = ""  # where students hand in
+    notes: str = ""  # for the handout
 
     @property
     def parts(self) -> dict[str, float]:
@@ -128,6 +130,14 @@ def is_staff_name(name: str) -> bool:
     return bool(fits) and not is_windows_device(name)
 
 
+def _text(most: int) -> tuple[Callable[[Any], bool], str]:
+    def fits(value: Any) -> bool:
+        return isinstance(value, str) and len(value) <= most
+
+    return fits, f"up to {most} characters in quotes"
+
+
+_KEEP_THEIR_CASE = ("name", "hand_in", "notes")
 Schema = Mapping[str, tuple[Callable[[Any], object], str]]
 _SWITCH = (lambda value: type(value) is bool, "true or false")
 _MARK = (_between(0, 1000), "a number from 0 to 1000")
@@ -145,10 +155,9 @@ _TABLES: Mapping[str, Schema] = {
         "memory_mb": (lambda v: type(v) is int and 128 <= v <= 65536, "from 128 to 65536"),
     },
     "course": {
-        "name": (
-            lambda value: isinstance(value, str) and len(value) <= 200,
-            "up to 200 characters in quotes",
-        ),
+        "name": _text(200),
+        "hand_in": _text(500),
+        "notes": _text(5000),
         "due": (
             lambda value: isinstance(value, datetime),
             "a time without quotes, such as 2026-03-09T16:00:00",
@@ -232,6 +241,8 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
         _by_hand(top.get("by_hand", {})),
         course.get("cap"),
         tuple(course.get("tutors", ())),
+        brief(course.get("hand_in", ""), 500),
+        harmless(course.get("notes", "")),
     )
     if not any(rubric.parts.values()):
         raise ValueError("[marks] gives no marks at all.")
@@ -260,7 +271,7 @@ def _checked(table: Mapping[str, Any], schema: Schema, where: str) -> dict[str, 
         if key in checked:
             raise ValueError(f"`{key}` is given twice{where}.")
         value = given.strip() if isinstance(given, str) else given
-        value = value.lower() if isinstance(value, str) and key != "name" else value
+        value = value.lower() if isinstance(value, str) and key not in _KEEP_THEIR_CASE else value
         if not schema[key][0](value):
             raise ValueError(
                 f"`{key}`{where} is {brief(repr(given), 40)}. It must be {schema[key][1]}."
@@ -286,12 +297,15 @@ def as_toml(rubric: Rubric) -> str:
         {
             "name": rubric.course,
             "due": rubric.due,
+            "hand_in": rubric.hand_in,
+            "notes": rubric.notes,
             "tasks": base.tasks,
             "cap": rubric.cap,
             "tutors": rubric.tutors,
         },
         'name = "Functional Programming, coursework 2"\n'
-        'due = 2026-03-09T16:00:00\ntasks = ["1a", "1b", "1c"]\ncap = 4\n'
+        'due = 2026-03-09T16:00:00\nhand_in = "Moodle, under Coursework 2"\n'
+        'notes = "Ask questions on the course forum."\ntasks = ["1a", "1b", "1c"]\ncap = 4\n'
         'tutors = ["tutor1", "tutor2"]',
     )
     late = table(
@@ -335,6 +349,7 @@ time_factor = {base.time_factor}  # multiplies every CPU limit
 memory_mb = {base.memory_mb}
 
 # `due` is in the zone of the download's times. For git clones give it a zone, as in 16:00:00+01:00.
+# `hand_in` tells students where to hand in, and `notes` is text of your own for the handout.
 # `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone can score, as in a
 # resit. The review desk gives each of the `tutors` an even share of the class.
 {course}

@@ -16,6 +16,11 @@ from grader.text import brief, decode, unix_lines
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 500  # levels of syntax tree; each `elif` or `+` in a chain is one
+_KNIGHT_IMPORT = re.compile(
+    r"(?m)^(?P<start>[ \t]*(?P<word>from|import)[ \t]+)"
+    r"(?P<module>(?i:(?!test)\w{0,60}?knight_?(?P<number>[123]))(?!\d)\w{0,60})"
+    r"(?P<alias>[ \t]+as\b)?"
+)
 _DOCSTRING = re.compile(r"""Expr\(Constant\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)\)(?:, )?""")
 
 
@@ -51,6 +56,7 @@ def read(name: str, data: bytes | None, python: Version, limit: int = MAX_BYTES)
     text = unix_lines(decode(data))
     if "\0" in text:
         return unusable("is a binary file, not Python source. Save it as plain text.")
+    text = _with_proper_imports(text)
     # Walking a tree of MAX_DEPTH levels takes a few frames for each.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * MAX_DEPTH))
     lines = tuple(text.split("\n"))
@@ -81,11 +87,31 @@ def _parse(text: str, python: Version) -> ast.Module:
         tree = ast.parse(text, feature_version=python)
         level: list[ast.AST] = [tree]
         for _ in range(MAX_DEPTH):
+            _refuse_huge_numbers(level)
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
             raise RecursionError
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return`, for instance
     return tree
+
+
+def _refuse_huge_numbers(nodes: list[ast.AST]) -> None:
+    """Python refuses such a number in decimal, and cannot print one that is written otherwise."""
+    for node in nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value >> 14_000:
+            raise SyntaxError("this number has too many digits", ("", node.lineno, 0, ""))
+
+
+def _with_proper_imports(text: str) -> str:
+    """Intake takes `Knight1.py` as knight1.py, so another file may import it by that name."""
+
+    def proper(found: re.Match[str]) -> str:
+        module = f"knight{found['number']}"
+        keeps_its_name = found["word"] == "import" and not found["alias"]
+        renaming = f" as {found['module']}" if keeps_its_name and module != found["module"] else ""
+        return f"{found['start']}{module}{renaming}{found['alias'] or ''}"
+
+    return _KNIGHT_IMPORT.sub(proper, text)
 
 
 def _salvage(text: str, python: Version) -> Iterator[ast.stmt]:

@@ -22,6 +22,11 @@ def is_path(value: object) -> TypeGuard[list[Pos]]:
     )
 
 
+def nesting(value: object) -> int:
+    """How many PLists deep `value` goes: 1 for a path, and 2 for a list of paths."""
+    return 1 + max(map(nesting, value), default=0) if isinstance(value, list) else 0
+
+
 def type_name(value: object) -> str:
     """The type of `value`, as a sentence would name it."""
     name = value.type.removeprefix("Python") if isinstance(value, Other) else type(value).__name__

@@ -86,9 +86,7 @@ def test_misbehaviour_fails_only_its_task(grade, code, words, has_line):
     [
         "assert first_tour(3, None)",
         "dim = int(input())\npath = plist([(dim, 0)])\nprint(first_tour(dim, path))",
-        "while input(): print(first_tour(5, None))",
         "moves = input()\ndef show(x=moves): print(x)\nshow()",
-        "import os; os._exit(1)",
         "print(input())",
         "for n in (8, 9): print(first_tour(n, None))",
         "tour = first_tour(8, None)\nsize = len(tour)\nprint(size)",

@@ -38,6 +38,29 @@ RECURSE = "lambda x: first_tour(dim, path.cons(x))"
 COPY = "def legal_moves(dim, path, x):\n    return theirs(dim, path, x)[:4]\n"
 
 
+ADDS_TUPLES = """def legal_moves(dim, path, x):
+    return plist(x + jump for jump in CLOCKWISE if is_legal(dim, path, x + jump))"""
+NESTS = """def enum_tours(dim, path):
+    if len(path) == dim * dim:
+        return plist([path])
+    return plist(enum_tours(dim, path.cons(m)) for m in legal_moves(dim, path, path.first))
+def count_tours(dim, path):
+    if len(path) == dim * dim:
+        return 1
+    return sum(count_tours(dim, path.cons(m)) for m in legal_moves(dim, path, path.first))"""
+CLOSES_ON_THE_HEAD = """def first_closed_tour_heuristic(dim, path):
+    if len(path) == dim * dim:
+        return path if path[0] in legal_moves(dim, plist(), path.first) else None
+    moves = ordered_moves(dim, path, path.first)
+    tours = (first_closed_tour_heuristic(dim, path.cons(m)) for m in moves)
+    return next(filter(None, tours), None)"""
+
+
+def rewritten(number, text, files=GOOD):
+    """A submission with new definitions in place of some of its functions."""
+    return appended(f"knight{number}.py", text, files)
+
+
 def in_part(number, old, new, files=GOOD):
     return edited(f"knight{number}.py", old, new, files)
 
@@ -135,6 +158,15 @@ def test_following_the_handout_earns_3c(grade):
             ),
             "Done forgotten",
         ),
+        ("1b", in_part(1, "plist(square for", "PList(square for"), "PList called"),
+        ("2a", in_part(2, "    return next(", "    next("), "missing return"),
+        ("2b", in_part(2, RECURSE, "first_tour(dim, path)"), "result given for a function"),
+        ("2b", doing("path.sort()"), "PList sorted in place"),
+        ("2b", doing("path.first()"), "first called"),
+        ("1b", rewritten(1, ADDS_TUPLES), "squares added with +"),
+        ("1c", rewritten(1, NESTS), "results nested"),
+        ("3b", rewritten(3, CLOSES_ON_THE_HEAD, HANDOUT), "knight taken for the start"),
+        ("3c", in_part(3, "plist([path])", "plist(path)", HANDOUT), "path taken apart"),
         ("3c", in_part(3, "lambda: search", "search", HANDOUT), "lambda forgotten"),
         ("3c", in_part(3, "trampoline(search", "(search", HANDOUT), "trampoline forgotten"),
     ],
@@ -204,6 +236,14 @@ def test_the_failing_call_shows_the_fault_when_it_is_pasted(grade, tmp_path, nam
     assert shown == task.failure.got != task.failure.expected
 
 
+def test_a_call_that_is_right_alone_is_shown_failing_the_second_time(grade):
+    (task,) = grade(files_of(LABELLED / "1b-cached-generator"), "1b").tasks
+    command = [sys.executable, "-B", "-c", summary.runnable(task)]
+    printed = subprocess.check_output(command, cwd=LABELLED / "1b-cached-generator", text=True)
+    assert printed.splitlines() == [task.failure.expected, task.failure.got]
+    assert "cache" in task.failure.frames[0].source
+
+
 def test_the_failing_call_is_shrunk(grade):
     failure = failure_of(grade, in_part(1, "x not in path", "x not in path[:2]"), "1a")
     assert failure.call.count("(") == 2 + 3 + 1  # the call, plist, three squares and x
@@ -226,7 +266,5 @@ TWIN = "def hit(xs, f):\n    return next(filter(None, map(f, xs)), None)"
 )
 def test_another_method_gets_a_remark_and_keeps_its_marks(grade, task, files, remarked):
     evidence = grade(files, task, seed=LUCKY_SEED)
-    assert (failed(evidence), [remark.task for remark in evidence.remarks]) == (
-        [],
-        [task] * remarked,
-    )
+    assert failed(evidence) == []
+    assert [remark.task for remark in evidence.remarks] == ([task] if remarked else [])

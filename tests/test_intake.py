@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.errors import InputError
-from grader.intake.handin import from_folder
+from grader.intake.handin import own_work
 from grader.lms.download import read_class
 from tests.classroom import worth
 from tests.support import stub, under, write_tree, zip_of
@@ -186,7 +186,7 @@ def test_a_working_folder_means_its_own_files(tmp_path):
         "Knight2.PY": b"2",
         "old/knight3.py": b"",
     }
-    assert from_folder(write_tree(tmp_path, files))[0] == {"knight1.py": b"1", "knight2.py": b"2"}
+    assert own_work(write_tree(tmp_path, files)).files == {"knight1.py": b"1", "knight2.py": b"2"}
 
 
 @pytest.mark.parametrize(

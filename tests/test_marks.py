@@ -1,5 +1,7 @@
 """Whole submissions get the right marks."""
 
+import sys
+
 import pytest
 
 from tests.support import (
@@ -35,7 +37,10 @@ MISTAKES = {
     "3c-greedy-on-large-boards": "move never tried",
     "3c-recursive-membership": "recursive helper",
     "3b-closes-on-centre": "closed on the wrong square",
-    "3b-closure-test-never-true": "closure never recognised",
+    "3b-closure-test-never-true": "start never offered",
+    "1b-cached-generator": "cache kept a result",
+    "3c-gives-up": "gives up on a long search",
+    "3c-is-for-ints": "is for ==",
     "3b-no-closure-check": "tour not closed",
     "3c-none-below-five": "1x1 board missed",
     "3c-plain-recursion": "plain recursion on a large board",
@@ -46,7 +51,8 @@ MISTAKES = {
 }
 
 
-IN_FULL = ("correct-textbook", "correct-unlucky-ties", "correct-ties-towards-centre")
+WARNED = ("correct-sets-recursion-limit", "correct-trial-with-a-list")
+IN_FULL = ("correct-textbook", "3c-gives-up", "correct-unlucky-ties", "correct-ties-towards-centre")
 
 
 @pytest.mark.parametrize("name", sorted(p.name for p in LABELLED.iterdir() if p.is_dir()))
@@ -55,10 +61,11 @@ def test_labelled_submissions(grade, name):
     evidence = grade(files_of(LABELLED / name), seed=len(name), **options)
     assert failed(evidence) == truth(LABELLED / name)["fails"]
     assert mistakes(evidence) == ([MISTAKES[name]] if name in MISTAKES else [])
-    assert (evidence.violations, evidence.types.status) == ((), "passed")
-    assert [remark.task for remark in evidence.remarks if remark.task] == ["3c"] * (
-        "towards" in name
-    )
+    assert [violation for violation in evidence.violations if violation.tasks] == []
+    assert bool(evidence.violations) == (name in WARNED)
+    assert evidence.types.status == "passed"
+    remarked = [remark.task for remark in evidence.remarks if remark.task]
+    assert remarked == (["3c"] if "towards" in name else [])
 
 
 def stand_ins(evidence):
@@ -161,3 +168,67 @@ def test_an_annotation_that_the_courses_python_refuses_is_refused_on_any(grade):
         files,
     )
     assert failed(grade(future, "2b")) == []
+
+
+def charged(evidence):
+    return sorted({task for violation in evidence.violations for task in violation.tasks})
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "import sys\nsys.setrecursionlimit(10)",
+        "import os; os._exit(1)",
+        "while input(): print(first_tour(5, None))",
+        "print(first_tour(1, [(0, 0)]))",
+        "sizes = [5, 6]\nsizes.append(7)\nprint(sizes)",
+        "n = 0\nfor i in range(3):\n    n += i",
+        "import time\nbegan = time.time()\nprint(time.time() - began)",
+    ],
+)
+def test_a_top_level_line_that_no_task_needs_is_only_a_warning(grade, lines):
+    evidence = grade(appended("knight2.py", lines), "2a", "2b", "3a")
+    assert failed(evidence) == []
+    assert evidence.violations
+    assert charged(evidence) == []
+
+
+@pytest.mark.parametrize(
+    "lines", ["SEEN = []\nSEEN.append(1)", "SEEN = 0\nSEEN += 1", "SEEN = {}\nSEEN[1] = 2"]
+)
+def test_state_that_a_task_uses_costs_that_task(grade, lines):
+    evidence = grade(doing("assert SEEN", appended("knight2.py", lines)), "2a", "2b")
+    assert charged(evidence) == ["2b"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        edited("knight2.py", "from knight1", "from Knight1"),
+        doing("KNIGHT1.is_legal", appended("knight2.py", "import KNIGHT1")),
+        doing("head, *tail = path"),
+        doing(
+            "Pair(1, 2).a",
+            appended(
+                "knight2.py", "from collections import namedtuple\nPair = namedtuple('P', 'a b')"
+            ),
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_harmless_habit_costs_nothing(grade, files):
+    evidence = grade(files, "2b")
+    assert failed(evidence) == []
+    assert evidence.tasks[0].stand_ins == ()
+    assert evidence.violations == ()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the syntax of 3.12")
+def test_a_type_parameter_is_in_scope_in_its_annotations(grade):
+    files = appended("knight2.py", "def absent[T](x: T) -> bool:\n    return x is None")
+    assert failed(grade(doing("absent(1)", files), "2b", python=(3, 12))) == []
+
+
+@pytest.mark.parametrize("number", ["9" * 5000, "0x" + "f" * 5000])
+def test_a_huge_number_is_a_syntax_error(grade, number):
+    assert mistakes(grade(appended("knight2.py", f"N = {number}"), "2a")) == ["syntax error"]

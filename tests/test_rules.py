@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from grader import source
 from grader.assignment.tasks import FILES
 from grader.model import RULES
-from grader.rules.lint import CHECKS, charged_violations, violations
+from grader.rules.lint import CHECKS, charges, violations
 from grader.rules.program import Program
 from grader.rules.reach import Reach
 from tests.support import GOOD, IS_LEGAL, ROOT, appended, doing, edited
@@ -107,7 +107,7 @@ def test_it_reads_a_sample_of_the_standard_library():
 
 def costs(files):
     program = Program(source.read(name, files[name], (3, 11)) for name in FILES)
-    return {task for v in charged_violations(Reach(program)) for task in v.tasks}
+    return {task for v in charges(Reach(program)).violations for task in v.tasks}
 
 
 HELPER = "def helper():\n    xs = []\n"
@@ -140,8 +140,8 @@ def using(code, files):
         (using("from knight1 import mk; ys = mk()", appended("knight1.py", "mk = list")), "3c"),
         (doing("math.e", appended("knight2.py", "import math, os")), ""),
         (doing("os.sep", appended("knight2.py", "import math, os")), "2b"),
-        (appended("knight2.py", "while False: pass"), "2a 2b"),
-        (appended("knight3.py", "import sys\nsys.setrecursionlimit(9999)"), "3a 3b 3c"),
+        (appended("knight2.py", "while False: pass"), ""),
+        (appended("knight3.py", "import sys\nsys.setrecursionlimit(9999)"), ""),
         (appended("knight3.py", HELPER + "helper()"), ""),
         (appended("knight3.py", COPY), "3a 3b"),
         (appended("knight3.py", COPY, edited("knight1.py", MOVES, LISTY)), "1b"),

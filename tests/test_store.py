@@ -14,7 +14,7 @@ from grader.cli.main import main
 from grader.examine import caller
 from grader.model import Settings
 from grader.store import Store
-from tests.support import GOOD, appended, doing, failed, stub, write_tree
+from tests.support import GOOD, appended, doing, edited, failed, stub, write_tree
 
 
 @pytest.fixture
@@ -35,8 +35,9 @@ def test_an_edit_reruns_only_the_tasks_that_import_the_file(grade, tmp_path, ran
 
     assert rerun(GOOD) == "1a 1b 1c 2a 2b 3a 3b 3c"
     assert rerun(GOOD, follow_through=False) == ""
-    assert rerun(appended("knight3.py", "# edited")) == "3a 3b 3c"
-    assert rerun(appended("knight2.py", "# edited")) == "2a 2b 3a 3b 3c"
+    assert rerun(edited("knight1.py", "def is_legal(", "# A comment.\n\ndef is_legal(\n")) == ""
+    assert rerun(appended("knight3.py", "EDITED = 1")) == "3a 3b 3c"
+    assert rerun(appended("knight2.py", "EDITED = 1")) == "2a 2b 3a 3b 3c"
     assert rerun(GOOD, seed=1, tasks=("1a",)) == "1a"
 
 

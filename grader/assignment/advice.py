@@ -2,12 +2,15 @@
 
 from grader.model import Diagnosis
 
+ENDLESS = "endless recursion"
 ADVICE = {
     "list for a PList": "Wrap the result in plist(...).",
     "tuple or vector for a PList": "Wrap the result in plist(...).",
     "generator for a PList": "A generator can be read only once, and is not a PList. "
     "Wrap it in plist(...) before anything looks through it.",
-    "missing return": "A function gives None when it ends without `return`. Check every branch.",
+    "results nested": "Each recursive call gives a PList of tours. Join those lists into one, "
+    "rather than collect them: plist(tour for move in moves for tour in ...).",
+    "square for a path": "This is one square. Return the whole result: for `first`, what f gave.",
     "off the edge": "Squares beyond the edge get through. x and y both run from 0 to dim - 1.",
     "edge left out": "Squares on the edge are refused. x and y both run from 0 to dim - 1.",
     "path ignored": "Visited squares get through. Test against the whole of the path.",
@@ -38,7 +41,7 @@ ADVICE = {
     "closed on the wrong square": "Every tour ends a knight's move from one fixed square. "
     "Aim for the start of the given path instead, which is path[-1].",
     "closure never recognised": "Even a closed tour is refused. Check the test for closing: "
-    "the start is in the path, so legal_moves(dim, path, ...) never offers it.",
+    "the last square, path.first, must be a knight's move from the start, path[-1].",
     "plain recursion on a large board": "Each move takes a stack frame, and Python allows about "
     "1,000. Return each tail call unmade and let a trampoline make it: see the handout.",
     "worst move first": "On small boards the search tried the move with the most onward moves "
@@ -56,6 +59,33 @@ ADVICE = {
     "slow or unlucky search": "The search is right on small boards. Check that each step does a "
     "fixed amount of work for each square of the path, and try other ties in ordered_moves.",
     # Slips that show in the code.
+    "no file": "This task belongs in a file named {file}, beside the others.",
+    "missing return": "This line works out a value, and then throws it away, so the function gives "
+    "None. The `return` is missing: put it in front.",
+    "no return on one branch": "`{name}` can reach its end without a `return`, and then gives "
+    "None.",
+    "is for ==": "`is` asks whether two values are the very same object, which equal numbers and "
+    "tuples need not be. Write `{right}` in place of `{wrong}`.",
+    "result given for a function": "`first` needs a function, which it calls on each element. This "
+    "line calls `{name}` at once instead. Write `lambda move: {name}(...)`, and use `move` in it.",
+    "path taken apart": "plist({name}) is a list of that path's squares. For a list that holds the "
+    "one path, write plist([{name}]).",
+    "knight taken for the start": "{name}[0] is the newest square, where the knight is. The start "
+    "is {name}[-1].",
+    "start never offered": "The start is in the path, so it is never a legal move from here. To "
+    "see whether it is one jump away, give an empty path: legal_moves(dim, plist(), ...).",
+    "squares added with +": "`+` joins two tuples into a longer one. Add the coordinates one by "
+    "one: (x[0] + dx, x[1] + dy).",
+    "generator kept": "A generator can be read only once, and this one is kept for later calls, "
+    "which find it empty. Make it a tuple: tuple(...).",
+    "cache kept a result": "`{name}` is cached, so a later call gets the very result of an earlier "
+    "one. Remove the cache, or return a value that cannot be used up or changed.",
+    "PList called": "`PList` is the type, for annotations. To make one, write plist([...]).",
+    "PList sorted in place": "A PList cannot be changed, so it has no `sort`. Make a sorted one: "
+    "plist(sorted(xs, key=...)).",
+    "no such part of a PList": "A PList has `first`, `rest`, `cons`, `mcons` and `reverse`. For "
+    "its length write len(xs), and for its last element xs[-1].",
+    "first called": "`first` and `rest` are not functions, so they take no brackets: xs.first.",
     "Done forgotten": "The trampoline calls whatever it is given, until that is a Done. "
     "Wrap every final answer: `return Done(path)`, and `return Done(None)` too.",
     "lambda forgotten": "`{name}` still calls itself, so the stack grows. Return the call unmade, "
@@ -68,7 +98,7 @@ ADVICE = {
     "The knight is on the newest square, path.first.",
     "path never grows": "`{name}` calls itself with the same path, so it never ends. "
     "Pass path.cons(move).",
-    "endless recursion": "`{name}` keeps calling itself, though few moves are left. "
+    ENDLESS: "`{name}` keeps calling itself, though few moves are left. "
     "Check that each call is nearer the end than the last, and that the end is tested first.",
     "recursive helper": "`{name}` calls itself once for each element of a list, and a path can "
     "have thousands. Use `in`, len(...), any(...) or a generator, which need no stack.",
@@ -105,6 +135,8 @@ ADVICE = {
     "which is {total} in all. A path's count is the sum of the counts after each legal move.",
     "gives up on an empty board": "The search is right when few squares are left, but gives None "
     "here. It must go on until it has tried every move, however large the board is.",
+    "gives up on a long search": "This path has a tour, but it takes over 10,000 steps to find. "
+    "None means that no tour exists, so do not stop after a set number of steps.",
     "out of time": "This call is small: searching it in full takes {steps}. Look for a loop that "
     "never ends, for moves onto visited squares, and for the same work done twice.",
     "dead end counted": "The knight has no legal move here, and squares are left, so there is no "
@@ -120,8 +152,8 @@ ADVICE = {
     "wrong type of result": "Check what each `return` gives against the task's signature.",
     "wrong square accepted or refused": "There are three tests: 0 <= x[0] < dim, 0 <= x[1] < dim, "
     "and x not in path. Try each on this call.",
-    "not the first hit": "Take xs from the front, and return the first f(x) that is not None: "
-    "that result itself, not x.",
+    "not the first hit": "Take xs from the front. The result is the first f(x) that is not None, "
+    "and is None only if there is no such result.",
     "illegal move offered": "Make the eight jumps from x, and keep those for which is_legal holds.",
     "move offered twice": "Check that your eight jumps all differ, and that each is used once.",
     "legal move left out": "Every one of the eight jumps that is_legal accepts must be there.",

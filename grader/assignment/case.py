@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.assignment.board import Route, exhaust, is_closed, moves, on_board
 from grader.model import Failure, Pos
+from grader.values import is_path
 
 _WRITTEN_OUT = 64  # a longer path is written as the numbers of its squares
 
@@ -21,6 +22,7 @@ class Case:
     closed: bool = False  # whether only a closed tour is an answer
     tours: tuple[Route, ...] | None = None  # all that extend the route, if few enough to list
     steps: int = 0  # the size of the whole search tree
+    indexed: bool = False  # whether the child answers `len` and `in` from an index
 
     @property
     def path(self) -> list[Pos]:
@@ -91,7 +93,17 @@ class Answer(NamedTuple):
     """What a call gave, and what is wrong with that. In `value`, a list stands for a PList."""
 
     case: Case
-    value: Any = None
+    value: object = None
     asked: tuple[object, ...] = ()  # what an `f` was called with
     failure: Failure | None = None
     seconds: float = 0.0  # of CPU, on the standard machine
+
+    @property
+    def path(self) -> list[Pos]:
+        """The squares in the value: a path's, newest first, or a list of moves. None gives none."""
+        return self.value if is_path(self.value) else []
+
+    @property
+    def paths(self) -> list[list[Pos]]:
+        """The paths in the value of an enumeration."""
+        return list(filter(is_path, self.value)) if isinstance(self.value, list) else []

@@ -21,7 +21,7 @@ from grader.assignment.case import Answer, Case
 from grader.assignment.puzzles import clockwise_luck, detour, rank
 from grader.assignment.referee import Judge
 from grader.model import Diagnosis, Kind, Pos
-from grader.values import Other, is_path
+from grader.values import Other, is_path, nesting
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,12 @@ Theorist = Callable[[Seen], Theories]
 def of_type(value: object, wanted: str) -> Diagnosis | None:
     """The mistake behind a result of the wrong type."""
     name = value.type if isinstance(value, Other) else ""
-    if value is None:
-        return named("missing return")
-    if wanted in ("bool", "int"):
+    if value is None or wanted in ("bool", "int"):
         return None
+    if wanted == "PList[Path]" and nesting(value) > 2:
+        return named("results nested")
+    if wanted == "Path | None" and is_path([value]):
+        return named("square for a path")
     if name in ("generator", "map", "filter", "chain"):
         return named("generator for a PList")
     if name == "list":
@@ -89,12 +91,12 @@ def _within(case: Case, x: Pos, margins: tuple[int, ...]) -> bool:
 
 
 def _keeping(wanted: Callable[[Case, Pos], bool]) -> Callable[[Answer], Answer]:
-    return lambda a: a._replace(value=[move for move in a.value if wanted(a.case, move)])
+    return lambda a: a._replace(value=[move for move in a.path if wanted(a.case, move)])
 
 
 def _left_out(seen: Seen) -> list[tuple[Case, Pos, Pos]]:
     """Each legal move that is missing from an answer, after its case and the square it is from."""
-    asked = ((a.case, a.case.x, a.value) for a in seen.wrong if a.case.x)
+    asked = ((a.case, a.case.x, a.path) for a in seen.wrong if a.case.x)
     return [(c, x, m) for c, x, got in asked for m in moves(c.dim, c.route, x) if m not in got]
 
 
@@ -112,7 +114,7 @@ def _of_moves(seen: Seen) -> Theories:
             yield named("off the edge")
         if seen.right_after(_keeping(lambda case, move: move not in case.route)):
             yield named("path ignored")
-    offered = {offset(a.case.x, move) for a in seen.answers if a.case.x for move in a.value}
+    offered = {offset(a.case.x, move) for a in seen.answers if a.case.x for move in a.path}
     never = set(JUMPS) - offered
     if len(never) == 1 and never == {offset(x, move) for _, x, move in _left_out(seen)}:
         yield named("jump forgotten", jump="({:+}, {:+})".format(*min(never)))
@@ -131,7 +133,7 @@ def of_clockwise(seen: Seen) -> Theories:
 def of_ranking(seen: Seen) -> Theories:
     def dead_ends_first(answer: Answer) -> Answer:
         case = answer.case
-        in_front = sorted(answer.value, key=lambda m: bool(moves(case.dim, case.route, m)))
+        in_front = sorted(answer.path, key=lambda m: bool(moves(case.dim, case.route, m)))
         return answer._replace(value=in_front)
 
     yield from _of_moves(seen)
@@ -140,10 +142,10 @@ def of_ranking(seen: Seen) -> Theories:
         yield named("dead ends dropped")
     if seen.kinds != {Kind.ORDER}:
         return
-    on_an_empty_board = [onward(a.case.dim, (), a.value) for a in seen.answers]
+    on_an_empty_board = [onward(a.case.dim, (), a.path) for a in seen.answers]
     if all(counts == sorted(counts) for counts in on_an_empty_board):
         yield named("visited squares counted")
-    if seen.right_after(lambda answer: answer._replace(value=answer.value[::-1])):
+    if seen.right_after(lambda answer: answer._replace(value=answer.path[::-1])):
         yield named("most moves first")
     if seen.behaves_like(lambda case, x: moves(case.dim, case.route, x)):
         yield named("not sorted")
@@ -181,7 +183,7 @@ def _of_search(seen: Seen) -> Theories:
         return
     if _solved(seen) and not any(answer.case.left or answer.value for answer in seen.wrong):
         yield named("finished path missed")
-    gave_one = any(is_path(a.value) and a.value and is_closed(tuple(a.value)) for a in seen.answers)
+    gave_one = any(a.path and is_closed(tuple(a.path)) for a in seen.answers)
     if not seen.wrong[0].case.closed and not gave_one and seen.right_after(without_closed_tours):
         yield named("closed tours dropped")
 
@@ -202,14 +204,14 @@ def of_count(seen: Seen) -> Theories:
 
 def of_enumeration(seen: Seen) -> Theories:
     yield from _of_search(seen)
-    turned = (a._replace(value=[path[::-1] for path in a.value]) for a in seen.wrong)
+    turned = (a._replace(value=[path[::-1] for path in a.paths]) for a in seen.wrong)
     if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
         yield named("path reversed")
 
 
 def of_tour(seen: Seen) -> Theories:
     yield from _of_search(seen)
-    turned = (a._replace(value=a.value and a.value[::-1]) for a in seen.wrong)
+    turned = (a._replace(value=a.value and a.path[::-1]) for a in seen.wrong)
     if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
         yield named("path reversed")
     solvable = [answer for answer in seen.answers if answer.case.answers]
@@ -233,7 +235,7 @@ def of_heuristic_tour(seen: Seen) -> Theories:
         if _made_choices(seen) and never_went_back and had_to:
             yield named("no backtracking")
     if seen.kinds == {Kind.NOT_CLOSED, Kind.MISSED}:
-        ends = [answer.value[0] for answer in seen.answers if answer.value and answer.case.dim == 6]
+        ends = [answer.path[0] for answer in seen.answers if answer.path and answer.case.dim == 6]
         if len(ends) > 4 and any(all(is_jump(aim, end) for end in ends) for aim in around(ends[0])):
             yield named("closed on the wrong square")
     if seen.kinds == {Kind.NOT_CLOSED}:
@@ -260,7 +262,7 @@ def of_order(answers: Sequence[Answer]) -> Diagnosis | None:
 
 def _rank_gaps(answer: Answer) -> Iterator[int]:
     """Where each other tour parts from the one found: how much better the rule ranks its move."""
-    dim, found = answer.case.dim, tuple(answer.value[::-1])
+    dim, found = answer.case.dim, tuple(answer.path[::-1])
     for other in set(answer.case.answers) - {found}:
         step = next(i for i in range(len(found)) if found[i] != other[i])
         yield rank(dim, found, step) - rank(dim, other, step)

@@ -45,7 +45,7 @@ def explained(answer: Answer, later: Sequence[Answer]) -> Failure:
 
 
 def _miss(answer: Answer, failure: Failure, later: Sequence[Answer]) -> Failure:
-    listed = answer.value or ()  # an enumeration has some of its tours
+    listed = answer.paths  # an enumeration has some of its tours
     for after in later:
         if after.value and not after.failure and not (listed and _all_among(after, listed)):
             gave = "None" if answer.value is None else "too few tours"
@@ -56,7 +56,7 @@ def _miss(answer: Answer, failure: Failure, later: Sequence[Answer]) -> Failure:
 
 
 def _all_among(after: Answer, tours: Sequence[object]) -> bool:
-    return all(tour in tours for tour in after.value)
+    return all(tour in tours for tour in after.paths)
 
 
 def _miscount(answer: Answer, failure: Failure, later: Sequence[Answer]) -> Failure:

@@ -8,6 +8,8 @@ STEP_SECONDS = 0.005  # ...and more for each step of its whole search tree, on b
 TASK_SECONDS = 30.0  # for all the required calls of one task, on those boards
 TYPE_SECONDS = 20.0
 
+LONG_SECONDS = 1.0  # for a long case, after which it passes
+
 CLOSED_SECONDS = 5.0  # for each start of the large closed case
 ATTEMPT_MARGIN = 2.0  # a start for 3c gets this many times what the board before predicts
 LEAST_ATTEMPT_SECONDS = 1.0

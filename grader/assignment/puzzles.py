@@ -3,11 +3,11 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
-from itertools import accumulate, filterfalse, islice
+from itertools import accumulate, filterfalse, islice, pairwise
 from pathlib import Path
 from random import Random
 
-from grader.assignment.board import JUMPS, Route, is_closed, moves, onward, squares, warnsdorff
+from grader.assignment.board import Route, is_closed, moves, offset, onward, squares, warnsdorff
 from grader.assignment.case import Case, search_case
 
 BUDGET = 250  # steps in a puzzle's tree
@@ -87,14 +87,52 @@ def _table() -> dict[str, dict[str, list[str]]]:
     return dict(json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8")))
 
 
-def _variants(row: str, closed: bool, rng: Random) -> Iterator[Case]:
-    """The eight images of a row of the table: its board, its start, and a digit for each jump.
+# A table's row has a board, a start, and a letter for each jump, as this names them.
+_JUMP_OF = {
+    "a": (1, 2),
+    "b": (2, 1),
+    "c": (2, -1),
+    "d": (1, -2),
+    "e": (-1, -2),
+    "f": (-2, -1),
+    "g": (-2, 1),
+    "h": (-1, 2),
+}
+
+
+def row(dim: int, route: Route) -> str:
+    """A path as the tables write it.
+
+    >>> row(5, ((0, 0), (1, 2), (3, 1)))
+    '5 0 0 ac'
+    """
+    letter_of = {jump: letter for letter, jump in _JUMP_OF.items()}
+    letters = "".join(letter_of[offset(*move)] for move in pairwise(route))
+    return f"{dim} {route[0][0]} {route[0][1]} {letters}"
+
+
+def _read_row(text: str) -> tuple[int, Route]:
+    dim, x, y, letters = text.split()
+    jumps = (_JUMP_OF[letter] for letter in letters)
+    start = (int(x), int(y))
+    return int(dim), tuple(
+        accumulate(jumps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=start)
+    )
+
+
+def long_case(seed: int, kind: str) -> Case:
+    """A path from which a tour takes very many steps. tests/bench/long_cases.py finds them."""
+    table = json.loads(Path(__file__).with_name("long.json").read_text(encoding="utf-8"))
+    dim, route = _read_row(rng_for(seed, "long", kind).choice(table[kind]))
+    return Case(dim, route, closed=kind == "closed")
+
+
+def _variants(text: str, closed: bool, rng: Random) -> Iterator[Case]:
+    """The eight images of a row of the table.
 
     Unless the tour must close, the given squares are first walked in another order.
     """
-    dim, x, y = map(int, row.split()[:3])
-    jumps = (JUMPS[int(digit)] for digit in row.split()[3])
-    route = tuple(accumulate(jumps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(x, y)))
+    dim, route = _read_row(text)
     for _ in range(0 if closed else 10):
         route = _restarted(dim, route, rng)
     images = (image(dim, route, symmetry) for symmetry in rng.sample(range(8), 8))
@@ -105,8 +143,10 @@ def traps(seed: int, kind: str, count: int) -> Iterator[Case]:
     """`count` paths from each family of a kind, on which the first legal move is not enough."""
     rng = rng_for(seed, "traps", kind)
     for rows in _table()[kind].values():
-        for row in rng.sample(rows, min(count, len(rows))):
-            yield from islice(filterfalse(clockwise_luck, _variants(row, kind == "closed", rng)), 1)
+        for text in rng.sample(rows, min(count, len(rows))):
+            yield from islice(
+                filterfalse(clockwise_luck, _variants(text, kind == "closed", rng)), 1
+            )
 
 
 def forks(seed: int, closed: bool) -> Iterator[Case]:
@@ -114,8 +154,8 @@ def forks(seed: int, closed: bool) -> Iterator[Case]:
     rng = rng_for(seed, "forks", closed)
     rows = _table()["forks"]["closed" if closed else "open"]
     found: set[int] = set()
-    for row in rng.sample(rows, len(rows)):
-        for case in _variants(row, closed, rng):
+    for text in rng.sample(rows, len(rows)):
+        for case in _variants(text, closed, rng):
             k = moves(case.dim, case.route, case.route[-1]).index(case.answers[0][len(case.route)])
             if k not in found:
                 found.add(k)

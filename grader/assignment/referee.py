@@ -7,7 +7,8 @@ from dataclasses import replace
 from grader.assignment.board import Route, is_closed, is_jump, moves, on_board, onward, squares
 from grader.assignment.case import Answer, Case
 from grader.model import Failure, Kind, Picture, Pos
-from grader.values import Other, is_path, show, type_name
+from grader.text import counted
+from grader.values import Other, is_path, nesting, show, type_name
 
 Judge = Callable[[Answer], Failure | None]
 
@@ -24,9 +25,9 @@ def type_failure(wanted: str, value: object) -> Failure | None:
     """Why `value` is not of the type `wanted`, or None if it is."""
     if _IS_A[wanted](value):
         return None
-    return Failure(
-        Kind.TYPE, f"The result should have the type {wanted}, but it is {_kind(value)}."
-    )
+    message = f"The result should have the type {wanted}, but it is {_kind(value)}."
+    got_type = value.type if isinstance(value, Other) else type(value).__name__
+    return Failure(Kind.TYPE, message, got_type=got_type)
 
 
 def _kind(value: object) -> str:
@@ -34,6 +35,8 @@ def _kind(value: object) -> str:
         return type_name(value)
     if not value:
         return "an empty PList"
+    if (depth := nesting(value)) > 2:
+        return f"PLists inside PLists, {depth} deep"
     odd = next((item for item in value if not is_path([item]) and not is_path(item)), value[0])
     inner = _kind(odd) if isinstance(odd, list | Other) else f"{type_name(odd)}, {show(odd)}"
     return f"a PList that holds {inner}"
@@ -79,7 +82,7 @@ def expected_clockwise(case: Case) -> str:
 def judge_clockwise(answer: Answer) -> Failure | None:
     if failure := _other_squares(answer):
         return failure
-    for got, due in zip(answer.value, _moves(answer.case), strict=True):
+    for got, due in zip(answer.path, _moves(answer.case), strict=True):
         if got != due:
             message = f"{due} should come before {got}: the order is clockwise from (+1, +2)."
             return _on_moves(answer, Kind.ORDER, message, got)
@@ -96,7 +99,8 @@ def expected_ranking(case: Case) -> str:
 def judge_ranking(answer: Answer) -> Failure | None:
     if failure := _other_squares(answer):
         return failure
-    got, counts = answer.value, onward(answer.case.dim, answer.case.route, answer.value)
+    got = answer.path
+    counts = onward(answer.case.dim, answer.case.route, got)
     for i in range(len(got) - 1):
         if counts[i] > counts[i + 1]:
             why = f"it has {counts[i + 1]} onward moves, against {counts[i]}"
@@ -107,22 +111,22 @@ def judge_ranking(answer: Answer) -> Failure | None:
 
 def _other_squares(answer: Answer) -> Failure | None:
     """How the answer differs from the legal moves, apart from its order."""
-    case, legal = answer.case, _moves(answer.case)
-    for square, times in Counter(answer.value).items():
+    case, legal, got = answer.case, _moves(answer.case), Counter(answer.path)
+    for square, times in got.items():
         if square not in legal:
             jump = case.x and is_jump(case.x, square)
             why = _why(case, square) if jump else f"is not a knight's move from {case.x}"
             return _on_moves(answer, Kind.ILLEGAL_MOVE, f"{square} {why}.", square)
         if times > 1:
             return _on_moves(answer, Kind.MOVE_TWICE, f"{square} is listed more than once.", square)
-    if missing := [square for square in legal if square not in answer.value]:
+    if missing := [square for square in legal if square not in got]:
         message = f"{missing[0]} is a legal move, and is missing."
         return _on_moves(answer, Kind.MOVE_MISSING, message, *missing)
     return None
 
 
 def _on_moves(answer: Answer, kind: Kind, message: str, *bad: Pos) -> Failure:
-    case, got = answer.case, tuple(answer.value[:26])
+    case, got = answer.case, tuple(answer.path[:26])
     caption = "Your moves are a, b, c and so on"
     picture = Picture(case.dim, case.route, len(case.route), case.x, got, bad, caption)
     return Failure(kind, message, picture=picture)
@@ -177,11 +181,11 @@ def judge_count(answer: Answer) -> Failure | None:
 
 
 def expected_enumeration(case: Case) -> str:
-    return f"a PList of {len(case.answers)} tour{'s' * (len(case.answers) != 1)}"
+    return f"a PList of {counted(len(case.answers), 'tour')}"
 
 
 def judge_enumeration(answer: Answer) -> Failure | None:
-    case, got = answer.case, Counter(tuple(reversed(path)) for path in answer.value)
+    case, got = answer.case, Counter(tuple(reversed(path)) for path in answer.paths)
     for route, times in got.items():
         if route not in case.answers and (bad := tour_failure(case.dim, case.route, route, False)):
             return replace(bad, message=f"One of the results is wrong. {bad.message}")
@@ -204,7 +208,7 @@ def expected_tour(case: Case) -> str:
 def judge_tour(answer: Answer) -> Failure | None:
     case = answer.case
     if answer.value is not None:
-        route = tuple(reversed(answer.value))
+        route = tuple(reversed(answer.path))
         listed = route in case.answers  # which is far quicker to see than each step
         return None if listed else tour_failure(case.dim, case.route, route, case.closed)
     if case.tours is not None and not case.answers:

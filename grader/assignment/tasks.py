@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from grader.assignment import cases, diagnosis, referee
 from grader.assignment.case import Answer, Case
 from grader.assignment.cases import Starts
+from grader.assignment.puzzles import long_case
+from grader.errors import InputError
 from grader.model import Failure, Kind, Settings
+from grader.text import listing
 from grader.values import show
 
 FILES = ("knight1.py", "knight2.py", "knight3.py")
@@ -27,6 +31,7 @@ class Function:
     theories: diagnosis.Theorist
     has_stand_in: bool = False  # under the same name, in stand_ins.py
     large: Callable[[int], Sequence[Starts]] = lambda seed: ()
+    long: Callable[[int], Case] | None = None  # it may run out of time, but must not give up
     built_on: str = ""  # the helper that the handout says to use
 
     @property
@@ -111,6 +116,7 @@ FIRST_TOUR = Function(
     referee.judge_tour,
     referee.expected_tour,
     diagnosis.of_tour,
+    long=partial(long_case, kind="plain"),
     built_on=FIRST.name,
 )
 ORDERED_MOVES = Function(
@@ -132,6 +138,7 @@ CLOSED_TOUR = Function(
     referee.expected_tour,
     diagnosis.of_heuristic_tour,
     large=cases.closed_starts,
+    long=partial(long_case, kind="closed"),
     built_on=ORDERED_MOVES.name,
 )
 LARGE_TOUR = Function(
@@ -143,6 +150,7 @@ LARGE_TOUR = Function(
     referee.expected_tour,
     diagnosis.of_heuristic_tour,
     large=cases.open_starts,
+    long=partial(long_case, kind="open"),
     built_on=ORDERED_MOVES.name,
 )
 
@@ -159,6 +167,11 @@ class Task:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(function.name for function in self.functions)
+
+    @property
+    def is_a_search(self) -> bool:
+        """Whether its functions look for tours, and so take longer to check."""
+        return not any(function.has_stand_in for function in self.functions)
 
     @property
     def title(self) -> str:
@@ -186,6 +199,15 @@ HELPERS = tuple(name for name, function in FUNCTIONS.items() if function.has_sta
 def covered(settings: Settings) -> tuple[str, ...]:
     """The tasks that the hand-in covers, in order."""
     return tuple(task for task in TASKS if task in settings.tasks or not settings.tasks)
+
+
+def chosen(asked: Sequence[str] | None, settings: Settings) -> tuple[str, ...]:
+    """The tasks that a user asked for, in order, or else all that the hand-in covers."""
+    tasks = covered(settings)
+    for task in asked or ():
+        if task not in tasks:
+            raise InputError(f"This hand-in covers {listing(tasks)}, not {task}.")
+    return tuple(task for task in tasks if not asked or task in asked)
 
 
 def files_for(tasks: Iterable[str]) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The instructor's job from end to end: read, plan, commit. Only grading runs students' code."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from grader.batch.inputs import News
 from grader.batch.outputs import Written
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
+from grader.dialect import newer_python_notice
 from grader.disk import write
 from grader.errors import InputError
 from grader.examine.submission import isolation_notice
@@ -40,6 +42,8 @@ def run(job: Job, say: grading.Say, progress: grading.Progress) -> tuple[Plan, W
         say(f"Found {found} ({inputs.arrivals.lms}).")
     if isinstance(job.where, int):
         say(isolation_notice(inputs.settings))
+    if notice := newer_python_notice(sys.version_info[:2], inputs.settings.python):
+        say(notice)
     if job.dry_run:
         return _graded_and_planned(registered, job, say, progress), None
     with locked(job.out):

@@ -60,10 +60,21 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("folder", type=Path, metavar="DIR", help="where; files already there are kept")
 
     add = command("check", "Grade one submission", *_SHARED)
-    add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
+    add(
+        "folder",
+        type=Path,
+        nargs="?",
+        default=Path(),
+        metavar="DIR",
+        help="or a zip; default: here",
+    )
     add("--task", type=str.lower, choices=TASKS, action="append", help="grade only this task")
     add("--fresh", action="store_true", help="ignore the results of earlier checks")
     add("--watch", action="store_true", help="check again at each save, until Ctrl-C")
+
+    add = command("debug", "Make a task's failing call in this terminal", "--seed", "--rubric")
+    add("task", type=str.lower, choices=TASKS, metavar="TASK", help="such as 1b")
+    add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
 
     add = command("lint", "Apply the no-mutation rules alone", "--rubric", "--format")
     add("files", type=Path, nargs="+", metavar="FILE", help="any Python file")

@@ -1,92 +1,58 @@
 """`grader check`."""
 
-import gc
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 
 from grader import rubric as rubrics
-from grader import store as stores
-from grader.assignment.tasks import covered, files_for
-from grader.errors import InputError
-from grader.intake.handin import from_folder
+from grader.assignment.tasks import chosen, covered, files_for
+from grader.dialect import newer_python_notice
+from grader.examine.own_machine import examine_now
+from grader.intake.handin import own_work
 from grader.marking import mark
-from grader.model import Evidence, Files, Remark, Settings
-from grader.reports import terminal
+from grader.model import Evidence, Remark, Types
+from grader.reports.check_screen import CheckScreen
 from grader.reports.console import Console, Progress
-from grader.text import listing
 
 
 def run(args: Namespace) -> int:
     rubric = rubrics.load(args.rubric)
     settings = rubric.settings(args.seed)
-    only = [task for task in covered(settings) if task in (args.task or [task])]
-    if outside := sorted(set(args.task or ()) - set(only)):
-        raise InputError(f"This hand-in covers {listing(covered(settings))}, not {outside[0]}.")
+    tasks = chosen(args.task, settings)
     if args.watch:
         from grader.cli.watch import watch
 
         return watch(args)
-    files, guesses = from_folder(args.folder, files_for(covered(settings)))
-    console, store, shown = Console(), stores.personal(args.fresh), 0
+    work = own_work(args.folder, files_for(covered(settings)))
+    screen = CheckScreen(rubric, Console())
 
-    def show_new_tasks(evidence: Evidence) -> None:
-        nonlocal shown
-        for task in evidence.tasks[shown:] if args.format == "text" else ():
-            print(*terminal.task_lines(task, mark(evidence, rubric), console), sep="\n", flush=True)
-        shown = len(evidence.tasks)
+    def show_new_tasks(evidence: Evidence, types: Callable[[], Types]) -> None:
+        progress.show("")
+        if args.format == "text":
+            for line in screen.new_lines(mark(evidence, rubric), types):
+                print(line, flush=True)
 
-    stored = store and store.evidence(files, settings, only)
-    evidence = stored or _examined(files, settings, only, store, show_new_tasks)
-    show_new_tasks(evidence)
-    remarks = (*(Remark("", None, guess) for guess in guesses), *evidence.remarks)
-    report = mark(replace(evidence, remarks=remarks), rubric)
+    with Progress() as progress:
+        evidence = examine_now(
+            work.files,
+            settings,
+            tasks,
+            fresh=args.fresh,
+            announce=lambda text: progress.show(f"Checking {text} ..."),
+            so_far=lambda so_far: show_new_tasks(so_far.evidence, so_far.types),
+        )
+    show_new_tasks(evidence, lambda: evidence.types)
+    notes = [*work.notes, newer_python_notice(sys.version_info[:2], settings.python)]
+    remarks = [Remark("", None, note) for note in notes if note]
+    report = mark(replace(evidence, remarks=(*remarks, *evidence.remarks)), rubric)
     if args.format == "json":
         from grader.reports import data
 
         print(json.dumps(data.of_report(report), indent=1))
     else:
-        print(*terminal.closing_lines(report, rubric, console), sep="\n")
-    return 3 if report.total.score is None else int(report.total.score < report.total.max_score)
-
-
-def _examined(
-    files: Files,
-    settings: Settings,
-    only: Collection[str],
-    store: stores.Store | None,
-    so_far: Callable[[Evidence], None],
-) -> Evidence:
-    from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
-
-    # Tasks run in two threads that mostly wait for children, so each must get its turn at once.
-    sys.setswitchinterval(0.0002)
-    gc.set_threshold(50_000)  # little here is garbage, so seldom look for it
-    with Sandbox(RUNNER, CHECKER) as sandbox, Progress() as progress:  # they load while we do
-        from grader.examine.submission import examine, isolation_notice
-
-        def after_a_task(evidence: Evidence) -> None:
-            progress.show("")
-            so_far(evidence)
-            progress.show("Checking ...")
-
-        if settings.require_isolation:
-            isolation_notice(settings)
-        evidence = examine(
-            files,
-            settings,
-            sandbox,
-            only=only,
-            store=store,
-            announce=lambda text: progress.show(f"Checking {text} ..."),
-            so_far=after_a_task,
-        )
-    gc.freeze()  # or Python would look through it all again on its way out
-    if store:
-        with suppress(OSError, InputError):  # the store only saves time
-            store.keep(files, settings, evidence)
-            store.prune()
-    return evidence
+        print(*screen.closing_lines(report), sep="\n")
+    if report.total.score is None:
+        return 3
+    return 1 if report.total.score < report.total.max_score else 0

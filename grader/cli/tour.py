@@ -11,7 +11,7 @@ from grader.disk import write_output
 from grader.errors import InputError
 from grader.examine.submission import read
 from grader.examine.tour import find_tour, is_written
-from grader.intake.handin import from_folder
+from grader.intake.handin import own_work
 from grader.model import Behaviour, Failure, Files, Kind, Picture
 from grader.reports import grid, svg, terminal
 from grader.reports.console import Console, Progress
@@ -24,7 +24,7 @@ def run(args: Namespace) -> int:
         raise InputError(f"{start} is off the {dim}x{dim} board: x and y run from 0 to {dim - 1}.")
     if args.out and args.out.suffix.lower() not in (".svg", ".html"):
         raise InputError(f"{args.out} should end in .svg for a picture, or .html to play the tour.")
-    files = from_folder(args.solution)[0] if args.solution else None
+    files = own_work(args.solution).files if args.solution else None
     wanted = f"{'closed ' * args.closed}tour of {dim}x{dim} from {start}"
     if reason := why_no_tour(dim, start, args.closed):
         print(*console.wrap(f"There is no {wanted}: {reason}."), sep="\n")

@@ -7,10 +7,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.intake.handin import from_folder
+from grader.intake.handin import own_work
 from grader.reports.console import Console
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.04
 
 
 def watch(args: Namespace) -> int:
@@ -19,7 +19,7 @@ def watch(args: Namespace) -> int:
         raise InputError(
             "--watch is for a person to read, so it cannot be used with --format json."
         )
-    from_folder(args.folder)  # a folder that is wrong from the start is an error
+    own_work(args.folder)  # a folder that is wrong from the start is an error
     console, command = Console(), _command(args)
     checked = _snapshot(args.folder, args.rubric)
     fresh = ["--fresh"] if args.fresh else []
@@ -51,7 +51,7 @@ def _next_save(
 
 def _snapshot(folder: Path, rubric: Path | None) -> object:
     try:
-        return from_folder(folder)[0], rubric and rubric.read_bytes()
+        return own_work(folder).files, rubric and rubric.read_bytes()
     except (InputError, OSError) as error:  # some editors save by deleting and renaming
         return str(error)
 

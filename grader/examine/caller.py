@@ -11,7 +11,7 @@ from grader.assignment.tasks import Function, Task
 from grader.examine import trial, variants
 from grader.examine.code import Code
 from grader.examine.policy import Run
-from grader.model import OUT_OF_TIME, Failure, Frame, Kind, Settings
+from grader.model import OUT_OF_TIME, WRONG_ANSWERS, FailsWhen, Failure, Frame, Kind, Settings
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
 from grader.runner.session import Session
@@ -42,20 +42,25 @@ class Caller:
         return self
 
     def __exit__(self, *details: object) -> None:
-        for session in self.sessions:
-            session.child.close()
+        self.start_afresh()
 
     def ask(self, function: Function, case: Case, seconds: float) -> Answer:
         """One judged call. `seconds`, and the answer's time, are on the standard machine."""
         session = self._session()
         if case.is_large:  # printing must not be why a start stalls
             session.mute()
-        outcome = session.call(self.module, function.name, case.args, seconds * self.scale)
+        limit = seconds * self.scale
+        outcome = session.call(self.module, function.name, case.args, limit, case.indexed)
         failure = outcome.failure and self._located(outcome.failure)
         spent = session.child.spent / self.scale
         answer = function.judged(Answer(case, outcome.value, outcome.asked, failure, spent))
         printed = session.child.last_line
         return answer._replace(failure=answer.failure and replace(answer.failure, printed=printed))
+
+    def start_afresh(self) -> None:
+        """Have the next call made in a new child, which no earlier call has touched."""
+        for session in self.sessions:
+            session.child.close()
 
     def _session(self) -> Session:
         if self.sessions and self.sessions[-1].alive:
@@ -94,15 +99,23 @@ class Caller:
 def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
     """Put a task's cases to `caller`. `announce` hears of each start on a large board."""
 
+    failing: dict[str, tuple[Function, Case, float]] = {}  # by the call, as a failure shows it
+
     def ask(function: Function, case: Case, seconds: float) -> Answer:
         if case.is_large:
             announce(f"{task.id}: {case.dim}x{case.dim} from {case.route[0]}")
-        return caller.ask(function, case, seconds)
+        answer = caller.ask(function, case, seconds)
+        if answer.failure:
+            failing[answer.failure.call] = function, case, seconds
+        return answer
 
     at_import = None
     with caller:
         try:
             result = trial.run(task, caller.settings.seed, ask, caller.setup.other_ties)
+            if result.failure and result.failure.call in failing:
+                checked = _tried_alone(result.failure, *failing[result.failure.call], caller)
+                result = result._replace(failure=checked)
         except ImportFailed as error:
             result, at_import = trial.Trial(error.failure), error.place
     failure = result.failure
@@ -117,3 +130,21 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
         isolation=caller.sessions[0].isolation,
         timed_out=bool(failure and (caller.timed_out or failure.kind in OUT_OF_TIME)),
     )
+
+
+def _tried_alone(
+    failure: Failure, function: Function, case: Case, seconds: float, caller: Caller
+) -> Failure:
+    """`failure`, saying so if its call would not fail when a student pastes it."""
+    if failure.kind not in WRONG_ANSWERS | {Kind.EXCEPTION} or case.is_large:
+        return failure
+    caller.start_afresh()
+    if caller.ask(function, case, seconds).failure:
+        return failure
+    second = caller.ask(function, case, seconds).failure
+    if second:
+        because = "This call is right the first time, so that first call changed something."
+        return replace(second, message=f"{because} {second.message}", fails_when=FailsWhen.REPEATED)
+    because = "This call is right when it is made alone, so an earlier call changed something."
+    message = f"{because} After other calls: {failure.message}"
+    return replace(failure, message=message, diagnosis=None, fails_when=FailsWhen.AFTER_OTHERS)

@@ -6,11 +6,13 @@ from functools import cached_property
 
 from grader.assignment.tasks import Task
 from grader.model import Frame
+from grader.rules.lint import Charges, charges
 from grader.rules.program import Program
 from grader.rules.reach import Reach
 from grader.rules.scopes import File
 from grader.source import Source
 
+Loose = tuple[str, int]  # a file, and which of its statements that define nothing
 _PLACEHOLDERS = ("pass", "...", "return", "return None", "raise NotImplementedError")
 
 
@@ -23,6 +25,24 @@ class Code:
     @cached_property
     def reach(self) -> Reach:
         return Reach(Program(self.sources.values(), self.imports))
+
+    @cached_property
+    def charges(self) -> Charges:
+        return charges(self.reach)
+
+    @cached_property
+    def _loose(self) -> dict[Loose, ast.AST]:
+        loose = self.reach.loose.items()
+        return {(file, n): unit for file, units in loose for n, unit in enumerate(units)}
+
+    def left_out(self, file: str) -> tuple[Loose, ...]:
+        """The top-level statements that break a rule, in that file and in those that it imports."""
+        visible, offending = self.imported_by(file), self.charges.left_out
+        return tuple(t for t, unit in self._loose.items() if t[0] in visible and unit in offending)
+
+    def statement(self, which: Loose) -> ast.AST:
+        """One of those statements."""
+        return self._loose[which]
 
     def file(self, name: str) -> File:
         return self.reach.program.files[name.removesuffix(".py")]
@@ -53,6 +73,26 @@ class Code:
         for file in self.reach.program.files.values():
             yield from ((file, node) for node in file.scope if self.reach.unit.get(node) in units)
 
+    def text_of(self, task: Task) -> str:
+        """The task's own code, in one layout and without comments."""
+        units = [unit for unit in self.reach.own_code(task) if isinstance(unit, ast.stmt)]
+        in_order = sorted(units, key=lambda unit: (unit not in self.reach.roots(task), unit.lineno))
+        return "".join(f"{ast.unparse(unit)}\n" for unit in in_order)
+
+    def holds(self, task: Task, file: str, line: int) -> bool:
+        """Whether a line is part of the task's own code."""
+        scope = self.file(file).scope
+        units = (u for u in self.reach.own_code(task) if isinstance(u, ast.stmt) and u in scope)
+        return any(unit.lineno <= line <= (unit.end_lineno or 0) for unit in units)
+
+    @cached_property
+    def layout_free(self) -> dict[str, bytes]:
+        """For each file, what stays the same when only its comments or its layout change."""
+        return {
+            name: ascii(source.lines if source.error else ast.dump(source.tree)).encode("ascii")
+            for name, source in self.sources.items()
+        }
+
     def definition(self, file: str, name: str) -> ast.FunctionDef | None:
         """The last function of that name at the top level of a file."""
         return self.sources[file].functions.get(name)
@@ -65,7 +105,7 @@ class Code:
         """The task's functions that hold nothing but a docstring and a placeholder."""
 
         def is_empty(function: ast.FunctionDef) -> bool:
-            body = function.body[bool(ast.get_docstring(function)) :]
+            body = function.body[1:] if ast.get_docstring(function) else function.body
             return all(ast.unparse(line).partition("(")[0] in _PLACEHOLDERS for line in body)
 
         functions = filter(None, (self.definition(task.file, name) for name in task.names))

@@ -1,4 +1,4 @@
-"""Remarks on a task that passes by another method than the handout's. Silent when unsure."""
+"""Remarks on a task's code that cost nothing, such as another method. Silent when unsure."""
 
 import ast
 from collections.abc import Iterator
@@ -37,3 +37,16 @@ def _has_a_twin_of_first(task: Task, code: Code) -> bool:
                 if any(isinstance(binding, ast.arg) for binding in file.lookup(f.id, f)):
                     return True
     return False
+
+
+def breakpoints(task: Task, code: Code) -> Iterator[Remark]:
+    """A remark on each `breakpoint()` in the task's own code, which a check passes over."""
+    for file, node in code.nodes(task):
+        match node:
+            case ast.Call(ast.Name("breakpoint") as name) if not file.lookup(name.id, name):
+                place = f"{file.source.name} line {node.lineno}"
+                message = (
+                    f"A check does not stop at the breakpoint() in {place}. "
+                    f"To stop there, run `grader debug {task.id}`."
+                )
+                yield Remark(file.source.name, node.lineno, message, task.id)

@@ -1,6 +1,6 @@
 """What to try next for a task, given what has happened. Pure: no code runs here.
 
-Work is run as it was submitted, and only a failure is tried again, so a retry never lowers a mark.
+Only a failure is tried again, so a retry never lowers a mark.
 """
 
 import ast
@@ -46,9 +46,10 @@ class Policy:
     fails: Callable[[Task], bool]
 
     def first_setup(self, earlier: Sequence[Run]) -> Setup:
-        """As submitted, except for trials that are already known to stop an import."""
+        """As submitted, except for trials that break a rule or are known to stop an import."""
         trimmed = {file for run in earlier for file in run.setup.trimmed}
-        return Setup(self.task.file, tuple(filter(trimmed.__contains__, self._files)))
+        left_out = self.code.left_out(self.task.file)
+        return Setup(self.task.file, left_out, tuple(filter(trimmed.__contains__, self._files)))
 
     def next_setup(self, last: Run) -> Setup | None:
         """A more lenient setup that may help after `last`, if there is one."""
@@ -56,6 +57,13 @@ class Policy:
             return None
         options = self._after_import(last) if last.at_import else self._after_call(last)
         return next((setup for setup in options if setup != last.setup), None)
+
+    def with_everything(self, runs: Sequence[Run]) -> Setup | None:
+        """A last try with the statements that were left out, in case the task needs them."""
+        first, failure = runs[0].setup, runs[-1].failure
+        if not first.left_out or not failure or failure.kind in OUT_OF_TIME:
+            return None
+        return replace(first, left_out=())
 
     @property
     def _files(self) -> tuple[str, ...]:
@@ -106,7 +114,7 @@ class Policy:
 
     def deciding(self, runs: Sequence[Run]) -> Run:
         """The last run, unless the grader's own stand-ins may be why it failed."""
-        return next(run for run in reversed(runs) if not _may_be_our_doing(run))
+        return next(run for run in reversed(runs) if not _may_be_caused_by_a_stand_in(run))
 
     def behaviour(self, runs: Sequence[Run]) -> Behaviour:
         """The verdict, once there is nothing more to try."""
@@ -115,7 +123,8 @@ class Policy:
         lent = tuple(name for name in run.setup.stand_ins if name in used) or run.setup.stand_ins
         output = next(each.output for each in reversed(runs) if not each.setup.mute)
         if not run.failure:
-            return Behaviour(self.task.id, "passed", None, lent, run.near_limit, output)
+            needs_them = runs[0].setup.left_out != run.setup.left_out
+            return Behaviour(self.task.id, "passed", None, lent, run.near_limit, output, needs_them)
         failure = self.import_failure(run) if run.at_import else run.failure
         if names := self.code.unwritten(self.task):
             kind = Kind.NOT_STARTED if names == self.task.names else Kind.UNWRITTEN
@@ -130,7 +139,7 @@ class Policy:
         for error in filter(None, (self.code.sources[name].error for name in self._files)):
             message = f"{error.message} {self.task.file} imports it, and this task needs it."
             frames = (self.code.frame(error.file, error.line),) if error.line else ()
-            return Failure(Kind.IMPORT, message, frames=frames)
+            return Failure(Kind.IMPORT, message, frames=frames, file=error.file)
         return replace(run.failure, kind=Kind.IMPORT, message=_import_message(run))
 
     def remarks(self, runs: Sequence[Run]) -> Iterator[Remark]:
@@ -152,7 +161,7 @@ class Policy:
             yield Remark(self.task.file, None, message, self.task.id)
 
 
-def _may_be_our_doing(run: Run) -> bool:
+def _may_be_caused_by_a_stand_in(run: Run) -> bool:
     if not run.failure or not (run.setup.stand_ins or run.setup.other_ties):
         return False
     if run.at_import or run.setup.other_ties:
@@ -160,7 +169,9 @@ def _may_be_our_doing(run: Run) -> bool:
     if run.failure.kind in WRONG_ANSWERS - {Kind.TYPE}:  # a lost name may be what was returned
         return False
     in_a_stand_in = any(frame.file == variants.STAND_INS for frame in run.failure.frames)
-    miscalled = any(f"TypeError: {name}()" in run.failure.message for name in run.setup.stand_ins)
+    miscalled = any(
+        run.failure.raised.startswith(f"TypeError: {name}()") for name in run.setup.stand_ins
+    )
     stalled = run.failure.kind in OUT_OF_TIME
     return not stalled and bool(run.setup.salvaged or in_a_stand_in or miscalled)
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
-from grader.assignment.advice import named
-from grader.assignment.tasks import FILES, LEGAL_MOVES, ORDERED_MOVES, TASK_OF, Task
+from grader.assignment.advice import ENDLESS, named
+from grader.assignment.tasks import FILES, TASK_OF, Task
 from grader.dialect import Version, too_new
+from grader.examine import patterns
 from grader.examine.code import Code
-from grader.model import Diagnosis, Failure, Frame, Kind
+from grader.model import Diagnosis, FailsWhen, Failure, Frame, Kind
 from grader.rules.scopes import File, parameters
 
 Slips = Iterator[tuple[Diagnosis, Frame | None]]  # each with its line, if the stack lacks that
@@ -27,6 +28,10 @@ _EXCEPTIONS = (  # the error, then what the line that raised it must hold
         "",
         "PList used as a list",
     ),
+    (r"PList.__new__\(\) (missing|takes)", "", "PList called"),
+    ("PList' object has no attribute 'sort'", "", "PList sorted in place"),
+    ("PList' object has no attribute", "", "no such part of a PList"),
+    ("'(tuple|(_Empty)?PList)' object is not callable", r"\.(first|rest)\(\)", "first called"),
     ("unhashable type: 'list'", "", "list for a square"),
     ("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'", "", "not a PList"),
     (r"TypeError: .*\(\) (missing \d+ required|takes \d+ positional)", "", "wrong arguments"),
@@ -42,6 +47,7 @@ def diagnosed(failure: Failure, task: Task, code: Code, python: Version) -> Fail
     finders = (
         _misspelt(failure, task, code),
         _missing_name(failure, code, python),
+        _kept_between_calls(failure, task, code),
         _in_the_code(failure, task, code),
         _in_the_recursion(failure, task, code),
         _in_the_exception(failure),
@@ -69,10 +75,10 @@ def _missing_name(failure: Failure, code: Code, python: Version) -> Slips:
     file = code.file(frame.file)
     if relative := re.match(r"\s*from\s+\.+(\w+)", frame.source):
         yield named("relative import", name=relative[1]), None
-    lacked = re.search(r"module '([\w.]+)' has no attribute '(\w+)'", failure.message)
+    lacked = re.search(r"module '([\w.]+)' has no attribute '(\w+)'", failure.raised)
     if lacked and (dotted := ".".join(lacked.groups())) in newer:
         yield named("too new for the course", name=dotted, needs=newer[dotted]), None
-    if not (undefined := re.search(r"NameError: name '(\w+)' is not defined", failure.message)):
+    if not (undefined := re.search(r"NameError: name '(\w+)' is not defined", failure.raised)):
         return
     name = undefined[1]
     bindings = file.top.bindings.get(name, [])
@@ -97,41 +103,45 @@ def _missing_name(failure: Failure, code: Code, python: Version) -> Slips:
         yield named("name not defined", name=name), None
 
 
-def _in_the_code(failure: Failure, task: Task, code: Code) -> Slips:
-    if failure.kind in (Kind.FILE, Kind.IMPORT, Kind.NOT_STARTED, Kind.UNWRITTEN, Kind.EXCEPTION):
-        return
-    if failure.kind == Kind.TYPE:
-        unrun = re.search(r"it is a (function|Done|partial)\.", failure.message)
-        if unrun and "trampoline" in code.file(task.file).top.bindings and task.id[0] == "3":
-            yield named("trampoline forgotten"), None
+def _kept_between_calls(failure: Failure, task: Task, code: Code) -> Slips:
+    """For a call that is right when it is made alone: what carries something over to it."""
+    if failure.fails_when == FailsWhen.ALONE:
         return
     for file, node in code.nodes(task):
         match node:
-            case ast.Expr(ast.Call(ast.Attribute(_, "cons" | "mcons" as method))):
-                slip = named("result of cons thrown away", name=method)
-            case ast.Call(ast.Name(LEGAL_MOVES.name | ORDERED_MOVES.name), [_, path, square]) if (
-                _is_start_of(path, square, file) and failure.kind != Kind.PATH_LOST
-            ):
-                slip = named("start taken for the knight")
-            case _:
-                continue
-        yield slip, code.frame(file.source.name, node.lineno)
+            case ast.FunctionDef(name, decorator_list=decorators):
+                for each in decorators:
+                    if re.search(r"cache|memoize", ast.unparse(each)):
+                        place = code.frame(file.source.name, each.lineno)
+                        yield named("cache kept a result", name=name), place
+            case ast.Assign(value=value) | ast.AnnAssign(value=value) if value:
+                is_lazy = re.match(r"(map|filter|zip|iter|reversed)\(", ast.unparse(value))
+                if file.scope[node] is file.top and (
+                    is_lazy or isinstance(value, ast.GeneratorExp)
+                ):
+                    yield named("generator kept"), code.frame(file.source.name, node.lineno)
 
 
-def _is_start_of(path: ast.expr, square: ast.expr, file: File) -> bool:
-    """Whether `square` is `path[-1]`, or a name for that."""
-    if isinstance(square, ast.Name):
-        match [file.parent[binding] for binding in file.lookup(square.id, square)]:
-            case [ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value)]:
-                square = value
-    return ast.unparse(square) == f"{ast.unparse(path)}[-1]"
+def _in_the_code(failure: Failure, task: Task, code: Code) -> Slips:
+    if failure.kind in (Kind.FILE, Kind.IMPORT, Kind.NOT_STARTED, Kind.UNWRITTEN):
+        return
+    is_a_step = failure.got_type in ("function", "Done", "partial")
+    if is_a_step and "trampoline" in code.file(task.file).top.bindings and task.file == FILES[-1]:
+        yield named("trampoline forgotten"), None
+    # An exception has a line of its own, so a slip elsewhere must be a likely cause of it.
+    finders = patterns.CAUSES_OF_EXCEPTIONS if failure.kind == Kind.EXCEPTION else patterns.EVERY
+    nodes = list(code.nodes(task))
+    for finder in finders:
+        for file, node in nodes:
+            if slip := finder(patterns.Place(node, file, task, failure, code)):
+                yield slip, code.frame(file.source.name, getattr(node, "lineno", 0))
 
 
 def _in_the_recursion(failure: Failure, task: Task, code: Code) -> Slips:
     if failure.kind != Kind.RECURSION:
         return
     repeated = {frame.function: frame.file for frame in failure.frames if frame.function[0] != "<"}
-    endless = failure.diagnosis and failure.diagnosis.name == "endless recursion"
+    endless = failure.diagnosis and failure.diagnosis.name == ENDLESS
     for name, file in repeated.items():
         for function, calls in _self_calls(code.file(file), name):
             own = [parameter.arg for parameter in parameters(function)]
@@ -163,5 +173,5 @@ def _bounces(task: Task, code: Code) -> bool:
 def _in_the_exception(failure: Failure) -> Slips:
     line = failure.frames[-1].source if failure.frames else ""
     for error, needed, mistake in _EXCEPTIONS:
-        if re.search(error, failure.message) and re.search(needed, line):
+        if re.search(error, failure.raised) and re.search(needed, line):
             yield named(mistake), None

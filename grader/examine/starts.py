@@ -25,9 +25,19 @@ def attempts(
         starts = starts[:affordable]
     elif ties.go_towards_the_centre(seen := ties.ties_in(tours)):
         starts = starts[:1]  # no start will do for these
-    elif order := ties.fixed_order(seen):
-        starts = sorted(starts, key=lambda c: -len(warnsdorff(c.dim, c.route[0], order)))
-        starts = starts[:affordable]
+    elif ties.fixed_order(seen):
+        starts = likeliest_first(starts, tours)[:affordable]
     else:
         starts = starts[: max(affordable, _LEAST_STARTS)]
     return [*((case, seconds) for case in starts[:-1]), (starts[-1], last_chance)]
+
+
+def likeliest_first(starts: Sequence[Case], tours: Sequence[Route]) -> Sequence[Case]:
+    """The starts, with those from which the search's own ties go furthest at the front."""
+    seen = ties.ties_in(tours)
+    if ties.go_towards_the_centre(seen):
+        return starts[:1]
+    order = ties.fixed_order(seen)
+    if not order:
+        return starts
+    return sorted(starts, key=lambda case: -len(warnsdorff(case.dim, case.route[0], order)))

@@ -1,11 +1,12 @@
 """Grading one submission: a function of its bytes, the settings and the grader's version."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from typing import NamedTuple
 
 from grader import source
-from grader.assignment.tasks import FILES, TASKS, covered, files_for
+from grader.assignment.tasks import FILES, TASKS, Task, covered, files_for
 from grader.errors import GraderError, InputError
 from grader.examine.code import Code
 from grader.examine.tasks import Announce, Examiner, Runs, beside
@@ -20,7 +21,6 @@ from grader.model import (
     Types,
     Violation,
 )
-from grader.rules.lint import charged_violations
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
 from grader.runner.session import Session
@@ -38,6 +38,13 @@ def read(files: Files, settings: Settings) -> Code:
     return Code(sources, settings.imports)
 
 
+class SoFar(NamedTuple):
+    """The evidence after some of the tasks, and a way to wait for the type check."""
+
+    evidence: Evidence
+    types: Callable[[], Types]
+
+
 def examine(
     files: Files,
     settings: Settings,
@@ -46,38 +53,38 @@ def examine(
     only: Collection[str] = (),
     store: Store | None = None,
     announce: Announce = lambda text: None,
-    so_far: Callable[[Evidence], None] | None = None,
+    so_far: Callable[[SoFar], None] | None = None,
 ) -> Evidence:
     """Run every check, or `only` some tasks. A task's runs come from `store` where they can.
 
-    `announce` hears what is about to run, and may raise a GraderError. `so_far` is given the
-    evidence after each task. Someone is then waiting, so mypy and the slowest task run
-    beside the others.
+    `announce` hears what is about to run, and may raise a GraderError. `so_far` is told after
+    each task. Someone is then waiting, so mypy and the slowest task run beside the others.
     """
     code = read(files, settings)
-    types: Callable[[], Types] = partial(_types, sandbox, code, settings)
-    types = beside(types) if so_far else types
-    examiner = Examiner(code, Runs(files, settings, code, sandbox, store, announce))
-    violations = tuple(_violations(code, settings))
-    evidence = Evidence(
-        version(), settings.seed, hashes(files), "none", (), violations, Types("ungraded")
-    )
     tasks = [TASKS[task] for task in covered(settings) if task in (only or TASKS)]
+    checked: Callable[[], Types] = partial(_types, sandbox, code, settings)
+    checked = beside(checked) if so_far else checked
+    types = cache(lambda: _placed(checked(), code))
+    slowest = tasks[-1] if so_far and len(tasks) > 2 else None
+    runs = Runs(files, settings, code, sandbox, store, announce, slowest=slowest)
+    examiner = Examiner(code, runs)
+    evidence = Evidence(version(), settings.seed, hashes(files), "none", (), (), Types("ungraded"))
+    payers = []
     for task in tasks:
-        evidence = replace(evidence, tasks=(*evidence.tasks, examiner.behaviour(task)))
+        behaviours = (*evidence.tasks, examiner.behaviour(task))
+        payers += [task] if examiner.pays_for_what_was_left_out(task) else []
+        violations = tuple(_violations(code, payers, settings))
+        evidence = replace(evidence, tasks=behaviours, violations=violations)
         if so_far:
-            so_far(evidence)
-        if so_far and task is tasks[0] and tasks[2:]:
-            examiner.runs.start_early(tasks[-1])
+            so_far(SoFar(evidence, types))
     asked = [task.id for task in tasks]
-    runs, checked = examiner.runs.made, types()
     return replace(
         evidence,
-        isolation=min((run.isolation for run in runs), key=_LEVELS.index, default="none"),
-        types=checked,
+        isolation=min((run.isolation for run in runs.made), key=_LEVELS.index, default="none"),
+        types=types(),
         statements=tuple(d for s in code.sources.values() for d in source.statement_digests(s)),
         remarks=tuple(r for r in dict.fromkeys(examiner.remarks) if r.task in ("", *asked)),
-        timed_out=checked.timed_out or any(run.timed_out for run in runs),
+        timed_out=types().timed_out or any(run.timed_out for run in runs.made),
     )
 
 
@@ -89,11 +96,31 @@ def _types(sandbox: Sandbox, code: Code, settings: Settings) -> Types:
         return Types("ungraded", (Remark("", None, str(error)),))
 
 
-def _violations(code: Code, settings: Settings) -> Iterator[Violation]:
-    """The violations, less those that concern only tasks outside this hand-in."""
-    tasks = covered(settings)
-    for violation in charged_violations(code.reach):
-        costs = tuple(task for task in violation.tasks if task in tasks)
+def _placed(types: Types, code: Code) -> Types:
+    """The findings, each with its line's text and the tasks in whose code that is."""
+
+    def placed(finding: Remark) -> Remark:
+        file, line = finding.file, finding.line
+        if not line or code.sources[file].error:
+            return finding
+        within = tuple(task.id for task in TASKS.values() if code.holds(task, file, line))
+        return replace(finding, source=code.sources[file].quote(line), within=within)
+
+    return replace(types, findings=tuple(map(placed, types.findings)))
+
+
+def _violations(code: Code, payers: Sequence[Task], settings: Settings) -> Iterator[Violation]:
+    """The violations, less those that concern only tasks outside this hand-in.
+
+    `payers` work only with the statements that are otherwise left out.
+    """
+    tasks, left_out = covered(settings), code.charges.left_out
+    needed = {
+        task.id: {v for each in code.left_out(task.file) for v in left_out[code.statement(each)]}
+        for task in payers
+    }
+    for violation in code.charges.violations:
+        costs = tuple(t for t in tasks if t in violation.tasks or violation in needed.get(t, ()))
         if costs or (not violation.tasks and violation.file in files_for(tasks)):
             yield replace(violation, tasks=costs)
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from grader.assignment.advice import named
 from grader.assignment.tasks import HELPERS, TASK_OF, Task
 from grader.errors import GraderError, InputError
-from grader.examine import caller, method, slips
+from grader.examine import caller, claims, method, slips
 from grader.examine.code import Code
 from grader.examine.policy import Policy, Run
 from grader.examine.variants import Setup
@@ -57,12 +57,7 @@ class Runs:
     announce: Announce
     made: list[Run] = field(default_factory=list)
     early: dict[tuple[str, Setup], Callable[[], Run]] = field(default_factory=dict)
-
-    def start_early(self, task: Task) -> None:
-        """Begin running `task` as it was submitted, in case that is asked for."""
-        setup = Setup(task.file)
-        if not self.code.sources[task.file].error and not any(run.at_import for run in self.made):
-            self.early[task.id, setup] = beside(partial(self._stored_or_new, task, setup))
+    slowest: Task | None = None  # to run beside the others, if someone is waiting
 
     def run(self, task: Task, setup: Setup) -> Run:
         same_import = (run for run in self.made if run.at_import and run.setup == setup)
@@ -70,18 +65,42 @@ class Runs:
         self.made.append(next(same_import, None) or result())
         return self.made[-1]
 
+    def _start_the_slowest(self) -> None:
+        """Begin running it as it was submitted, in case that is asked for."""
+        task, self.slowest = self.slowest, None
+        if (
+            task
+            and not self.code.sources[task.file].error
+            and not any(r.at_import for r in self.made)
+        ):
+            setup = Setup(task.file, self.code.left_out(task.file))
+            self.early[task.id, setup] = beside(partial(self._stored_or_new, task, setup))
+
     def _stored_or_new(self, task: Task, setup: Setup) -> Run:
-        seen = {n: self.files[n] for n in self.code.imported_by(setup.file) if n in self.files}
-        name = key(seen, replace(self.settings, follow_through=True, tasks=()), task.id, setup)
-        if self.store and (stored := self.store.load(name, Run, self.settings)):
-            return stored
+        if_passed, if_failed = self._names(task, setup)
+        for name in (if_passed, if_failed):
+            if self.store and (stored := self.store.load(name, Run, self.settings)):
+                return stored
+        # The quick tasks have the machine to themselves, so that their failures show soonest.
+        if task.is_a_search and task is not self.slowest:
+            self._start_the_slowest()
         self.announce(f"{task.id}: {task.title}")
         calls = caller.Caller(self.sandbox, self.code, setup, self.settings)
         run = caller.run(task, calls, self.announce)
         if self.store:
             with suppress(OSError, InputError):  # it only saves time
-                self.store.save(name, run)
+                self.store.save(if_failed if run.failure else if_passed, run)
         return run
+
+    def _names(self, task: Task, setup: Setup) -> tuple[str, str]:
+        """What a run is stored as. A failure quotes lines, but a pass outlasts a new layout."""
+        visible = [name for name in self.code.imported_by(setup.file) if name in self.files]
+        settings = replace(self.settings, follow_through=True, tasks=())
+        as_written = key({name: self.files[name] for name in visible}, settings, task.id, setup)
+        if setup.salvaged:  # that names a line
+            return as_written, as_written
+        programs = {name: self.code.layout_free[name] for name in visible}
+        return key(programs, settings, task.id, setup, "passed"), as_written
 
 
 @dataclass
@@ -112,12 +131,20 @@ class Examiner:
         code, settings = self.code, self.runs.settings
         if error := code.sources[task.file].error:
             frames = (code.frame(task.file, error.line),) if error.line else ()
-            return Behaviour(task.id, "failed", Failure(Kind.FILE, error.message, frames=frames))
+            absent = None if task.file in self.runs.files else named("no file", file=task.file)
+            failure = Failure(
+                Kind.FILE, error.message, frames=frames, diagnosis=absent, file=task.file
+            )
+            return Behaviour(task.id, "failed", failure)
         policy = Policy(task, code, settings.follow_through, self._fails)
         runs = [self.runs.run(task, policy.first_setup(self.runs.made))]
         while setup := policy.next_setup(runs[-1]):
             runs.append(self.runs.run(task, setup))
-        self.remarks += policy.remarks(runs)
+        self.remarks += [*policy.remarks(runs), *method.breakpoints(task, code)]
+        if (setup := policy.with_everything(runs)) and not (
+            last := self.runs.run(task, setup)
+        ).failure:
+            runs.append(last)
         behaviour, run = policy.behaviour(runs), policy.deciding(runs)
         if not behaviour.failure:
             self.remarks += method.remarks(task, code, run)
@@ -125,7 +152,16 @@ class Examiner:
         failure = slips.diagnosed(behaviour.failure, task, code, settings.python)
         if failure.call and failure.kind != Kind.NOT_STARTED:
             failure = next(self._in_copies(task, run.setup), failure)
+        if failure.diagnosis and claims.is_contradicted(failure.diagnosis, task, code):
+            failure = replace(failure, diagnosis=None)
         return replace(behaviour, failure=failure)
+
+    def pays_for_what_was_left_out(self, task: Task) -> bool:
+        """Whether it needs the effect of such a statement, other than through another task."""
+        if not self.behaviour(task).needs_left_out:
+            return False
+        helpers = {TASK_OF[name] for name in self.code.reach.mentions(task) if name in HELPERS}
+        return not any(self.behaviour(other).needs_left_out for other in helpers - {task})
 
     def _in_copies(self, task: Task, setup: Setup) -> Iterator[Failure]:
         """The failure of each wrong copy, in the task's own file, of another file's helper."""

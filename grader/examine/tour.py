@@ -32,7 +32,7 @@ def find_tour(code: Code, function: Function, case: Case, settings: Settings) ->
             try:
                 with Caller(sandbox, code, setup, settings) as caller:
                     answer = caller.ask(function, case, limits.tour_seconds(case.dim))
-                return answer.failure or tuple(reversed(answer.value))
+                return answer.failure or tuple(reversed(answer.path))
             except ImportFailed as stop:
                 run = Run(setup, stop.failure, stop.place)
                 setup = policy.next_setup(run)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.assignment import diagnosis, limits, ties
-from grader.assignment.advice import named
-from grader.assignment.board import Route
+from grader.assignment.advice import ENDLESS, named
+from grader.assignment.board import MAX_DIM, Route
 from grader.assignment.case import Answer, Case
 from grader.assignment.explanation import explained
 from grader.assignment.tasks import Function, Task
@@ -19,6 +19,9 @@ Call = tuple[Function, Case]
 
 SHRINK_CALLS = 80
 _LONG_PATH = 500  # calls with a longer one go last, since any other failure is easier to read
+_WORTH_INDEXING = 3.0  # seconds for a start
+_LEAST_GAIN = 0.6  # the index must cut the time on the board before to this share of it
+_INDEXED_STARTS = 2
 _HARMLESS = WRONG_ANSWERS | {Kind.EXCEPTION, Kind.RECURSION}  # failures that are quick to repeat
 
 
@@ -44,7 +47,31 @@ def run(task: Task, seed: int, ask: Ask, one_start: bool = False) -> Trial:
     for function in task.functions:
         trial = trial if trial.failure else _large(function, seed, ask, trial, one_start)
     last = [call for call in calls if len(call[1].route) > _LONG_PATH]
-    return trial if trial.failure else _all_of(last, ask, trial)
+    trial = trial if trial.failure else _all_of(last, _index_first(ask), trial)
+    for function in task.functions:
+        if function.long and not trial.failure:
+            trial = trial._replace(failure=_long(function, function.long(seed), ask))
+    return trial
+
+
+def _index_first(ask: Ask) -> Ask:
+    """Like `ask`, but quicker on long paths. A failure with the index is confirmed without it."""
+
+    def asking(function: Function, case: Case, seconds: float) -> Answer:
+        quick = ask(function, replace(case, indexed=True), seconds)
+        return ask(function, case, seconds) if quick.failure else quick._replace(case=case)
+
+    return asking
+
+
+def _long(function: Function, case: Case, ask: Ask) -> Failure | None:
+    """Running out of time, stack or memory passes a long case. Giving up does not."""
+    answer = ask(function, case, limits.LONG_SECONDS)
+    if answer.failure and answer.failure.kind == Kind.MISSED:
+        return replace(answer.failure, diagnosis=named("gives up on a long search"))
+    if answer.failure and answer.failure.kind in WRONG_ANSWERS | {Kind.EXCEPTION}:
+        return explained(answer, ())
+    return None
 
 
 def _all_of(calls: Sequence[Call], ask: Ask, so_far: Trial) -> Trial:
@@ -149,15 +176,18 @@ def _theory(
 def _of_recursion(failure: Failure, endless: bool) -> Diagnosis:
     names = [frame.function for frame in failure.frames if not frame.function.startswith("<")]
     if endless and names:
-        return named("endless recursion", name=names[-1])
+        return named(ENDLESS, name=names[-1])
     return named("plain recursion on a large board")
 
 
 def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: bool) -> Trial:
-    before = (1, 0.0)  # the last board solved, and the time that it took
+    solved: Answer | None = None  # on the board before
     for offered in function.large(seed):
         dim, closed = offered[0].dim, offered[0].closed
+        before = (solved.case.dim, solved.seconds) if solved else (1, 0.0)
         seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
+        if solved and (quick := _with_the_index(function, offered, solved, trial, ask)):
+            return trial._replace(tours=(*trial.tours, tuple(reversed(quick.path))))
         attempts = starts.attempts(offered, seconds, trial.tours, one_start)
         answers = (ask(function, case, limit) for case, limit in attempts)
         for answer in answers:
@@ -166,10 +196,32 @@ def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: boo
         if answer.failure:
             return Trial(_on_a_large_board(answer, len(attempts), trial))
         near_limit = answer.seconds > limits.NEAR_LIMIT * limits.last_chance_seconds(seconds)
-        tours = (*trial.tours, tuple(reversed(answer.value)))
+        tours = (*trial.tours, tuple(reversed(answer.path)))
         trial = trial._replace(near_limit=trial.near_limit or near_limit, tours=tours)
-        before = (dim, answer.seconds)
+        solved = answer
     return trial
+
+
+def _with_the_index(
+    function: Function, offered: Sequence[Case], solved: Answer, trial: Trial, ask: Ask
+) -> Answer | None:
+    """A right answer on the largest board, if the index gives one quickly. Nothing else counts.
+
+    No limit rests on a time with the index: if it fails, every start is still offered in full.
+    """
+    dim, smaller = offered[0].dim, solved.case.dim
+    in_full = limits.attempt_seconds(dim, smaller, solved.seconds)
+    if dim < MAX_DIM or in_full < _WORTH_INDEXING:
+        return None
+    again = ask(function, replace(solved.case, indexed=True), solved.seconds)
+    if again.failure or again.seconds > _LEAST_GAIN * solved.seconds:
+        return None
+    seconds = limits.attempt_seconds(dim, smaller, again.seconds)
+    for case in starts.likeliest_first(offered, trial.tours)[:_INDEXED_STARTS]:
+        answer = ask(function, replace(case, indexed=True), seconds)
+        if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
+            return None if answer.failure else answer
+    return None
 
 
 def _on_a_large_board(answer: Answer, tried: int, trial: Trial) -> Failure:

@@ -4,7 +4,7 @@ import ast
 import copy
 import sys
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TypeGuard
 
 from grader.assignment import tasks
 from grader.dialect import Version, with_eager_annotations
-from grader.examine.code import Code
+from grader.examine.code import Code, Loose
 from grader.rules.scopes import Definition
 
 STAND_INS = "_stand_ins"  # the module's name in the child
@@ -26,6 +26,7 @@ class Setup:
     """How a task is run. With only a `file`, that is exactly as it was submitted."""
 
     file: str  # the one whose functions are called
+    left_out: tuple[Loose, ...] = ()  # top-level statements that break a rule
     trimmed: tuple[str, ...] = ()  # files that are run without their top-level trials
     salvaged: tuple[tuple[str, int], ...] = ()  # files that will not import, and a line to omit
     stand_ins: tuple[str, ...] = ()  # functions that the grader supplies
@@ -36,7 +37,8 @@ class Setup:
 def modules(code: Code, setup: Setup, python: Version) -> dict[str, CodeType | None]:
     """What the child can import, by name. None is a module that must not be found."""
     visible = code.imported_by(setup.file)
-    lent = (*setup.stand_ins, *[tasks.ORDERED_MOVES.name] * setup.other_ties)
+    lent = (*setup.stand_ins, tasks.ORDERED_MOVES.name) if setup.other_ties else setup.stand_ins
+    left_out = set(map(code.statement, setup.left_out))
     bad_lines = dict(setup.salvaged)
     made: dict[str, CodeType | None] = {STAND_INS: _stand_in_code()} if lent else {}
     for name, source in code.sources.items():
@@ -45,7 +47,9 @@ def modules(code: Code, setup: Setup, python: Version) -> dict[str, CodeType | N
             made[name.removesuffix(".py")] = None
             continue
         if name in setup.trimmed or name in bad_lines:
-            body = trimmed(code, setup.file, body)
+            body = trimmed(code, setup.file, body, left_out)
+        elif left_out:
+            body = [_without(statement, left_out.__contains__) for statement in body]
         if name in bad_lines:
             body = _salvaged(body, bad_lines[name])
         if python < (3, 14) <= sys.version_info:
@@ -68,7 +72,7 @@ def _stand_in_code() -> CodeType:
     return compile(text, STAND_INS, "exec")
 
 
-def trimmed(code: Code, file: str, body: Body) -> Body:
+def trimmed(code: Code, file: str, body: Body, left_out: Collection[ast.AST] = ()) -> Body:
     """`body` less the trials that students leave in, as `file` or one of its imports.
 
     What no task needs is left out, and so are bare calls and asserts. An import of a library,
@@ -80,7 +84,7 @@ def trimmed(code: Code, file: str, body: Body) -> Body:
         if is_library_import(statement):
             kept += map(_guarded, _one_name_each(statement))
         elif statement in needed or _is_future(statement):
-            kept.append(_without_trials(statement))
+            kept.append(_without(statement, lambda each: _is_a_trial(each) or each in left_out))
         elif isinstance(statement, Definition):
             kept.append(_guarded(statement))
     return kept
@@ -109,15 +113,22 @@ def _fills_a_table(statement: ast.stmt) -> bool:
     return stores and not isinstance(statement, Definition)
 
 
-def _without_trials(statement: ast.stmt) -> ast.stmt:
-    if isinstance(statement, ast.Expr | ast.Assert):
+def _is_a_trial(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr | ast.Assert)
+
+
+def _without(statement: ast.stmt, unwanted: Callable[[ast.stmt], bool]) -> ast.stmt:
+    """`statement`, with `pass` in place of itself or of any unwanted one in its blocks."""
+    if unwanted(statement):
         return ast.copy_location(ast.Pass(), statement)
     if isinstance(statement, Definition):
         return statement
     changed = copy.copy(statement)
-    for field in ("body", "orelse", "handlers", "finalbody"):
+    for field in ("body", "orelse", "handlers", "finalbody", "cases"):
         if hasattr(statement, field):
-            setattr(changed, field, list(map(_without_trials, getattr(statement, field))))
+            setattr(
+                changed, field, [_without(each, unwanted) for each in getattr(statement, field)]
+            )
     return changed
 
 

@@ -13,7 +13,7 @@ from grader.disk import write, zipped
 from grader.errors import GraderError, InputError
 from grader.examine.submission import examine
 from grader.handouts import wheel
-from grader.intake.handin import from_folder
+from grader.intake.handin import own_work
 from grader.marking import mark
 from grader.marks import Report
 from grader.reports import summary, terminal
@@ -88,7 +88,7 @@ def results(root: Path) -> dict[str, object]:
     assert sys.platform != "win32"
     rubric = rubrics.load(root / "source" / "rubric.toml")
     try:
-        files, _ = from_folder(root / "submission", files_for(covered(rubric.base)))
+        files = own_work(root / "submission", files_for(covered(rubric.base))).files
     except InputError as error:
         return {"score": 0, "output": str(error), "output_format": "text"}
     deadline = time.monotonic() + DEADLINE_SECONDS

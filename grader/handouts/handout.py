@@ -13,10 +13,11 @@ from grader.assignment.tasks import (
     files_for,
     to_hand_in,
 )
+from grader.handouts import loops
 from grader.model import Picture
 from grader.reports import pages
 from grader.rubric import Rubric
-from grader.rules.library import ALLOWED_IMPORTS
+from grader.rules.library import ALLOWED_IMPORTS, ALLOWED_NAMES
 from grader.source import MAX_BYTES
 
 _PLAIN_CODE_SLACK = 10  # the limits allow code this many times slower than the plain solution
@@ -81,13 +82,15 @@ def page(rubric: Rubric, install: Install | None) -> str:
         rubric=rubric,
         tasks=tasks,
         files=to_hand_in(files_for(tasks)),
+        earlier=[file for file in to_hand_in(files_for(tasks)) if file not in files_for(tasks)],
+        pairs=loops.PAIRS,
         install=install,
         pictures=pictures(),
         examples=examples,
         limits=limits,
         slack=_PLAIN_CODE_SLACK * rubric.base.time_factor,
         ladder=cases.LADDER,
-        imports=(*ALLOWED_IMPORTS, *rubric.base.imports),
+        imports=(*ALLOWED_IMPORTS, *ALLOWED_NAMES, *rubric.base.imports),
         max_dim=board.MAX_DIM,
         max_kb=MAX_BYTES // 1024,
     )

@@ -14,7 +14,7 @@ from grader.text import listing
 _README = """\
 # The Knight's Tour
 
-Open `handout.html` in a browser: it says what to do. You write and hand in {files}.
+Open `handout.html` in a browser: it says what to do. You write {files}.{earlier}
 
 You need Python {python} or later. In this folder, install the grader, with pytest and mypy.
 On Linux or macOS:
@@ -66,8 +66,11 @@ def write_kit(folder: Path, rubric: Rubric) -> list[str]:
         )
     name, package = wheel.build(rubric, also=["pytest>=8"])
     install = _install(name)
+    marked = files_for(covered(rubric.base))
+    earlier = [f"`{file}`" for file in to_hand_in(marked) if file not in marked]
     readme = _README.format(
-        files=listing([f"`{file}`" for file in to_hand_in(files_for(covered(rubric.base)))]),
+        files=listing([f"`{file}`" for file in marked]),
+        earlier=f"\nCopy your own {listing(earlier)} here, to import from." if earlier else "",
         python="{}.{}".format(*rubric.base.python),
         wheel=name,
         windows="\n".join(install.windows),

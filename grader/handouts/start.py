@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from grader.assignment.tasks import STARTER, covered, files_for, to_hand_in
+from grader.assignment.tasks import STARTER, covered, files_for
 from grader.disk import write_output
 from grader.handouts import handout
 from grader.rubric import Rubric
@@ -20,9 +20,10 @@ def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dic
     tests = tests.replace('["1a"]', json.dumps(tasks)).replace('["knight1.py"]', json.dumps(marked))
     config = _read(_TOOLS / "mypy.ini").replace("= knight1.py", f"= {', '.join(marked)}")
     return {
-        **{name: _read(STARTER / name) for name in to_hand_in(marked)},
+        **{name: _read(STARTER / name) for name in marked},
         "handout.html": handout.page(rubric, install),
         "tests/test_knights.py": tests,
+        "pytest.ini": _read(_TOOLS / "pytest.ini"),
         "mypy.ini": config.replace("3.11", "{}.{}".format(*rubric.base.python)),
         "typings/toolz/__init__.pyi": _read(STUB),
     }

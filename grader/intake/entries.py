@@ -85,6 +85,11 @@ def of_folder(
         yield from of_folder(inner, skip, here)
 
 
+def of_file(path: Path) -> Entry:
+    """One file on disk."""
+    return Entry((_normal(path.name),), partial(_read_file, str(path)))
+
+
 def _read_file(path: str, limit: int) -> bytes:
     try:
         with open(path, "rb") as file:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import FILES, to_hand_in
 from grader.errors import InputError
-from grader.intake.entries import Entry, of_folder, of_zip
+from grader.intake.entries import Entry, of_file, of_folder, of_zip
 from grader.intake.inside import written_functions
 from grader.model import Files
 from grader.source import MAX_BYTES
@@ -30,7 +30,7 @@ _COPY = r"(?: ?\(\d+\)|-[0-9a-f-]{36}|[ -]\d+|[ -]+copy){0,3}"
 _CLOSE = rf"knight[ _-]?#{_COPY}(?:\.py{_COPY})?\.(?:py|txt)"
 _LOOSE = r"(?!test).*knight[ _-]?#(?!\d)(?!.*test).*\.py"
 _CODE_SUFFIXES = (".py", ".ipynb", ".txt", ".html")
-_FROM_THE_KIT = r"handout\.html|test_knights\.py|mypy\.ini|rubric\.toml|.*\.(whl|pyi)"
+_FROM_THE_KIT = r"handout\.html|test_knights\.py|(mypy|pytest)\.ini|rubric\.toml|.*\.(whl|pyi)"
 _ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
@@ -183,11 +183,32 @@ def _content(entry: Entry) -> bytes:
         raise InputError(f"{entry.shown} {reason}.") from None
 
 
-def from_folder(folder: Path, marked: Collection[str] = FILES) -> tuple[Files, tuple[str, ...]]:
-    """The files of the submission in `folder`, and the guesses made in finding them."""
-    if not folder.is_dir():
-        what = "is a file. Name the folder that holds it" if folder.exists() else "does not exist"
-        raise InputError(f"{folder} {what}.")
+def own_work(place: Path, marked: Collection[str] = FILES) -> Submission:
+    """The one submission in a folder or a zip. It is an error if its files are in doubt."""
+    submission = gather(_working_files(place) if place.is_dir() else [_zip_at(place)], ())
+    wanted = to_hand_in(marked)
+    files = {name: data for name, data in submission.files.items() if name in wanted}
+    doubts = [doubt for name, doubt in submission.doubts.items() if name in wanted]
+    if doubts or (submission.errors and not set(marked) <= files.keys()):
+        raise InputError(f"Cannot mark {place}. {' '.join([*doubts, *submission.errors])}")
+    if not files:
+        raise InputError(
+            f"{place} holds none of {listing(wanted)}. `grader start DIR` writes them."
+        )
+    return replace(submission, files=files)
+
+
+def _zip_at(path: Path) -> Entry:
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    entry = of_file(path)
+    if not entry.is_zip:
+        raise InputError(f"{path} is a file. Name the folder that holds it, or a zip.")
+    return entry
+
+
+def _working_files(folder: Path) -> Iterator[Entry]:
+    """What is in a folder. Beside knight files, old copies and downloads are not meant."""
     entries = of_folder(folder)
     top: list[Entry] = []
     for entry in entries:
@@ -195,18 +216,8 @@ def from_folder(folder: Path, marked: Collection[str] = FILES) -> tuple[Files, t
         if len(entry.path) > 1:
             break
     exact = {entry.name: entry for entry in top if entry.path in [(name,) for name in FILES]}
-    if exact:  # a working folder: old copies and downloads beside the files are not meant
-        rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.error)
-        rivals = {id(e) for name in exact for e in _named(name, _CLOSE, top)}
-        entries = iter([*exact.values(), *(e for e in rest if id(e) not in rivals)])
-    submission = gather(entries if exact else chain(top, entries), ())
-    wanted = to_hand_in(marked)
-    files = {name: data for name, data in submission.files.items() if name in wanted}
-    doubts = [doubt for name, doubt in submission.doubts.items() if name in wanted]
-    if doubts or (submission.errors and not set(marked) <= files.keys()):
-        raise InputError(f"Cannot mark {folder}. {' '.join([*doubts, *submission.errors])}")
-    if not files:
-        raise InputError(
-            f"{folder} holds none of {listing(wanted)}. `grader start DIR` writes them."
-        )
-    return files, submission.notes
+    if not exact:
+        return chain(top, entries)
+    rest = (e for e in top if len(e.path) == 1 and not e.is_zip and not e.error)
+    rivals = {id(e) for name in exact for e in _named(name, _CLOSE, top)}
+    return chain(exact.values(), (e for e in rest if id(e) not in rivals))

@@ -10,7 +10,7 @@ from grader.text import decode, unix_lines
 
 # Every task takes two arguments or more, so a student's own `first(xs)` is no sign of 2a.
 _TASK_FUNCTION = re.compile(rf"\bdef\s+({'|'.join(TASK_OF)})\s*\([^,)]{{0,200}},")
-_KNIGHT_IMPORT = re.compile(r"(?im)^[ \t]*(?:from|import)[ \t]+(knight[123])\b")
+_KNIGHT_IMPORT = re.compile(r"(?im)^[ \t]*(?:from|import)[ \t]+\w{0,60}?knight_?([123])(?!\d)")
 _DOCUMENT_STARTS = ("{\\rtf", "%pdf", "<!doctype", "<html")
 
 
@@ -54,7 +54,7 @@ def written_functions(data: bytes) -> set[str]:
 
 def imported_files(data: bytes) -> set[str]:
     """The knight files that some source imports."""
-    return {f"{name.lower()}.py" for name in _KNIGHT_IMPORT.findall(unix_lines(decode(data)))}
+    return {f"knight{number}.py" for number in _KNIGHT_IMPORT.findall(unix_lines(decode(data)))}
 
 
 def file_suggested_by(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """The terminal itself: its width, its colours and a line of progress."""
 
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -14,6 +15,27 @@ _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 def _is_screen(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def fill(text: str, width: int, hang: int = 0, break_long_words: bool = True) -> list[str]:
+    """`text` in lines of `width`, never broken inside a square or inside quoted code that fits.
+
+    >>> fill("Go to (10, 2), then `grader debug 1b`", 18)
+    ['Go to (10, 2),', 'then', '`grader debug 1b`']
+    """
+
+    def glued(found: re.Match[str]) -> str:
+        return found[0].replace(" ", "\0") if len(found[0]) < width - hang else found[0]
+
+    whole = re.sub(r"`[^`]+`|\(-?\d+, -?\d+\)", glued, text)
+    lines = textwrap.wrap(
+        whole,
+        width,
+        subsequent_indent=" " * hang,
+        break_long_words=break_long_words,
+        break_on_hyphens=False,
+    )
+    return [line.replace("\0", " ") for line in lines]
 
 
 class Console:
@@ -38,15 +60,8 @@ class Console:
 
     def wrap(self, text: str, style: str = "", indent: str = "", hang: int = 0) -> list[str]:
         """`text` as harmless lines that fit. Later lines are indented by `hang` more."""
-        rest = indent + " " * hang
-        lines = textwrap.wrap(
-            harmless(text),
-            self.width,
-            initial_indent=indent,
-            subsequent_indent=rest,
-            break_on_hyphens=False,
-        )
-        return [self.paint(line, style) for line in lines]
+        lines = fill(harmless(text), self.width - len(indent), hang)
+        return [self.paint(indent + line, style) for line in lines]
 
     def clip(self, text: str) -> str:
         """`text` as one line that fits."""

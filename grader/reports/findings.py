@@ -50,19 +50,20 @@ def _cost(report: Report, parts: tuple[str, ...]) -> str:
 
 def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding]:
     """One for each failed task, or for all that one file's trouble stops."""
-    stopped: dict[str, list[Behaviour]] = defaultdict(list)
+    stopped: dict[object, list[Behaviour]] = defaultdict(list)
     for task in report.evidence.tasks:
         failure = task.failure
         if failure and failure.kind in (Kind.FILE, Kind.IMPORT):
-            errors = (source.error.message for source in sources.values() if source.error)
-            stopped[next(filter(failure.message.startswith, errors), failure.message)].append(task)
-    for message, tasks in stopped.items():
+            stopped[summary.cause(failure)].append(task)
+    for tasks in stopped.values():
         ids, failure = tuple(task.id for task in tasks), tasks[0].failure
         assert failure
         file, line = next(((f.file, f.line) for f in failure.frames), ("", None))
         advice = failure.diagnosis.advice if failure.diagnosis else ""
         title = f"{listing(ids)} could not be run"
-        yield Finding(title, message, _cost(report, ids), file, line, advice=advice, tasks=ids)
+        yield Finding(
+            title, failure.message, _cost(report, ids), file, line, advice=advice, tasks=ids
+        )
     for task in report.evidence.tasks:
         failure = task.failure
         if not failure or failure.kind in (Kind.FILE, Kind.IMPORT, Kind.UNGRADED):

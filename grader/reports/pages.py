@@ -25,7 +25,7 @@ from grader.reports.cohort import Cohort
 from grader.reports.findings import Finding, findings
 from grader.rubric import Rubric
 from grader.table import csv_text, no_formula
-from grader.text import decode, harmless, listing, number, unix_lines
+from grader.text import decode, harmless, listing, number, sentence, unix_lines
 from grader.todo import AskDays, AskMark, AskOwner, Choice, Todo
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -46,7 +46,7 @@ def environment() -> Environment:
     )
     made.globals.update(summary=summary, cohorts=cohorts, TASKS=TASKS, figure=_figure, script="")
     made.filters.update(number=number, harmless=harmless, listing=listing, text_of=_text_of)
-    made.filters.update(prose=_prose, words=_words)
+    made.filters.update(prose=_prose, sentence=sentence, words=_words)
     made.tests.update(comment=lambda decision: isinstance(decision.action, Comment))
     return made
 

@@ -7,8 +7,10 @@ from grader import decisions as kinds
 from grader.assignment.tasks import TASK_OF, TASKS
 from grader.decisions import Decision
 from grader.marks import Correction, Line, Mark, Report
-from grader.model import Behaviour, Failure, Kind, Remark, Violation
+from grader.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
 from grader.text import counted, listing, number
+
+_LONGEST_CALL = 400  # characters
 
 
 def out_of(mark: Mark) -> str:
@@ -72,12 +74,11 @@ def verdict(task: Behaviour, report: Report) -> str:
         return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {mistake(failure)}"
     if broken := _rules_that_cost(task, report):
         return f"works, but breaks {listing(broken)}"
-    several = len({TASK_OF[name].id for name in task.stand_ins}) > 1
-    return (
-        f"right, once {waits_on(task)} {'are' if several else 'is'} fixed"
-        if task.stand_ins
-        else "passed"
-    )
+    lenders = {TASK_OF[name].id for name in task.stand_ins}
+    to_fix = sorted(lenders.intersection(report.covered))
+    if to_fix:
+        return f"right, once {listing(to_fix)} {'is' if len(to_fix) == 1 else 'are'} fixed"
+    return f"passed, with the grader's own {waits_on(task)}" if lenders else "passed"
 
 
 def _rules_that_cost(task: Behaviour, report: Report) -> list[str]:
@@ -121,17 +122,42 @@ def mistake(failure: Failure) -> str:
     """The mistake's name, or else the kind of failure."""
     if failure.kind == Kind.FILE and failure.frames:
         return "syntax error"
-    if failure.kind == Kind.FILE and failure.message.endswith("is missing."):
-        return "no file"
     return failure.diagnosis.name if failure.diagnosis else _KINDS.get(failure.kind, "wrong answer")
+
+
+def cause(failure: Failure) -> object:
+    """What is equal for all the tasks that one file's trouble stops."""
+    return failure.file or (failure.frames, failure.message)
+
+
+def calls(failure: Failure) -> list[str]:
+    """The calls that show a failure in a new process."""
+    if failure.fails_when == FailsWhen.REPEATED:
+        return [failure.call, failure.call]
+    return [failure.call]
 
 
 def runnable(task: Behaviour) -> str:
     """The failing call, as a program to run in the submission's folder."""
-    call = task.failure.call if task.failure else ""
+    if not task.failure or not task.failure.call:
+        return ""
     module = TASKS[task.id].file.removesuffix(".py")
-    imports = f"from pyrsistent import plist; from {module} import {call.partition('(')[0]}"
-    return f"{imports}\nprint({call})" if call else ""
+    function = task.failure.call.partition("(")[0]
+    imports = f"from pyrsistent import plist; from {module} import {function}"
+    return "\n".join([imports, *(f"print({call})" for call in calls(task.failure))])
+
+
+def is_long(call: str) -> bool:
+    """Whether a call would be a wall of numbers on a screen."""
+    return len(call) > _LONGEST_CALL
+
+
+def shortened(call: str) -> str:
+    """A call, with a long list of squares cut short."""
+    if not is_long(call):
+        return call
+    start = call.partition("plist(")[0]
+    return f"{start}plist(...)), with too many squares to list here."
 
 
 def located(remark: Remark) -> str:

@@ -55,6 +55,8 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
             yield from _access(alias, Ref(module), alias.name, program)
         if _listed(f"{module}.{alias.name}", program):
             return
+    elif module == "collections" and _is_only_looked_into(alias, file):
+        return  # each of those attributes is judged where it is used
     later = file.module in KNIGHTS and module > file.module
     if _listed(module, program) or (module in KNIGHTS and not later):
         return
@@ -68,6 +70,13 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
             advice += "If it is a file of your own, move its code into a knight file. "
         advice += 'An import for your own tests can go under `if __name__ == "__main__":`.'
     yield Finding(alias, f"`{module}` is not an allowed import", advice)
+
+
+def _is_only_looked_into(alias: ast.alias, file: File) -> bool:
+    """Whether an imported module is used, and always as `module.name`."""
+    names = (node for node in file.scope if isinstance(node, ast.Name))
+    uses = [name for name in names if alias in file.lookup(name.id, name)]
+    return bool(uses) and all(isinstance(file.parent[use], ast.Attribute) for use in uses)
 
 
 def _for_main(file: File) -> set[ast.AST]:
@@ -95,7 +104,7 @@ def _access(node: ast.AST, owner: Value, name: str, program: Program) -> Iterato
 
 
 def _is_unlisted_module(owner: str, name: str, program: Program) -> bool:
-    if owner == "collections":  # bound by `import collections.abc`
+    if owner == "collections":  # `import collections.abc` binds it too
         return not _listed(f"collections.{name}", program)
     is_module = name in sys.stdlib_module_names or name in library.MODULE_ALIASES
     through = owner in library.ALLOWED_IMPORTS or owner in library.TOOLZ_PARTS

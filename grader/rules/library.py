@@ -18,6 +18,7 @@ ALLOWED_IMPORTS = (
     "math",
     "__future__",
 )
+ALLOWED_NAMES = ("collections.namedtuple",)  # from modules of which nothing else is allowed
 TOOLZ_PARTS = _names("itertoolz functoolz dicttoolz recipes curried sandbox", "toolz.")
 _REEXPORTS = {
     "toolz.map": "map",

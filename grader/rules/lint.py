@@ -1,8 +1,9 @@
 """The five rules, applied to a program."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from grader.model import Violation
 from grader.rules import escape, loop, mutable_data, mutation, rebind
@@ -39,13 +40,25 @@ def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
     return nodes
 
 
-def charged_violations(reach: Reach) -> tuple[Violation, ...]:
-    """The violations in a submission, each with the tasks that it costs."""
+class Charges(NamedTuple):
+    """A submission's violations, and what follows from them."""
+
+    violations: tuple[Violation, ...]  # each with the tasks that it costs
+    left_out: Mapping[ast.AST, frozenset[Violation]]  # top-level statements, with their violations
+
+
+def charges(reach: Reach) -> Charges:
+    """Who pays for each violation. One in a top-level trial is free, as the trial is not run."""
     program = reach.program
     found = {v: n for file in program.files.values() for v, n in violations(file, program).items()}
     offences = [node for nodes in found.values() for node in nodes]
     costs = dict(zip(offences, reach.costs(offences), strict=True))
-    return tuple(
-        replace(violation, tasks=tuple(sorted({task for node in nodes for task in costs[node]})))
-        for violation, nodes in found.items()
-    )
+    charged = {}
+    for violation, nodes in found.items():
+        tasks = tuple(sorted({task for node in nodes for task in costs[node]}))
+        charged[replace(violation, tasks=tasks)] = nodes
+    left_out = {
+        statement: frozenset(v for v, nodes in charged.items() if reached.intersection(nodes))
+        for statement, reached in reach.to_leave_out(offences).items()
+    }
+    return Charges(tuple(charged), left_out)

@@ -9,7 +9,11 @@ from grader.rules.program import Program
 from grader.rules.scopes import File, For, Function
 
 _WHILE = "Use recursion, or toolz.iterate(step, start) with itertools.dropwhile."
-_EXIT = "Ask for the first match instead: next((x for x in xs if ...), None), or use takewhile."
+_EXIT = (
+    "Recurse instead: deal with xs.first, then call the same function on xs.rest. Or make the "
+    "results lazily, each just once, and take the first that suits: "
+    "next((result for result in map(f, xs) if ...), None)"
+)
 
 
 def check(file: File, program: Program) -> Iterator[Finding]:

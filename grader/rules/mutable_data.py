@@ -10,7 +10,8 @@ from grader.rules.values import Data, Value, indexed, iterated, new_mutable
 
 _DECLARATIONS = ("__all__", "__slots__", "__match_args__")
 _INSTEAD = {
-    "list": "Wrap it where it is made: plist([...]), or tuple(...).",
+    "list": "Wrap it where it is made: plist([...]), or tuple(...). A list comprehension makes a "
+    "list too, even if nothing changes it.",
     "dict": "Wrap it where it is made: pmap({...}).",
     "set": "Wrap it where it is made: pset(...), or frozenset(...).",
     "deque": "Use pyrsistent's pdeque(...).",

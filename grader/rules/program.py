@@ -41,7 +41,7 @@ class Program:
 
     def __init__(self, sources: Iterable[Source], imports: Sequence[str] = ()) -> None:
         self.files = {file.module: file for file in map(scoped, sources)}
-        self.allowed = (*library.ALLOWED_IMPORTS, *imports)
+        self.allowed = (*library.ALLOWED_IMPORTS, *library.ALLOWED_NAMES, *imports)
         self._file = {node: file for file in self.files.values() for node in file.scope}
         self._known: dict[ast.AST, Value] = {}
         self._chain = 0

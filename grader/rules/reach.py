@@ -14,6 +14,15 @@ _BLOCKS = ast.If | ast.Try | ast.TryStar | ast.ExceptHandler | ast.Match | ast.m
 _DEFINING = Definition | ast.Assign | ast.AnnAssign | ast.AugAssign
 
 
+def _defines_something(statement: ast.stmt, file: File) -> bool:
+    return any(isinstance(node, _DEFINING | ast.alias) for node in file.walk(statement))
+
+
+def _text(constant: object) -> str:
+    """A string that could name an attribute."""
+    return constant[:100] if isinstance(constant, str) else ""
+
+
 class Reach:
     """The files cut into units, with what each unit refers to.
 
@@ -62,13 +71,30 @@ class Reach:
 
             charged[task.id] = self.closure(self.roots(task), answers_for_itself)
         for task in TASKS.values():
-            for unit in self.loose.get(task.file, ()):
+            # A statement can be left out of the run. The test of an `if` round a definition cannot.
+            for unit in (u for u in self.loose.get(task.file, ()) if not self._is_optional(u)):
                 imports = {used for used in self.uses.get(unit, ()) if isinstance(used, ast.alias)}
                 charged[task.id] |= {unit, *imports}
         return [
             tuple(task for task, units in charged.items() if self.unit.get(node) in units)
             for node in offences
         ]
+
+    def to_leave_out(self, offences: Iterable[ast.AST]) -> dict[ast.AST, set[ast.AST]]:
+        """The statements that no task uses and that lead to offences, each with its own."""
+        unit_of = {node: self.unit.get(node) for node in offences}
+        if not unit_of:
+            return {}
+        used = self.closure(unit for task in TASKS.values() for unit in self.roots(task))
+        loose = (unit for units in self.loose.values() for unit in units if unit not in used)
+        reached = {unit: self.closure([unit]) for unit in loose if self._is_optional(unit)}
+        found = {s: {n for n, unit in unit_of.items() if unit in own} for s, own in reached.items()}
+        return {statement: nodes for statement, nodes in found.items() if nodes}
+
+    def _is_optional(self, unit: ast.AST) -> bool:
+        return isinstance(unit, ast.stmt) and not any(
+            bound_name(node) == "__name__" for node in ast.walk(unit)
+        )
 
     def roots(self, task: Task) -> list[ast.AST]:
         """The units that define the task's functions."""
@@ -109,7 +135,8 @@ class Reach:
 
     def _cut(self, block: ast.AST, file: File) -> None:
         for node in file.children(block):
-            if isinstance(node, _BLOCKS | ast.Import | ast.ImportFrom):
+            is_a_trial = isinstance(node, ast.stmt) and not _defines_something(node, file)
+            if isinstance(node, _BLOCKS | ast.Import | ast.ImportFrom) and not is_a_trial:
                 self.unit[node] = node
                 self._cut(node, file)
                 continue
@@ -133,7 +160,7 @@ class Reach:
         elif isinstance(node, ast.Attribute) and self._is_knight(node.value):
             self._names[unit].add(node.attr)  # but the `first` of a PList is not the task's
         if isinstance(node, ast.Attribute | ast.Constant):
-            word = node.attr if isinstance(node, ast.Attribute) else str(node.value)[:100]
+            word = node.attr if isinstance(node, ast.Attribute) else _text(node.value)
             self.attributes.setdefault(unit, set()).add(word)
 
     def _is_knight(self, node: ast.expr) -> bool:

@@ -59,9 +59,11 @@ class Session:
         """Import the module `name`."""
         return self._request("load", dict(modules), name, seconds=seconds)
 
-    def call(self, module: str, function: str, args: Sequence[object], seconds: float) -> Outcome:
-        """Call a function of a loaded module."""
-        return self._request("call", module, function, tuple(args), seconds=seconds)
+    def call(
+        self, module: str, function: str, args: Sequence[object], seconds: float, indexed: bool
+    ) -> Outcome:
+        """Call a function of a loaded module. If `indexed`, long PLists are not walked."""
+        return self._request("call", module, function, tuple(args), indexed, seconds=seconds)
 
     def mute(self) -> None:
         """Make `print` do nothing from now on."""
@@ -115,7 +117,8 @@ class Session:
         }.get(error, (Kind.EXCEPTION, f"It raised {f'{error}: {text}'.rstrip(': .')}."))
         if error == "PermissionError":
             message += " A submission may not use files, the network or other programs."
-        return Failure(kind, message, got=error if error.endswith("Error") else "no result")
+        got = error if error.endswith("Error") else "no result"
+        return Failure(kind, message, got=got, raised=f"{error}: {text}")
 
 
 def _may_be_for_want_of_memory(failure: Failure) -> bool:

@@ -4,12 +4,13 @@ import builtins
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import NoReturn
 
-from grader.runner import confine, wire
+from grader.runner import confine, index, wire
 
 RECURSION_LIMIT = 1000  # Python's default
 _LIBRARIES = ("pyrsistent.typing", "toolz.curried", "dataclasses", "enum", "math", "__future__")
@@ -69,6 +70,7 @@ def set_up(
     sys.dont_write_bytecode = True
     sys.argv = [""]
     sys.setrecursionlimit = lambda limit: None
+    sys.breakpointhook = lambda *args, **options: None
     vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
     return _confinement.enter(folders, scratch, memory, kernel)
 
@@ -84,14 +86,15 @@ def load(modules: Mapping[str, CodeType | None], name: str) -> object:
     return _watch(lambda: import_module(name) and None, [])
 
 
-def call(module: str, function: str, data: Sequence[object]) -> object:
+def call(module: str, function: str, data: Sequence[object], with_index: bool) -> object:
     """Call a function of a loaded module."""
     target = vars(sys.modules[module]).get(function)
     if target is None:
         return {"error": "undefined", "text": function, "frames": []}
     asked: list[object] = []
     args = [wire.unpack(arg, asked) for arg in data]
-    return _watch(lambda: target(*args), asked)
+    with index.indexed() if with_index else nullcontext():
+        return _watch(lambda: target(*args), asked)
 
 
 def _watch(action: Callable[[], object], asked: list[object]) -> object:

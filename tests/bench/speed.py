@@ -1,6 +1,6 @@
 """Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
 
-Name parts to run only those: reference, check, textbook, batch, scale, stalls.
+Name parts to run only those: reference, check, save, textbook, batch, scale, stalls.
 """
 
 import compileall
@@ -117,6 +117,42 @@ def check(work):
         report(f"{name} of the reference to check50, s", median[name], median["check50"])
 
 
+SLIPS = {
+    "a syntax error": ("knight1.py", "not in path", "not in path)"),
+    "1a": ("knight1.py", "< dim", "<= dim"),
+    "1b": ("knight1.py", "(1, 2), (2, 1)", "(2, 1), (1, 2)"),
+    "2a": ("knight2.py", " is not None", ""),
+    "3a": ("knight3.py", ": len(", ": -len("),
+}
+
+
+def save(work):
+    """From a save to the explanation, under `check --watch`. No save repeats an earlier one."""
+    check50 = peers.check50(Path(os.environ.get("PEERS", work)), work / "c")
+    unit = statistics.median(run(check50, work / "c").wall for _ in range(9))
+    plain, folder = files_of(TEXTBOOK), work / "watched"
+    command = [*GRADER, "check", "--watch", write_tree(folder, plain)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as watch:
+
+        def read_until(*words):
+            next(line for line in watch.stdout if any(word in line for word in words))
+
+        def seconds_to_explain(file, old, new):
+            files = edited(file, old, new, plain)
+            start = time.perf_counter()
+            write_tree(folder, appended(file, f"SAVED = {time.time_ns()}", files))
+            read_until("  got: ", "Syntax error")
+            waited = time.perf_counter() - start
+            read_until("Save a file")
+            return waited
+
+        read_until("Save a file")
+        for what, slip in SLIPS.items():
+            waited = statistics.median(seconds_to_explain(*slip) for _ in range(5))
+            report(f"from a save to the explanation of {what}, to check50, s", waited, unit)
+        watch.kill()
+
+
 def textbook(work):
     bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(2)]
     checked = [run([*GRADER, "check", "--fresh", TEXTBOOK]).wall for _ in range(2)]
@@ -180,7 +216,7 @@ def stalls(work):
 
 if __name__ == "__main__":
     compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip does when it installs
-    for part in (reference, check, textbook, batch, scale, stalls):
+    for part in (reference, check, save, textbook, batch, scale, stalls):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))

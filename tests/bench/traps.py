@@ -14,7 +14,7 @@ import ctypes
 import json
 import subprocess
 import tempfile
-from itertools import count, islice, pairwise
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -72,11 +72,6 @@ def long_ones():
                 yield dim, route
 
 
-def row(dim, route):
-    digits = "".join(str(board.JUMPS.index(board.offset(*move))) for move in pairwise(route))
-    return f"{dim} {route[0][0]} {route[0][1]} {digits}"
-
-
 def table(find):
     def detours(families, closed):
         return {f"{d}/{n}": searched(find, d, closed, DETOUR, n, most) for d, n, most in families}
@@ -104,6 +99,8 @@ if __name__ == "__main__":
         found = table(ctypes.CDLL(str(library)).find)
     for kind, families in found.items():
         print(kind, {name: len(paths) for name, paths in families.items()})
-        found[kind] = {name: [row(*p) for p in paths] for name, paths in families.items() if paths}
+        found[kind] = {
+            name: [puzzles.row(*p) for p in paths] for name, paths in families.items() if paths
+        }
     text = json.dumps(found, indent=0) + "\n"
     Path(board.__file__).with_name("traps.json").write_text(text, encoding="utf-8")
