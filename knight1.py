@@ -3,13 +3,13 @@
 The tasks come first. Below them are two ideas that only make the searches faster.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from pyrsistent import PList, PVector, plist, pvector
-from toolz import count, mapcat, sliding_window
+from toolz import mapcat, sliding_window
 
 Pos = tuple[int, int]  # (x, y), with (0, 0) at the bottom left
 Path = PList[Pos]  # the newest move is path.first, and the start is path[-1]
@@ -17,13 +17,19 @@ Path = PList[Pos]  # the newest move is path.first, and the start is path[-1]
 JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
 
 
-def is_legal(dim: int, path: Container[Pos], x: Pos) -> bool:
+class Squares(Protocol):
+    """Anything that can answer `x in squares`: a Path, or the faster Visited below."""
+
+    def __contains__(self, x: Pos, /) -> bool: ...
+
+
+def is_legal(dim: int, path: Squares, x: Pos) -> bool:
     """Task 1a. Whether `x` is on the `dim` by `dim` board and not in `path`."""
     a, b = x
     return 0 <= a < dim and 0 <= b < dim and x not in path
 
 
-def legal_moves(dim: int, path: Container[Pos], x: Pos) -> PList[Pos]:
+def legal_moves(dim: int, path: Squares, x: Pos) -> PList[Pos]:
     """Task 1b. The legal squares one jump from `x`, clockwise from (+1, +2).
 
     >>> legal_moves(8, plist(), (7, 7))
@@ -34,7 +40,7 @@ def legal_moves(dim: int, path: Container[Pos], x: Pos) -> PList[Pos]:
 
 def count_tours(dim: int, path: Path) -> int:
     """Task 1c. How many tours extend `path`."""
-    return count(tours(dim, path))
+    return sum(1 for _ in tours(dim, path))
 
 
 def enum_tours(dim: int, path: Path) -> PList[Path]:
@@ -51,7 +57,7 @@ def tours(dim: int, path: Path) -> Iterator[Path]:
         moves = legal_moves(dim, now.visited, now.path.first)
         return mapcat(search, worth_trying(dim, now, moves))
 
-    start = set_out(dim, path)
+    start = start_position(dim, path)
     return search(start) if start else iter(())
 
 
@@ -61,7 +67,7 @@ def jumps(x: Pos) -> tuple[Pos, ...]:
     return tuple([(a + dx, b + dy) for dx, dy in JUMPS])
 
 
-def onward_moves(dim: int, path: Container[Pos], x: Pos) -> int:
+def onward_moves(dim: int, path: Squares, x: Pos) -> int:
     """`len(legal_moves(dim, path, x))`, without building the PList."""
     return len([move for move in jumps(x) if is_legal(dim, path, move)])
 
@@ -75,9 +81,8 @@ class Visited:
 
     columns: PVector[PVector[bool]]
 
-    def __contains__(self, x: Any) -> bool:  # a Container may be asked about anything
-        square: Pos = x
-        return self.columns[square[0]][square[1]]
+    def __contains__(self, x: Pos) -> bool:
+        return self.columns[x[0]][x[1]]
 
     def add(self, x: Pos) -> "Visited":
         return Visited(self.columns.set(x[0], self.columns[x[0]].set(x[1], True)))
@@ -101,22 +106,31 @@ def worth_trying(dim: int, now: Position, moves: PList[Pos]) -> Iterator[Positio
     A square that the knight passes over needs two onward moves: a way in and a way out.
     With fewer it is stranded, and the tour can only end there.
     """
-    cramped = tuple([x for x in moves if onward_moves(dim, now.visited, x) < 2])
+    # The knight could enter any of these now. Those that it does not enter are stranded.
+    at_risk = tuple([x for x in moves if onward_moves(dim, now.visited, x) < 2])
     for move in moves:
-        if move != now.end or now.left == 1:  # the end is kept for last
-            after = Position(now.path.cons(move), now.visited.add(move), now.left - 1, now.end)
-            if hopeful := ending_on(dim, after, tuple([x for x in cramped if x != move])):
-                yield hopeful
+        ends_too_soon = move == now.end and now.left > 1
+        if not ends_too_soon:
+            moved = Position(now.path.cons(move), now.visited.add(move), now.left - 1, now.end)
+            stranded = tuple([x for x in at_risk if x != move])
+            after_move = ending_on(dim, moved, stranded)
+            if after_move is not None:
+                yield after_move
 
 
 def ending_on(dim: int, now: Position, stranded: tuple[Pos, ...]) -> Position | None:
-    """`now`, made to end on its stranded square; None if it cannot. A tour has only one end."""
+    """`now`, made to end on its stranded square; None if no tour could end there."""
     if not stranded:
         return now
-    end = now.end or stranded[0]
-    right_colour = colour(end) == (colour(now.path.first) + now.left) % 2
-    reachable = onward_moves(dim, now.visited, end) > 0
-    return now._replace(end=end) if stranded == (end,) and right_colour and reachable else None
+    end = stranded[0]
+    is_the_only_end = len(stranded) == 1 and now.end in (None, end)
+    if not is_the_only_end:
+        return None
+    has_the_last_colour = colour(end) == (colour(now.path.first) + now.left) % 2
+    if not has_the_last_colour:
+        return None
+    has_a_way_in = onward_moves(dim, now.visited, end) > 0
+    return Position(now.path, now.visited, now.left, end) if has_a_way_in else None
 
 
 def colour(x: Pos) -> int:
@@ -127,21 +141,22 @@ def colour(x: Pos) -> int:
 # From the given path to a search's first position.
 
 
-def set_out(dim: int, path: Path, closed: bool = False) -> Position | None:
-    """The position after the moves of `path`; None if it is hopeless already.
-
-    A closed tour makes one more move, back home. So home stays unvisited, and is its end.
-    """
+def start_position(dim: int, path: Path) -> Position | None:
+    """Where a search begins, after the moves of `path`; None if no tour can follow them."""
     home = checked(dim, path)[-1]
-    if dim % 2 == 1 and (closed or colour(home) == 1):
+    if dim % 2 == 1 and colour(home) == 1:
         return None  # colour 0 has one square more, so a tour starts and ends on it
-    taken = path.remove(home) if closed else path
-    visited = reduce(Visited.add, taken, Visited(pvector([pvector([False] * dim)] * dim)))
+    return position_on(dim, path, taken=path, end=None)
+
+
+def position_on(dim: int, path: Path, taken: Path, end: Pos | None) -> Position | None:
+    """The knight on `path`, with every square but those `taken` to visit; None if it cannot."""
+    empty_board = Visited(pvector([pvector([False] * dim)] * dim))
+    visited = reduce(Visited.add, taken, empty_board)
     moves = jumps(path.first)
     free = ((a, b) for a in range(dim) for b in range(dim) if (a, b) not in visited)
     stranded = tuple(x for x in free if x not in moves and onward_moves(dim, visited, x) < 2)
-    start = Position(path, visited, dim * dim - len(taken), home if closed else None)
-    return ending_on(dim, start, stranded)
+    return ending_on(dim, Position(path, visited, dim * dim - len(taken), end), stranded)
 
 
 def checked(dim: int, path: Path) -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from knight1 import Path, Position, legal_moves, set_out, worth_trying
+from knight1 import Path, Position, legal_moves, start_position, worth_trying
 
 T = TypeVar("T")
 
@@ -22,5 +22,5 @@ def first_tour(dim: int, path: Path) -> Path | None:
         moves = legal_moves(dim, now.visited, now.path.first)
         return first(worth_trying(dim, now, moves), search)
 
-    start = set_out(dim, path)
+    start = start_position(dim, path)
     return search(start) if start else None

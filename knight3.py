@@ -1,7 +1,8 @@
 """Part 3: Warnsdorff's rule, which goes first where there are fewest ways onward."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import count
 from math import dist
 from typing import Generic, TypeVar
@@ -9,15 +10,25 @@ from typing import Generic, TypeVar
 from pyrsistent import PList, plist
 from toolz import iterate
 
-from knight1 import Path, Pos, Position, legal_moves, onward_moves, set_out, worth_trying
-from knight2 import first
+from knight1 import (
+    Path,
+    Pos,
+    Position,
+    Squares,
+    checked,
+    legal_moves,
+    onward_moves,
+    position_on,
+    start_position,
+    worth_trying,
+)
 
 T = TypeVar("T")
 TieBreak = Callable[[Pos], float]
 
 
 def ordered_moves(
-    dim: int, path: Container[Pos], x: Pos, tie_break: TieBreak = lambda move: 0
+    dim: int, path: Squares, x: Pos, tie_break: TieBreak = lambda move: 0
 ) -> PList[Pos]:
     """Task 3a. The legal moves from `x`, those with the fewest legal onward moves first.
 
@@ -32,35 +43,43 @@ def ordered_moves(
 
 
 def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
-    """Task 3b. One closed tour that extends `path`; None if there is none."""
-    start = set_out(dim, path, closed=True)
+    """Task 3b. One closed tour that extends `path`; None if there is none.
+
+    A tour is closed if the knight can make one more move, back home. So leave home unvisited,
+    search for a round trip that ends there, and then take that last move off.
+    """
+    home = checked(dim, path)[-1]
+    if dim % 2 == 1:
+        return None  # an odd number of jumps ends on the other colour
+    start = position_on(dim, path, taken=path.remove(home), end=home)
     round_trip = finish(dim, start) if start else None
-    return round_trip.rest if round_trip else None  # less the move back home
+    return round_trip.rest if round_trip else None
 
 
 def first_tour_heuristic(dim: int, path: Path) -> Path | None:
     """Task 3c. One tour that extends `path`, on boards up to 50x50; None if there is none."""
-    start = set_out(dim, path)
+    start = start_position(dim, path)
     return finish(dim, start) if start else None
 
 
-NO_TOUR: Path = plist()
+class NoAnswer(Enum):
+    """The two ways in which an attempt can end without a tour."""
+
+    NO_TOUR = auto()  # it tried everything
+    GAVE_UP = auto()  # it ran out of patience, so a tour may still exist
 
 
-def attempt(dim: int, start: Position, tie_break: TieBreak, patience: int) -> Path | None:
-    """Try moves in Warnsdorff's order, and backtrack: the search behind both 3b and 3c.
+def attempt(dim: int, start: Position, tie_break: TieBreak, patience: int) -> Path | NoAnswer:
+    """Try moves in Warnsdorff's order, and backtrack, for at most `patience` steps."""
 
-    It gives a tour, or NO_TOUR once it has tried everything, or None after `patience` steps.
-    """
-
-    def search(todo: PList[Position], steps: int) -> Step[Path | None]:
+    def search(todo: PList[Position], steps: int) -> Step[Path | NoAnswer]:
         if not todo:
-            return Done(NO_TOUR)
+            return Done(NoAnswer.NO_TOUR)
         now = todo.first
         if now.left == 0:
             return Done(now.path)
         if steps == patience:
-            return Done(None)
+            return Done(NoAnswer.GAVE_UP)
         moves = ordered_moves(dim, now.visited, now.path.first, tie_break)
         best_last = plist(worth_trying(dim, now, moves), reverse=True)
         return lambda: search(todo.rest.mcons(best_last), steps + 1)  # `mcons` reverses them
@@ -72,17 +91,20 @@ def attempt(dim: int, start: Position, tie_break: TieBreak, patience: int) -> Pa
 
 
 def finish(dim: int, start: Position) -> Path | None:
-    """Make attempts until one has an answer. Each has other ties, and more patience.
+    """Make attempts until one does not give up. Each has other ties, and more patience.
 
     A tie goes to the move further from where the tour should end, so that it ends there.
     The bad choice behind a stall is too far back to undo, so each attempt shifts that aim.
     """
     a, b = start.end or (dim // 2, dim // 2)
 
-    def numbered(n: int) -> Path | None:
-        return attempt(dim, start, lambda x: -dist(x, (a + n, b)), start.left + 100 * 2**n)
+    def nth_attempt(n: int) -> Path | NoAnswer:
+        aim = (a + n, b)
+        return attempt(dim, start, lambda x: -dist(x, aim), patience=start.left + 100 * 2**n)
 
-    return first(count(), numbered) or None  # to `first`, NO_TOUR is a result
+    outcomes = map(nth_attempt, count())  # for n = 0, 1, 2 and so on, as they are needed
+    outcome = next(each for each in outcomes if each is not NoAnswer.GAVE_UP)
+    return None if isinstance(outcome, NoAnswer) else outcome
 
 
 # The starter's trampoline. Python allows about 1,000 nested calls, and 50x50 takes 2,500.

@@ -81,8 +81,8 @@ def test_first_takes_a_long_list():
         (count_tours, "is_legal legal_moves", ""),
         (enum_tours, "is_legal legal_moves", ""),
         (first_tour, "is_legal legal_moves first", ""),
-        (first_closed_tour_heuristic, "is_legal legal_moves ordered_moves", "first trampoline"),
-        (first_tour_heuristic, "is_legal legal_moves ordered_moves", "first trampoline"),
+        (first_closed_tour_heuristic, "is_legal legal_moves ordered_moves", "trampoline"),
+        (first_tour_heuristic, "is_legal legal_moves ordered_moves", "trampoline"),
     ],
 )
 def test_each_search_is_built_from_the_earlier_tasks(
