@@ -1,7 +1,6 @@
 """From a file's bytes to the one syntax tree that is both inspected and run."""
 
 import ast
-import hashlib
 import re
 import sys
 import warnings
@@ -13,6 +12,7 @@ from functools import cached_property
 from grader.dialect import Version, refuse_3_12_syntax
 from grader.model import Remark
 from grader.text import brief, decode, unix_lines
+from grader.version import short_hash
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 500  # levels of syntax tree; each `elif` or `+` in a chain is one
@@ -77,7 +77,7 @@ def statement_digests(source: Source) -> Iterator[str]:
     else:
         kept = (s for s in source.tree.body if not isinstance(s, ast.Import | ast.ImportFrom))
         texts = [_DOCSTRING.sub("", ast.dump(statement, False)) for statement in kept]
-    return (hashlib.sha256(ascii(text).encode()).hexdigest()[:12] for text in texts if text)
+    return (short_hash(ascii(text).encode("ascii"), length=12) for text in texts if text)
 
 
 def _parse(text: str, python: Version) -> ast.Module:

@@ -1,6 +1,5 @@
 """Evidence on disk, under a hash of everything that can change it. `check` and `batch` share it."""
 
-import hashlib
 import os
 from collections.abc import Collection
 from contextlib import suppress
@@ -12,7 +11,7 @@ import msgspec
 
 from grader.disk import cache_folder, write
 from grader.model import Evidence, Files, Settings
-from grader.version import engine, hashes, version
+from grader.version import engine, hashes, sha256, short_hash, version
 
 FORMAT = 2
 MOST_BYTES = 10 << 20  # in the store that `check` keeps
@@ -40,7 +39,7 @@ def key(files: Files, settings: Settings, *subject: object) -> str:
     """The name for the result of running `subject` on these files."""
     relevant = replace(settings, require_isolation=False)  # `load` sees to that one
     inputs = msgspec.json.encode([engine(settings.imports), hashes(files), relevant, subject])
-    return hashlib.sha256(inputs).hexdigest()[:32]
+    return short_hash(inputs, length=32)
 
 
 def evidence_key(files: Files, settings: Settings, only: Collection[str]) -> str:
@@ -49,7 +48,7 @@ def evidence_key(files: Files, settings: Settings, only: Collection[str]) -> str
 
 
 def _digest(name: str, data: bytes) -> str:
-    return hashlib.sha256(name.encode("ascii") + data).hexdigest()
+    return sha256(name.encode("ascii") + data)
 
 
 @dataclass(frozen=True)

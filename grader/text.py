@@ -1,33 +1,22 @@
 """Text from strangers: reading it however it was saved, and showing it safely."""
 
-import codecs
 import re
 from collections.abc import Sequence
+from math import inf
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 can read any bytes, so a comment in some other code page never stops a file from opening.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or a Western code page, without its BOM."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    for zeros, encoding in ((data[1:16:2], "utf-16-le"), (data[0:16:2], "utf-16-be")):
-        if zeros == bytes(8):
-            return data.decode(encoding, "replace")
-    body = data.removeprefix(codecs.BOM_UTF8)
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return body.decode(encoding)
-        except UnicodeDecodeError:
-            pass
-    return body.decode("latin-1")
+    from charset_normalizer import from_bytes
+
+    # No reading is too messy to accept, and no `coding:` comment overrules the bytes.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    # They come best first, but the library can rank valid UTF-8 that is rich in symbols too low.
+    return str(max(readings, key=lambda reading: reading.encoding == "utf_8"))
 
 
 def unix_lines(text: str) -> str:
@@ -71,10 +60,11 @@ def number(value: float | None) -> str:
 def counted(amount: float, noun: str) -> str:
     """An amount with its noun, in the plural where English wants that.
 
-    >>> counted(1, "day"), counted(0.5, "mark")
-    ('1 day', '0.5 marks')
+    >>> counted(1, "day"), counted(0.5, "mark"), counted(1728, "tour")
+    ('1 day', '0.5 marks', '1,728 tours')
     """
-    return f"{number(amount)} {noun}" if amount == 1 else f"{number(amount)} {noun}s"
+    figure = f"{amount:,}" if isinstance(amount, int) else number(amount)
+    return f"{figure} {noun}" if amount == 1 else f"{figure} {noun}s"
 
 
 def first_few(items: Sequence[str], most: int = 10) -> str:

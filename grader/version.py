@@ -40,9 +40,9 @@ def package_files() -> Mapping[str, bytes]:
     return dict(sorted(files.items()))
 
 
-def short_hash(*parts: bytes) -> str:
-    """Eight characters that tell one version of something from another."""
-    return sha256(b"".join(parts))[:8]
+def short_hash(*parts: bytes, length: int = 8) -> str:
+    """A few characters that tell one version of something from another."""
+    return sha256(b"".join(parts))[:length]
 
 
 @cache

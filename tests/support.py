@@ -13,6 +13,7 @@ from grader.reports import summary
 ROOT = Path(__file__).parents[1]
 LABELLED = ROOT / "tests" / "submissions"
 SAMPLES = ROOT / "docs" / "sample-class"
+PLAIN = ROOT / "docs" / "plain-solution"
 GRADER = [sys.executable, "-m", "grader"]
 
 

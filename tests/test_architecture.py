@@ -1,12 +1,16 @@
 import ast
+import json
 import re
-from dataclasses import replace
+import subprocess
+import sys
 
 import pytest
 
 from grader import version
 from grader.assignment import stand_ins, tasks
-from tests.support import ROOT, appended, failed
+from grader.handouts import handout
+from grader.rubric import Rubric
+from tests.support import ROOT, appended, write_tree
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"(?m)^\| (`[^|]+)\|", PAGE.partition("\n## ")[0])
@@ -55,11 +59,38 @@ def test_each_helper_has_its_stand_in():
     assert set(tasks.HELPERS) == tasks.FUNCTIONS.keys() & vars(stand_ins).keys()
 
 
-def test_a_task_is_added_by_its_record_alone(grade, monkeypatch):
-    function = replace(tasks.COUNT_TOURS, name="how_many")
-    task = tasks.Task("1d", "knight1.py", (function,), 1)
-    monkeypatch.setitem(tasks.TASKS, "1d", task)
-    monkeypatch.setitem(tasks.TASK_OF, "how_many", task)
-    assert failed(grade(appended("knight1.py", "how_many = count_tours"), "1d")) == []
-    (wrong,) = grade(appended("knight1.py", "def how_many(dim, path): return 0"), "1d").tasks
-    assert (wrong.failure.call[:9], wrong.failure.expected) == ("how_many(", "1")
+ADDED_TASK = """
+from dataclasses import replace
+import sys
+from grader.assignment import tasks
+
+function = replace(tasks.COUNT_TOURS, name="how_many")
+tasks.TASKS["1d"] = tasks.TASK_OF["how_many"] = tasks.Task("1d", "knight1.py", (function,), 1)
+tasks.FUNCTIONS["how_many"] = function
+from grader.cli.main import main
+
+sys.exit(main())
+"""
+
+
+def test_a_tasks_record_is_enough_for_the_rubric_the_marks_and_the_type_check(tmp_path):
+    def check(definition):
+        write_tree(tmp_path, appended("knight1.py", definition) | {"r.toml": b"[marks]\n1d = 3"})
+        options = ["--task", "1d", "--format", "json", "--rubric", tmp_path / "r.toml"]
+        command = [sys.executable, "-c", ADDED_TASK, "check", tmp_path, *options]
+        return json.loads(subprocess.run(command, cwd=ROOT, capture_output=True).stdout)
+
+    right = check("how_many = count_tours")
+    assert right["score"] == 3
+    assert right["types"]["findings"] == []
+    wrong = check("def how_many(dim: int, path: Path) -> str:\n    return ''")
+    assert wrong["score"] == 0
+    assert wrong["tasks"][0]["failure"]["call"].startswith("how_many(")
+    assert "how_many" in wrong["types"]["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("task", tasks.TASKS.values(), ids=tasks.TASKS)
+def test_each_task_has_its_stub_and_its_part_of_the_handout(task):
+    stub = (tasks.STARTER / task.file).read_text(encoding="utf-8")
+    assert all(f"def {function.signature}:" in stub for function in task.functions)
+    assert f"<h3>{task.id} " in handout.page(Rubric(), None)

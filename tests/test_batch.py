@@ -41,7 +41,8 @@ def test_the_sample_class_with_real_grading(tmp_path):
     assert "Isolation:" in batch("--jobs", 2)
     assert list(scores(out).values()) == ["10", "9", "9"]
     report = json.loads((out / "reports" / "sample-rule-violation.json").read_bytes())
-    assert (report["tasks"][3]["status"], report["tasks"][3]["score"]) == ("passed", 0)
+    assert report["tasks"][3]["status"] == "passed"
+    assert report["tasks"][3]["score"] == 0
     assert report["seed"] == json.loads((out / "batch.json").read_bytes())["seed"] != 0
 
     again = cli(
@@ -132,7 +133,8 @@ def test_a_folder_of_other_things_is_not_written_over(tmp_path):
 
 def test_ids_become_distinct_safe_file_names():
     stems = folder.file_stems(["ann", "Ann", "a/b", "..", "CON", "Zoë 1"])
-    assert (stems["ann"], stems["Zoë 1"]) == ("ann", "Zoë 1")
+    assert stems["ann"] == "ann"
+    assert stems["Zoë 1"] == "Zoë 1"
     assert len({stem.casefold() for stem in stems.values()}) == 6
     assert not {"a/b", "..", "CON"} & set(stems.values())
 

@@ -15,12 +15,10 @@ from tests.support import GOOD, GRADER, LABELLED, ROOT, SAMPLES, appended, cli, 
 def test_check_in_json():
     result = cli("check", SAMPLES / "sample-rule-violation", "--format", "json")
     report = json.loads(result.stdout)
-    assert (result.returncode, report["schema"], report["score"], report["max_score"]) == (
-        1,
-        1,
-        9,
-        10,
-    )
+    assert result.returncode == 1
+    assert report["schema"] == 1
+    assert report["score"] == 9
+    assert report["max_score"] == 10
     assert report["tasks"][3].items() >= {"id": "2a", "status": "passed", "score": 0}.items()
     assert report["violations"][0].items() >= {"rule": "loop", "file": "knight2.py"}.items()
 
@@ -28,7 +26,9 @@ def test_check_in_json():
 def test_one_task():
     result = cli("check", SAMPLES / "sample-rule-violation", "--task", "1C", "--format", "json")
     report = json.loads(result.stdout)
-    assert (result.returncode, report["score"], len(report["tasks"])) == (0, 2, 1)
+    assert result.returncode == 0
+    assert report["score"] == 2
+    assert len(report["tasks"]) == 1
 
 
 def test_lint(tmp_path):
@@ -42,7 +42,9 @@ def test_lint(tmp_path):
     )
     result = cli("lint", tmp_path / "a.py", tmp_path / "b.py", "--format", "json")
     data = json.loads(result.stdout)
-    assert (result.returncode, len(data["violations"]), len(data["errors"])) == (2, 1, 1)
+    assert result.returncode == 2
+    assert len(data["violations"]) == 1
+    assert len(data["errors"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,8 @@ def test_each_line_comes_when_it_is_known_and_ctrl_c_keeps_them(tmp_path):
     ) as check:
         assert read_until(check, "2a").count("passed") == 4
         check.send_signal(signal.SIGINT)
-        assert (check.communicate(), check.returncode) == (("", "grader: Interrupted.\n"), 130)
+        assert check.communicate() == ("", "grader: Interrupted.\n")
+        assert check.returncode == 130
 
 
 def test_watch_drops_a_check_that_is_out_of_date(tmp_path):

@@ -96,7 +96,8 @@ def test_trials_left_at_top_level_cost_nothing(grade, line):
     evidence = grade(appended("knight2.py", line), "2b", "3a")
     assert failed(evidence) == []
     (remark,) = evidence.remarks
-    assert (remark.file, remark.line) == ("knight2.py", 18)
+    assert remark.file == "knight2.py"
+    assert remark.line == 18
     assert "__main__" in remark.message
 
 
@@ -188,7 +189,8 @@ def test_without_fork_or_proc_as_on_windows_and_macos(monkeypatch, code, kind):
     with sandbox.Sandbox() as portable:
         evidence = examine(doing(code), Settings(), portable, only=["2b"])
     failure = evidence.tasks[0].failure
-    assert (failure and failure.kind, evidence.isolation) == (kind, "basic")
+    assert (failure and failure.kind) == kind
+    assert evidence.isolation == "basic"
     assert evidence.types.status == "passed"
 
 

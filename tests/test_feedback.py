@@ -67,7 +67,9 @@ def in_part(number, old, new, files=GOOD):
 
 def test_following_the_handout_earns_3c(grade):
     evidence = grade(HANDOUT, "3c", in_full=True)
-    assert (failed(evidence), evidence.violations, evidence.types.findings) == ([], (), ())
+    assert failed(evidence) == []
+    assert evidence.violations == ()
+    assert evidence.types.findings == ()
 
 
 @pytest.mark.parametrize(
@@ -192,7 +194,8 @@ def test_a_hint_points_at_the_code_that_is_at_fault(grade):
     assert "trampoline" not in failure.diagnosis.advice
     files = in_part(2, "legal_moves\n", f"legal_moves as theirs\n{COPY}")
     (frame,) = failure_of(grade, files, "2b").frames
-    assert (frame.file, frame.source) == ("knight2.py", COPY.splitlines()[0])
+    assert frame.file == "knight2.py"
+    assert frame.source == COPY.splitlines()[0]
 
 
 def test_a_timeout_points_at_the_function_and_no_line_in_it(grade):

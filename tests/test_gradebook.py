@@ -56,7 +56,8 @@ def test_drafts_and_locked_grades_are_flagged(room):
     book = INDIVIDUAL.replace("Submitted - 2 hours late", "Draft (not submitted)")
     book = book.replace("3.00,50.00,Yes", ",50.00,No")
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), "--replace-grades", gradebook=book)
-    assert ("draft" in room.review("11"), "locked" in room.review("12")) == (True, True)
+    assert "draft" in room.review("11")
+    assert "locked" in room.review("12")
     assert grades(room) == ["5.00"]
 
 
@@ -143,7 +144,8 @@ def test_a_folder_added_to_a_download_matches_by_email_and_never_merges(room):
     room.batch(files, gradebook=INDIVIDUAL)
     assert grades(room) == ["5.00", "10.00"]
     room.batch(files | under("11/", worth(4)), gradebook=INDIVIDUAL)
-    assert (len(room.scores), grades(room)) == (3, ["10.00"])
+    assert len(room.scores) == 3
+    assert grades(room) == ["10.00"]
     assert "another hand-in also belongs to Sample One" in room.review("11")
 
 
@@ -196,7 +198,7 @@ def gradebook_of(people, layout, language):
         rows = [[p["name"], p["id"], f"u_{p['id']}", "A", p["tutors_grade"]] for p in people]
         header = ["Student", "ID", "SIS Login ID", "Section", "Knights (1)"]
         return [header, ["Points Possible", "", "", "", "10"], *rows], 4
-    teams = [p["team"] * ("teams" in layout) for p in people]
+    teams = [(p["team"] if "teams" in layout else "") for p in people]
     rows = [
         [
             f"Participant {p['id']}",
@@ -259,10 +261,8 @@ def test_teams_get_their_marks_and_their_feedback_under_the_groups_id(room):
     alone = "student,task,adjustment,reason\nSample Two,total,-3,Took no part"
     files = under("Eulers crew_4_assignsubmission_file/", worth(8))
     room.batch(files, "--column", "Bewertung", gradebook=book, overrides=alone)
-    assert (grades(room, "Bewertung"), room.scores) == (
-        ["8.00", "5.00"],
-        {"4": "8", "4-3": "5"},
-    )
+    assert grades(room, "Bewertung") == ["8.00", "5.00"]
+    assert room.scores == {"4": "8", "4-3": "5"}
     with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
         (name,) = feedback.namelist()
         assert name == "Euler's crew_4_assignsubmission_file_/feedback.html"

@@ -105,7 +105,8 @@ def test_gradescopes_deadline_keeps_the_marks_so_far(tmp_path, monkeypatch):
     write_tree(tmp_path, {"source/rubric.toml": b"[limits]\ntime_factor = 100"})
     monkeypatch.setattr(gradescope, "DEADLINE_SECONDS", 6)
     results = gradescope.results(tmp_path)
-    assert (results["score"], results["output"][:10]) == (5, "NOT GRADED")
+    assert results["score"] == 5
+    assert results["output"][:10] == "NOT GRADED"
 
 
 @posix
@@ -135,7 +136,9 @@ def test_every_picture_in_the_handout_is_right_on_the_board_drawn():
 
 
 def test_every_example_in_the_handout_and_the_starter_is_right():
-    page = html.unescape(handout.page(Rubric(), None))
+    page = html.unescape(
+        re.sub(r'</?(span|wbr)[^>]*>| class="wide"', "", handout.page(Rubric(), None))
+    )
     starter = "".join(p.read_text(encoding="utf-8") for p in ROOT.glob("grader/*/starter/*.py"))
     examples = re.findall(r"<code>([^<]*)</code> gives <code>([^<]*)</code>", page)
     examples += re.findall(r"(?m)^ +(\w+\(\d.*\)) gives (True|False|\d+|plist.*\))", starter)
@@ -166,6 +169,7 @@ def test_one_part_is_spoken_of_alone(tmp_path):
     )
     write_tree(tmp_path / "work", {"knight1.py": GOOD["knight1.py"], "knight2.py": b"while ("})
     result = cli("check", tmp_path / "work", *options)
-    assert (result.returncode, result.stdout.count("passed")) == (0, 4)
+    assert result.returncode == 0
+    assert result.stdout.count("passed") == 4
     assert "style: 2 more, still to be given by your instructor.\nMark: 4/4" in result.stdout
     assert cli("check", tmp_path / "work", "--task", "2a", *options).returncode == 2

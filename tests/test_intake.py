@@ -69,7 +69,7 @@ def test_everyone_gets_their_own_files_in_any_layout(
     for id_, person in people.items():
         own = {name.format(n[6]): data for n, data in stub(id_).items()} | {"notes.pdf": b""}
         if packing != "loose":
-            own = {"work.zip": zip_of(under("cw/" * (packing == "wrapped zip"), own))}
+            own = {"work.zip": zip_of(under("cw/" if packing == "wrapped zip" else "", own))}
         own = {"all.zip": zip_of(own)} if packing == "zip in zip" else own
         files |= under(LAYOUTS[layout](id_, unicodedata.normalize("NFD", person)), own)
     found = by_id(read(tmp_path_factory.mktemp("class"), files, zipped))
@@ -114,7 +114,8 @@ def test_blackboard_keeps_attempts_apart(tmp_path):
     receipt += f"\tOriginal filename: knight1.py\r\n\tFilename: {new}_k.py"
     files = under(old + "_", A) | {f"{new}_k.py": B["knight1.py"], f"{new}.txt": receipt.encode()}
     found = by_id(download := read(tmp_path, files | under(BB.format("s_two", "08") + "_", A)))
-    assert (next(iter(download.attempts)).name, found["s_two"].files) == ("Sample One", A)
+    assert next(iter(download.attempts)).name == "Sample One"
+    assert found["s_two"].files == A
     assert found["s_one"].files == {"knight1.py": B["knight1.py"]}
 
 
@@ -194,7 +195,9 @@ def test_a_working_folder_means_its_own_files(tmp_path):
 )
 def test_a_stray_file_does_not_decide_the_layout(tmp_path, stray):
     download = read(tmp_path, under("a/", A) | {stray: b""})
-    assert (download.lms.name, list(by_id(download)), len(download.strays)) == ("folders", ["a"], 1)
+    assert download.lms.name == "folders"
+    assert list(by_id(download)) == ["a"]
+    assert len(download.strays) == 1
 
 
 def test_brightspace_takes_the_latest_attempt_by_its_time_or_says_that_it_cannot(room):

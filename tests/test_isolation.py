@@ -77,7 +77,8 @@ def test_the_environment_is_scrubbed_and_the_grader_is_not_importable(attempt):
 def test_an_extra_import_is_usable_and_allowed(grade):
     files = doing("markupsafe.escape('')", appended("knight2.py", "import markupsafe", GOOD))
     evidence = grade(files, "2b", imports=("markupsafe",))
-    assert (failed(evidence), evidence.violations) == ([], ())
+    assert failed(evidence) == []
+    assert evidence.violations == ()
 
 
 def test_less_than_full_isolation_is_announced_or_refused(monkeypatch, grade):

@@ -1,11 +1,17 @@
 """The pages, in Chromium."""
 
+import re
 import shutil
+from itertools import combinations
+from math import dist
 
 import pytest
+from pyrsistent import plist
 
-from grader.reports import pages
-from grader.study import findings
+from grader.model import Picture
+from grader.reports import pages, svg
+from grader.study import sections
+from knight3 import first_closed_tour_heuristic
 from tests.browser import IN_CHROMIUM
 from tests.support import WRONG, appended, cli, edited, stub, under, write_tree, zip_of
 
@@ -20,6 +26,23 @@ PAGES = [
     "study.html",
     "tour.html",
 ]
+
+BROKEN_PHRASES = r"""() => {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+  const phrases = /\([+-]?\d+, [+-]?\d+\)|grader \w+ --\w+|\w+: (int|Path|Pos)\b/g;
+  while (texts.nextNode()) {
+    const text = texts.currentNode;
+    if (text.parentElement.closest(".source, svg, script")) continue;
+    for (const found of text.data.matchAll(phrases)) {
+      const range = new Range();
+      range.setStart(text, found.index);
+      range.setEnd(text, found.index + found[0].length);
+      const tops = new Set([...range.getClientRects()].map((box) => box.top));
+      if (tops.size > 1) broken.push(found[0]);
+    }
+  }
+  return broken;
+}"""
 
 pytestmark = IN_CHROMIUM
 
@@ -46,13 +69,14 @@ def site(tmp_path_factory):
         write_tree(home, {"g": book.encode()}) / "g",
     )
     cli("start", home)
+    cli("start", home / "handout")
     cli("tour", 6, "--closed", "--from", "0,0", "--out", home / "tour.html")
     with pytest.MonkeyPatch.context() as patch:
-        for budget in ("PROBE_STEPS", "STEPS", "BEGIN_STEPS"):
-            patch.setattr(findings, budget, 5000)
-        patch.setattr(findings, "MEMORY_MB", 1)
-        found = findings.Study(8, 0, None).run(print)
-    study = pages.render("study.html", name="8x8", seed=0, findings=found, terms=findings.TERMS)
+        for budget in ("PROBE_STEPS", "STEPS"):
+            patch.setattr(sections, budget, 5000)
+        patch.setattr(sections, "MEMORY_MB", 1)
+        found = sections.Study(8, 0, None).run(print)
+    study = pages.render("study.html", name="8x8", seed=0, sections=found, terms=sections.TERMS)
     return write_tree(home, {"study.html": study.encode()})
 
 
@@ -78,13 +102,15 @@ def test_the_table_sorts_and_searches_and_back_keeps_both(visit):
     page.get_by_role("button", name="Mark").click()
     for query, found in [("o'sample ZOE", [ZOE]), ("corrupt", ["b"]), ("zzz", [])]:
         page.fill("#search", query)
-        assert (names(page), page.is_visible("#nobody")) == (found, not found)
+        assert names(page) == found
+        assert page.is_visible("#nobody") == (not found)
     page.fill("#search", "r")
     before = names(page)
     page.click("#everyone tr:visible a")
     assert page.inner_text("h1") == before[0] == "wrong"
     page.go_back()
-    assert (names(page), page.input_value("#search")) == (before, "r")
+    assert names(page) == before
+    assert page.input_value("#search") == "r"
     assert len(before) < 5
 
 
@@ -163,12 +189,45 @@ def test_a_missing_file_is_said_once_and_an_override_is_no_failure(visit):
 def test_a_tour_can_be_stepped_through_and_played(visit):
     page = visit("tour.html")
     page.keyboard.press("ArrowRight")
-    assert page.inner_text("#where").startswith("After 1 of 36 moves")
+    assert page.inner_text("#where").startswith("The knight is on square 2 of 36")
     page.keyboard.press("End")
-    assert page.inner_text("#where") == "After 36 of 36 moves, the knight is on (0, 0)."
+    assert page.inner_text("#where") == "The knight is back on square 1, at (0, 0)."
     page.fill("#step", "35")
     page.click("#play")
-    page.wait_for_selector("#where:has-text('After 36')")
+    page.wait_for_selector("#where:has-text('back on')")
+
+
+def test_space_plays_after_a_click_and_back_keeps_the_slider_with_the_board(visit):
+    page = visit("tour.html")
+    page.click("#next")
+    page.keyboard.press("Space")
+    assert page.inner_text("#play") == "Pause"
+    page.select_option("#speed", "250")
+    page.wait_for_selector("#where:has-text('back on')")
+    page.fill("#step", "20")
+    visit("study.html").go_back()
+    assert f"square {int(page.input_value('#step')) + 1} of" in page.inner_text("#where")
+    page.emulate_media(media="print")
+    assert not page.is_visible("#play")
+
+
+@pytest.mark.parametrize("dim", [18, 30, 50])
+def test_no_numbered_disc_covers_another(dim):
+    tour = tuple(first_closed_tour_heuristic(dim, plist([(0, 0)])))
+    drawn = svg.board(Picture(dim, tour), closed=True)
+    found = re.findall(r'cx="([\d.]+)" cy="([\d.]+)" r="(\d+)" fill="#\w+" stroke', drawn)
+    discs = [tuple(map(float, disc)) for disc in found]
+    assert f">{dim * dim}</text>" in drawn
+    assert len(discs) > 10
+    assert all(dist(a[:2], b[:2]) >= a[2] + b[2] for a, b in combinations(discs, 2))
+
+
+@pytest.mark.parametrize("name", ["handout/handout.html", "out/reports/wrong.html", "study.html"])
+def test_no_square_parameter_or_short_command_breaks_across_lines(visit, name):
+    page = visit(name)
+    for width in (340, 360, 390, 640):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate(BROKEN_PHRASES) == []
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -137,7 +137,8 @@ def test_a_rubric_survives_being_written_again(load):
 def test_lateness_extensions_and_caps(load, minutes, decisions, total):
     made = decided(STYLE, *decisions)
     report = mark(CLEAN, load(TERM), made, Student("s", "", minutes_late=minutes))
-    assert (report.total.score, report.total.max_score) == (total, 10)
+    assert report.total.score == total
+    assert report.total.max_score == 10
 
 
 @pytest.mark.parametrize("actions", [[], [SetMark("total", 9)], [Adjust("total", 1)]])

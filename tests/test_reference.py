@@ -1,3 +1,4 @@
+import inspect
 import random
 import re
 from collections import Counter
@@ -9,18 +10,22 @@ import knight1
 import knight2
 import knight3
 from grader.assignment import board, cases
+from grader.assignment.tasks import TASKS
 from knight1 import count_tours, enum_tours
 from knight2 import first, first_tour
 from knight3 import first_closed_tour_heuristic, first_tour_heuristic
 from tests.bench import ideas, sweep
-from tests.support import ROOT, failed, files_of
+from tests.support import PLAIN, ROOT, failed, files_of
 
 SEARCHES = [count_tours, enum_tours, first_tour, first_closed_tour_heuristic, first_tour_heuristic]
 
 
-def test_it_earns_full_marks_with_no_findings(grade):
-    evidence = grade(files_of(ROOT), in_full=True)
-    assert (failed(evidence), evidence.violations, evidence.types.status) == ([], (), "passed")
+@pytest.mark.parametrize("folder", [ROOT, PLAIN], ids=["model", "plain"])
+def test_it_earns_full_marks_with_no_findings(grade, folder):
+    evidence = grade(files_of(folder), in_full=True)
+    assert failed(evidence) == []
+    assert evidence.violations == ()
+    assert evidence.types.status == "passed"
 
 
 def test_known_counts():
@@ -116,3 +121,32 @@ def test_each_stage_of_the_page_on_the_model_answer_is_correct(number):
         path, tours = plist(case.path), [plist(reversed(tour)) for tour in case.tours]
         assert stage["count_tours"](case.dim, path) == len(tours)
         assert stage["first_tour_heuristic"](case.dim, path) in (tours or [None])
+
+
+def test_the_plain_solution_has_the_starters_signatures():
+    for task in TASKS.values():
+        text = (PLAIN / task.file).read_text(encoding="utf-8")
+        assert all(f"def {function.signature}:" in text for function in task.functions)
+
+
+def test_the_pages_trace_of_todo_is_what_the_plain_solution_does():
+    page = (ROOT / "docs" / "model-answer.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?s)```text\n(.*?)```", page)[0].splitlines()[:5]
+    label = {(x, int(row[0])): cell for row in rows for x, cell in enumerate(row.split()[1:])}
+    given = sorted((s for s in label if label[s].isdigit()), key=lambda s: -int(label[s]))
+    names, steps = ideas.stages()[0], []
+
+    def recording(step):
+        while callable(step):
+            local = inspect.getclosurevars(step).nonlocals
+            todo = [*local["longer"], *local["todo"].rest]
+            added = ("".join(label[square] for square in list(path)[:-19])[::-1] for path in todo)
+            steps.append(", ".join(added))
+            step = step()
+        return step.answer
+
+    names["trampoline"] = recording
+    assert len(names["first_tour_heuristic"](5, plist(given))) == 25
+    shown = re.findall(r"(?m)^\| (\d+) \| ([a-f, ]+) \|", page)
+    assert len(shown) == 7
+    assert [(n, steps[int(n) - 2]) for n, _ in shown] == shown

@@ -105,4 +105,5 @@ def test_a_pass_close_to_its_limit_says_so(share, near):
         return function.judged(Answer(case, legal, seconds=next(calls, 0) * seconds))
 
     result = trial.run(TASKS["1a"], 0, ask)
-    assert (result.failure, result.near_limit) == (None, near)
+    assert result.failure is None
+    assert result.near_limit == near

@@ -57,7 +57,8 @@ def test_the_examples_in_the_docs():
     assert tuple(sections) == tuple(CHECKS) == RULES
     for rule, text in sections.items():
         rejected, accepted = re.findall(r"(?s)```python\n(.*?)```", text)
-        assert (rules(rejected), rules(accepted)) == ({rule}, set())
+        assert rules(rejected) == {rule}
+        assert rules(accepted) == set()
 
 
 @given(EVERY, st.sampled_from(["\n", "\r\n", "\n\n# while x: y = []\n"]))

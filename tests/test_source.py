@@ -4,8 +4,11 @@ import ast
 from contextlib import nullcontext
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader import dialect, source
+from grader.text import decode
 from tests.support import GOOD, appended, failed
 
 TEXT = "# café\n" + GOOD["knight1.py"].decode()
@@ -102,3 +105,15 @@ def test_annotations_can_be_made_as_eager_as_they_were_before_3_14(text, refused
     lazily = __future__.annotations.compiler_flag  # as 3.14 treats them
     with pytest.raises(NameError) if refused else nullcontext():
         exec(compile(ast.fix_missing_locations(module), "", "exec", lazily), {})
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=12))
+def test_any_text_in_utf_8_is_read_exactly(note):
+    text = f"student,reason\n1,see {note} \u2713\n"
+    assert decode(text.encode("utf-8")) == text
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1251", "koi8_r"])
+def test_a_comment_in_another_code_page_does_not_spoil_a_file(encoding):
+    comment = "# \u0416\u0438\u0437\u043d\u044c\n".encode(encoding) + b"# \x81\x8d\n"
+    assert "is_legal" in source.read("knight1.py", comment + GOOD["knight1.py"], (3, 11)).functions

@@ -66,8 +66,10 @@ def check(tmp_path, monkeypatch, capsys, ran):
 
 def test_an_unchanged_check_runs_nothing_unless_it_is_fresh(check, ran):
     first = check(stub(1))
-    assert (check(stub(1)), ran) == (first, [])
-    assert (check(stub(1), "--fresh"), len(ran)) == (first, 8)
+    assert check(stub(1)) == first
+    assert ran == []
+    assert check(stub(1), "--fresh") == first
+    assert len(ran) == 8
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,8 @@ def test_a_damaged_entry_is_run_again(check, tmp_path, ran, damage):
     first = check(stub(1), "--task", "1a", "--task", "1b")
     for entry in (tmp_path / "store").iterdir():
         entry.write_text(damage(entry.read_text(encoding="utf-8")), encoding="utf-8")
-    assert (check(stub(1), "--task", "1a", "--task", "1b"), ran) == (first, ["1a", "1b"])
+    assert check(stub(1), "--task", "1a", "--task", "1b") == first
+    assert ran == ["1a", "1b"]
 
 
 def test_check_does_not_keep_what_a_clock_decided(check, tmp_path, ran):

@@ -35,13 +35,15 @@ def test_a_whole_term(tmp_path, monkeypatch):
         + 'Participant 12,extension,,,2,,,Illness\n"Two, Sample",comment,,,,knight1.py,16,Here'
     )
     assert part_1.batch(None, overrides=style, overrides2=extension) == 0
-    assert (part_1.scores, ran) == ({"11": "4.5", "12": "4", "13": "1"}, [])
+    assert part_1.scores == {"11": "4.5", "12": "4", "13": "1"}
+    assert ran == []
     assert "1 day late, at 10% a day" in part_1.text("reports/11.html")
 
     # The colon is put in.
     write_tree(part_1.out, {"corrections/13/knight1.py": GOOD["knight1.py"]})
     part_1.batch(None)
-    assert (part_1.scores["13"], part_1.review("13")) == ("5", "")
+    assert part_1.scores["13"] == "5"
+    assert part_1.review("13") == ""
     assert "+def count_tours(dim: int, path: Path) -&gt; int:" in part_1.text("reports/13.html")
 
     # A second download has a resubmission. Then the late penalty is dropped.
@@ -63,22 +65,24 @@ def test_a_whole_term(tmp_path, monkeypatch):
     rest = Classroom(tmp_path / "parts-2-3", monkeypatch, real=True)
     untidy = edited("knight1.py", "    squares = ((", "    unused = []\n    squares = ((", WRONG)
     rest.batch(under(ONE, untidy), rubric='[course]\ntasks = ["2a", "2b", "3a", "3b", "3c"]')
-    assert (rest.scores, rest.review("11")) == ({"11": "6"}, "")
+    assert rest.scores == {"11": "6"}
+    assert rest.review("11") == ""
 
 
 def test_an_edit_in_submissions_becomes_a_correction(room):
     room.batch(under("a/", worth(1)))
     write_tree(room.out, {"submissions/a/knight1.py": worth(9)["knight1.py"]})
     room.batch(None)
-    assert (room.scores, "was edited" in room.said, room.review("a")) == ({"a": "9"}, True, "")
+    assert room.scores == {"a": "9"}
+    assert "was edited" in room.said
+    assert room.review("a") == ""
     room.batch(under("a/", worth(3)))
-    assert (room.scores, "has changed since it was corrected" in room.review("a")) == (
-        {"a": "9"},
-        True,
-    )
+    assert room.scores == {"a": "9"}
+    assert "has changed since it was corrected" in room.review("a")
     (room.out / "corrections/a/knight1.py").unlink()
     room.batch(None)
-    assert (room.scores, room.review("a")) == ({"a": "3"}, "")
+    assert room.scores == {"a": "3"}
+    assert room.review("a") == ""
 
 
 def test_a_correction_settles_a_dispute_and_marks_someone_who_handed_in_nothing(room):
@@ -89,7 +93,8 @@ def test_a_correction_settles_a_dispute_and_marks_someone_who_handed_in_nothing(
     write_tree(room.out, under("corrections/three@example.edu/", worth(4)))
     write_tree(room.out, under("corrections/nobody/", worth(4)))
     assert room.batch(None, gradebook=INDIVIDUAL) == 0
-    assert (room.scores, room.review("11")) == ({"11": "7", "13": "4"}, "")
+    assert room.scores == {"11": "7", "13": "4"}
+    assert room.review("11") == ""
     assert "nobody is not used" in room.said
 
 
@@ -138,18 +143,18 @@ def test_lateness_comes_from_the_downloads_times_or_is_flagged(room):
     room.batch(under("1-9 - Sample - Mar 10, 2026 405 PM/", worth(10)))
     assert room.scores == {"1": "9"}
     room.batch(under("sampleone_LATE_11_501_", worth(10)), gradebook=CANVAS)
-    assert (room.scores, room.review("11")) == (
-        {"11": "10"},
-        "It is late, but not known by how much.",
-    )
+    assert room.scores == {"11": "10"}
+    assert room.review("11") == "It is late, but not known by how much."
     room.batch(None, overrides=HEADER + "one,late,,,2,,,From Canvas")
-    assert (room.scores, room.review("11")) == ({"11": "8"}, "")
+    assert room.scores == {"11": "8"}
+    assert room.review("11") == ""
 
 
 def test_a_status_in_another_language_is_not_guessed_at(room):
     book = "ID,Name,Status,Bewertung,Bestwertung\nT11,Sample One,Abgegeben - 2 Tage später,,10"
     room.batch(under(ONE, worth(10)), "--column", "Bewertung", gradebook=book, rubric=LATE)
-    assert (room.scores, room.review("11")) == ({"11": "10"}, "It may be late.")
+    assert room.scores == {"11": "10"}
+    assert room.review("11") == "It may be late."
 
 
 def test_identical_hand_ins_are_listed_but_not_untouched_starters(tmp_path, monkeypatch):

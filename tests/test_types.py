@@ -89,7 +89,9 @@ def test_files_beside_the_submission_have_no_say_and_a_rubric_can_give_marks(tmp
     write_tree(tmp_path, BAD | extras)
     result = cli("check", tmp_path, "--format", "json", "--rubric", tmp_path / "r.toml")
     report = json.loads(result.stdout)
-    assert (report["score"], report["max_score"], report["types"]["status"]) == (10, 12, "failed")
+    assert report["score"] == 10
+    assert report["max_score"] == 12
+    assert report["types"]["status"] == "failed"
     assert not (tmp_path / "ran").exists()
 
 

@@ -14,7 +14,7 @@ from grader.batch.record import Record
 from grader.examine.submission import no_evidence
 from grader.model import Evidence, Files, Settings
 from grader.store import Store, evidence_key
-from grader.version import engine, hashes, sha256
+from grader.version import engine, hashes, short_hash
 
 SLOW_SECONDS = 20.0
 Say = Callable[[str], None]
@@ -24,7 +24,7 @@ Progress = Callable[[int, int, Sequence[str]], None]  # done, in all, and who is
 def _digest(files: Files, settings: Settings) -> str:
     """What evidence is of, whichever Python or release made it."""
     relevant = replace(settings, require_isolation=False)
-    return sha256(msgspec.json.encode([hashes(files), relevant]))[:32]
+    return short_hash(msgspec.json.encode([hashes(files), relevant]), length=32)
 
 
 @dataclass(frozen=True)

@@ -222,7 +222,7 @@ def _digest(decision: Decision) -> str:
     """What release 1.1.0 knew an override by."""
     task, mark, adjustment, days, file, line = columns(decision.action)
     fields = [task, mark, adjustment, decision.reason, days, file, line and float(line)]
-    return sha256(repr(fields).encode("utf-8"))[:12]
+    return short_hash(repr(fields).encode("utf-8"), length=12)
 
 
 def _history(folder: Path) -> Iterator[Change]:

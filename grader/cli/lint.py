@@ -14,7 +14,7 @@ from grader.reports import data, summary, terminal
 from grader.reports.console import Console
 from grader.rules.lint import violations
 from grader.rules.program import Program
-from grader.text import harmless
+from grader.text import counted, harmless
 
 MAX_BYTES = 2 << 20
 
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
         for remark in errors:
             print(harmless(summary.located(remark) if remark.line else remark.message))
         if found or not errors:
-            print(f"{len(found) or 'No'} violation{'s' * (len(found) != 1)}.")
+            print(f"{counted(len(found), 'violation')}." if found else "No violations.")
     return 2 if errors else int(bool(found))
 
 

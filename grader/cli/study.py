@@ -9,7 +9,7 @@ from grader.errors import InputError
 from grader.model import PUBLIC_SEED
 from grader.reports.console import Console, Progress
 from grader.reports.data import SCHEMA
-from grader.study.findings import TERMS, Study
+from grader.study.sections import TERMS, Study
 
 
 def run(args: Namespace) -> int:
@@ -17,24 +17,24 @@ def run(args: Namespace) -> int:
         raise InputError(f"The begin path is not legal. {failure.message}")
     study = Study(args.dim, PUBLIC_SEED if args.seed is None else args.seed, args.begin)
     with Progress() as progress:
-        findings = study.run(lambda text: progress.show(f"{text} ..."))
+        sections = study.run(lambda text: progress.show(f"{text} ..."))
     if args.out:
         from grader.reports.pages import render
 
         write_output(
             args.out,
-            render("study.html", name=study.name, seed=study.seed, findings=findings, terms=TERMS),
+            render("study.html", name=study.name, seed=study.seed, sections=sections, terms=TERMS),
         )
     if args.format == "json":
-        numbers = {key: value for finding in findings for key, value in finding.data.items()}
+        numbers = {key: value for section in sections for key, value in section.data.items()}
         print(json.dumps({"schema": SCHEMA, "dim": study.dim, "seed": study.seed, **numbers}))
         return 0
     console = Console()
     for term, meaning in TERMS.items():
         print(*console.wrap(f"{term}: {meaning}", hang=3), sep="\n")
-    for number, finding in enumerate(findings, 1):
-        print("", *console.wrap(f"{number}. {finding.title}", "bold"), sep="\n")
-        for paragraph in finding.paragraphs:
+    for number, section in enumerate(sections, 1):
+        print("", *console.wrap(f"{number}. {section.title}", "bold"), sep="\n")
+        for paragraph in section.paragraphs:
             print(*console.wrap(paragraph, indent="   "), sep="\n")
     print()
     print(f"Wrote {args.out}." if args.out else "Add --out study.html for the plots.")

@@ -50,10 +50,10 @@ class Caller:
         if case.is_large:  # printing must not be why a start stalls
             session.mute()
         limit = seconds * self.scale
-        outcome = session.call(self.module, function.name, case.args, limit, case.indexed)
-        failure = outcome.failure and self._located(outcome.failure)
+        reply = session.call(self.module, function.name, case.args, limit, case.indexed)
+        failure = reply.failure and self._located(reply.failure)
         spent = session.child.spent / self.scale
-        answer = function.judged(Answer(case, outcome.value, outcome.asked, failure, spent))
+        answer = function.judged(Answer(case, reply.value, reply.asked, failure, spent))
         printed = session.child.last_line
         return answer._replace(failure=answer.failure and replace(answer.failure, printed=printed))
 
@@ -117,7 +117,7 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
                 checked = _tried_alone(result.failure, *failing[result.failure.call], caller)
                 result = result._replace(failure=checked)
         except ImportFailed as error:
-            result, at_import = trial.Trial(error.failure), error.place
+            result, at_import = trial.Answers(error.failure), error.place
     failure = result.failure
     return Run(
         caller.setup,

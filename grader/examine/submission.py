@@ -9,7 +9,7 @@ from grader import source
 from grader.assignment.tasks import FILES, TASKS, Task, covered, files_for
 from grader.errors import GraderError, InputError
 from grader.examine.code import Code
-from grader.examine.tasks import Announce, Examiner, Runs, beside
+from grader.examine.examiner import Announce, Examiner, Runs, beside
 from grader.model import (
     Behaviour,
     Evidence,

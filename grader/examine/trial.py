@@ -25,7 +25,7 @@ _INDEXED_STARTS = 2
 _HARMLESS = WRONG_ANSWERS | {Kind.EXCEPTION, Kind.RECURSION}  # failures that are quick to repeat
 
 
-class Trial(NamedTuple):
+class Answers(NamedTuple):
     """How a task's cases went."""
 
     failure: Failure | None
@@ -40,10 +40,10 @@ def required(task: Task, seed: int) -> list[Call]:
     return sorted(calls, key=lambda call: (call[1].dim > 8, call[1].steps, len(call[1].route)))
 
 
-def run(task: Task, seed: int, ask: Ask, one_start: bool = False) -> Trial:
+def run(task: Task, seed: int, ask: Ask, one_start: bool = False) -> Answers:
     """The required cases, then the large ones. It stops at the first failure."""
     calls = required(task, seed)
-    trial = _all_of([c for c in calls if len(c[1].route) <= _LONG_PATH], ask, Trial(None))
+    trial = _all_of([c for c in calls if len(c[1].route) <= _LONG_PATH], ask, Answers(None))
     for function in task.functions:
         trial = trial if trial.failure else _large(function, seed, ask, trial, one_start)
     last = [call for call in calls if len(call[1].route) > _LONG_PATH]
@@ -74,7 +74,7 @@ def _long(function: Function, case: Case, ask: Ask) -> Failure | None:
     return None
 
 
-def _all_of(calls: Sequence[Call], ask: Ask, so_far: Trial) -> Trial:
+def _all_of(calls: Sequence[Call], ask: Ask, so_far: Answers) -> Answers:
     answers, near_limit, spent = list(so_far.answers), so_far.near_limit, 0.0
     for number, (function, case) in enumerate(calls, 1):
         limit = limits.call_seconds(case.dim, case.steps)
@@ -83,10 +83,10 @@ def _all_of(calls: Sequence[Call], ask: Ask, so_far: Trial) -> Trial:
         if answer.failure:
             seen = [earlier for asked, earlier in answers if asked is function]
             rest = [later for asked, later in calls[number:] if asked is function]
-            return Trial(_understood(function, seen, rest, ask))
+            return Answers(_understood(function, seen, rest, ask))
         if spent > limits.TASK_SECONDS:
             slow = Failure(Kind.TIME, "Its calls together passed the time limit for one task.")
-            return Trial(function.judged(answer._replace(failure=slow)).failure)
+            return Answers(function.judged(answer._replace(failure=slow)).failure)
         near_limit |= max(answer.seconds / limit, spent / limits.TASK_SECONDS) > limits.NEAR_LIMIT
     return so_far._replace(near_limit=near_limit, answers=tuple(answers))
 
@@ -180,7 +180,7 @@ def _of_recursion(failure: Failure, endless: bool) -> Diagnosis:
     return named("plain recursion on a large board")
 
 
-def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: bool) -> Trial:
+def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: bool) -> Answers:
     solved: Answer | None = None  # on the board before
     for offered in function.large(seed):
         dim, closed = offered[0].dim, offered[0].closed
@@ -194,7 +194,7 @@ def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: boo
             if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
                 break
         if answer.failure:
-            return Trial(_on_a_large_board(answer, len(attempts), trial))
+            return Answers(_on_a_large_board(answer, len(attempts), trial))
         near_limit = answer.seconds > limits.NEAR_LIMIT * limits.last_chance_seconds(seconds)
         tours = (*trial.tours, tuple(reversed(answer.path)))
         trial = trial._replace(near_limit=trial.near_limit or near_limit, tours=tours)
@@ -203,7 +203,7 @@ def _large(function: Function, seed: int, ask: Ask, trial: Trial, one_start: boo
 
 
 def _with_the_index(
-    function: Function, offered: Sequence[Case], solved: Answer, trial: Trial, ask: Ask
+    function: Function, offered: Sequence[Case], solved: Answer, trial: Answers, ask: Ask
 ) -> Answer | None:
     """A right answer on the largest board, if the index gives one quickly. Nothing else counts.
 
@@ -224,7 +224,7 @@ def _with_the_index(
     return None
 
 
-def _on_a_large_board(answer: Answer, tried: int, trial: Trial) -> Failure:
+def _on_a_large_board(answer: Answer, tried: int, trial: Answers) -> Failure:
     failure, dim = answer.failure, answer.case.dim
     assert failure
     if failure.kind == Kind.RECURSION:

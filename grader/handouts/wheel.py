@@ -12,7 +12,7 @@ import grader
 from grader.disk import zipped
 from grader.errors import InputError
 from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
-from grader.version import package_files
+from grader.version import package_files, short_hash
 
 _NAME = "knights-tour-kit"
 
@@ -25,7 +25,7 @@ def build(rubric: Rubric, also: Sequence[str] = ()) -> tuple[str, bytes]:
     files = {f"grader/{name}": data for name, data in package_files().items()}
     files[f"grader/{COURSE_RUBRIC.name}"] = as_toml(rubric.public).encode("utf-8")
     # pip reinstalls only if the version differs, so a changed kit needs its own.
-    version = f"{grader.__version__}+kit{hashlib.sha256(b''.join(files.values())).hexdigest()[:6]}"
+    version = f"{grader.__version__}+kit{short_hash(*files.values(), length=6)}"
     stem = f"{_NAME.replace('-', '_')}-{version}"
     python = "{}.{}".format(*rubric.base.python)
     needs = "".join(

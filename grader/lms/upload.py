@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.lms.system import Gradebook, Row, letters
 from grader.marks import Mark
 from grader.table import cell, number_with
-from grader.version import sha256
+from grader.version import short_hash
 
 FILE = "upload.csv"
 GRADES_ONLY = "upload-grades-only.csv"
@@ -73,7 +73,7 @@ def scaled(total: Mark, row: Row) -> float:
 def digest(comment: str) -> str:
     """What stays the same when an LMS stores a comment as HTML and gives it back."""
     text = re.sub(r"</?(p|br|div|span)\b[^>]*>", "", html.unescape(html.unescape(comment)))
-    return sha256(letters(text).encode("utf-8"))[:12]
+    return short_hash(letters(text).encode("utf-8"), length=12)
 
 
 def shown_grade(book: Gradebook, row: Row) -> float | None:

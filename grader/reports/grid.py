@@ -17,15 +17,16 @@ def labels(picture: Picture) -> dict[Pos, str]:
 
 def legend(picture: Picture) -> list[str]:
     """The caption, then a key to the symbols."""
-    visited = picture.knight and set(picture.path) - {picture.knight}
-    partly_given = not picture.knight and 1 < picture.given < len(picture.path)
-    return [
-        picture.caption,
-        *["The number after a letter is that move's count of onward moves"] * bool(picture.counts),
-        *[f"K is the knight, on {picture.knight}"] * bool(picture.knight),
-        *["# is a visited square"] * bool(visited),
-        *[f"Squares 1 to {picture.given} were given"] * partly_given,
-    ]
+    lines = [picture.caption]
+    if picture.counts:
+        lines.append("The number after a letter is that move's count of onward moves")
+    if picture.knight:
+        lines.append(f"K is the knight, on {picture.knight}")
+        if set(picture.path) - {picture.knight}:
+            lines.append("# is a visited square")
+    elif 1 < picture.given < len(picture.path):
+        lines.append(f"Squares 1 to {picture.given} were given")
+    return lines
 
 
 def bad_squares(picture: Picture) -> list[Pos]:

@@ -30,7 +30,9 @@ from grader.todo import AskDays, AskMark, AskOwner, Choice, Todo
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MOST_LINES = 5000
-_LONG_WORD = re.compile(r"(\S{32,})")  # longer than any function's name
+_LONG_WORD = r"[^\s(]{32,}"  # longer than any function's name
+_PHONE_COLUMNS = 30
+_SQUARE = r"\([+-]?\d+, [+-]?\d+\),?"
 
 
 @cache
@@ -60,20 +62,29 @@ def render(template: str, script: str = "", **values: object) -> str:
 
 
 def _words(text: str) -> Markup:
-    """Text in which a line may break inside a word only if that word is very long."""
-    plain_then_long = _LONG_WORD.split(harmless(text))
+    """Text in which a line never breaks inside a square, nor inside any but a very long word."""
+
+    def kept_whole(part: str) -> Markup:
+        style = "whole" if re.fullmatch(_SQUARE, part) else "long"
+        return Markup('<span class="{}">{}</span>').format(style, part)
+
+    plain_then_special = re.split(f"({_LONG_WORD}|{_SQUARE})", harmless(text))
     return Markup().join(
-        Markup('<span class="long">{}</span>').format(part) if n % 2 else part
-        for n, part in enumerate(plain_then_long)
+        kept_whole(part) if n % 2 else part for n, part in enumerate(plain_then_special)
     )
+
+
+def _code(text: str) -> Markup:
+    """Code within a sentence, on one line if it fits a phone."""
+    style = "whole" if len(text) <= _PHONE_COLUMNS else "wide"
+    return Markup('<code class="{}">{}</code>').format(style, _words(text))
 
 
 def _prose(text: str) -> Markup:
     """A message, with what is in backticks as code."""
     plain_then_code = re.split(r"`([^`]+)`", text)
     return Markup().join(
-        Markup("<code>{}</code>").format(_words(part)) if n % 2 else _words(part)
-        for n, part in enumerate(plain_then_code)
+        _code(part) if n % 2 else _words(part) for n, part in enumerate(plain_then_code)
     )
 
 

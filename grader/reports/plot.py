@@ -14,7 +14,7 @@ class Style(NamedTuple):
     """How one kind of thing is drawn. Each colour means the same in every chart."""
 
     colour: str
-    shape: str  # "line", "dashes", "dot" or "ring"
+    shape: str  # "line", "dashes", "dot", or "arrow" for a value that is somewhere above its point
 
 
 ESTIMATE = Style("#2257b3", "line")
@@ -23,7 +23,7 @@ COUNTED = Style("#27313f", "dot")
 TOUR = Style("#176f37", "dot")
 NO_TOUR = Style("#bb1f2a", "dot")
 BUDGET = Style("#c25a00", "dashes")
-UNFINISHED = Style("#c25a00", "ring")
+UNFINISHED = Style("#c25a00", "arrow")
 YARDSTICK = Style("#7d8793", "line")
 OWN = Style("#8a3ffc", "dot")
 
@@ -71,10 +71,9 @@ def chart(
         parts.append(f'<text x="{at(x, 0)[0]}" y="{_BOTTOM + 20}" text-anchor="middle">{x}</text>')
     for row, (name, style, points) in enumerate(series):
         y = _BOTTOM + 62 + 20 * row
-        sample = (
-            [(_LEFT + 12, y)] if style.shape in ("dot", "ring") else [(_LEFT, y), (_LEFT + 24, y)]
-        )
-        parts += [_drawn(placed(points), style), _drawn(sample, style)]
+        samples = {"dot": [(_LEFT + 12, y)], "arrow": [(_LEFT + 12, y + 6)]}
+        sample = samples.get(style.shape, [(_LEFT, y), (_LEFT + 24, y)])
+        parts += [_drawn(placed(points), style, _TOP - 8), _drawn(sample, style, y - 7)]
         parts.append(f'<text x="{_LEFT + 34}" y="{y + 4}">{escape(name)}</text>')
     middle = f'x="{(_LEFT + _RIGHT) // 2}" y="{_BOTTOM + 38}"'
     sideways = f'transform="translate(16 {(_TOP + _BOTTOM) // 2}) rotate(-90)"'
@@ -90,13 +89,14 @@ def _joined(points: Sequence[tuple[int, int]]) -> str:
     return " ".join(f"{x},{y}" for x, y in points)
 
 
-def _drawn(points: Sequence[tuple[int, int]], style: Style) -> str:
-    if style.shape in ("dot", "ring"):
-        paint = (
-            f'fill="{"#fff" if style.shape == "ring" else style.colour}" stroke="{style.colour}"'
-        )
+def _drawn(points: Sequence[tuple[int, int]], style: Style, arrow_tip: int) -> str:
+    if style.shape == "dot":
+        paint = f'fill="{style.colour}" stroke="{style.colour}"'
         return "".join(f'<circle cx="{x}" cy="{y}" r="3" {paint}/>' for x, y in points)
-    dashes = ' stroke-dasharray="6 4"' * (style.shape == "dashes")
+    if style.shape == "arrow":
+        arrows = "".join(f"M{x} {y}V{arrow_tip}m-3 5l3 -5l3 5" for x, y in points)
+        return f'<path d="{arrows}" fill="none" stroke="{style.colour}" stroke-width="1.5"/>'
+    dashes = ' stroke-dasharray="6 4"' if style.shape == "dashes" else ""
     return f'<polyline points="{_joined(points)}" fill="none" stroke="{style.colour}"{dashes}/>'
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from colorsys import hls_to_rgb
 from html import escape
+from math import dist
 
 from grader.assignment.board import on_board
 from grader.model import Picture, Pos
@@ -71,7 +72,7 @@ def _key(key: Key, room: float, size: float, top: float) -> tuple[list[str], int
         parts.append(f'<circle cx="{x:g}" cy="{y:g}" r="{size / 2:g}" fill="{colour}"/>')
         parts.append(_text(x + 0.8 * size, y, escape(meaning), size, _INK, ' text-anchor="start"'))
         x += width
-    return parts, row + bool(key)
+    return parts, row + 1 if key else 0
 
 
 def board(picture: Picture, closed: bool = False) -> str:
@@ -88,14 +89,16 @@ def board(picture: Picture, closed: bool = False) -> str:
 
 
 def playable(picture: Picture, closed: bool) -> str:
-    """A tour drawn faintly, under a trail and a knight that a script moves along it."""
-    dim, route = picture.dim, (*picture.path, *picture.path[:1] * closed)
+    """A tour drawn faintly, with a trail that a script moves under the numbers, and a knight."""
+    dim = picture.dim
+    route = (*picture.path, picture.path[0]) if closed else picture.path
     points = " ".join("{},{}".format(*_centre(dim, square)) for square in route)
     width, radius = max(4, dim / 6), max(15, dim * 0.8)
     line = f'fill="none" stroke="{_INK}" stroke-width="{width:g}" stroke-linejoin="round"'
     parts = [
-        f'<g opacity=".45">{"".join([*_trail(picture, closed), *_steps(picture)])}</g>',
+        f'<g opacity=".45">{"".join(_trail(picture, closed))}</g>',
         f'<polyline id="trail" points="{points}" pathLength="{max(len(route) - 1, 1)}" {line}/>',
+        *_steps(picture),
         f'<g id="knight"><circle r="{radius:g}" fill="{_INK}" stroke="#fff" stroke-width="3"/>',
         _text(0, 0, "K", radius * 1.2, "#fff"),
         "</g>",
@@ -130,7 +133,7 @@ def _trail(picture: Picture, closed: bool) -> Iterator[str]:
     """The moves, and on a large board a dot on each square."""
     points = ["{},{}".format(*_centre(picture.dim, square)) for square in picture.path]
     large = picture.dim > _NUMBERED_UP_TO
-    yield f'<g fill="none" stroke-width="{3 + large}" stroke-linecap="round">'
+    yield f'<g fill="none" stroke-width="{4 if large else 3}" stroke-linecap="round">'
     if closed:
         yield f'<path d="M{points[-1]}L{points[0]}" stroke="{_INK}" stroke-dasharray="2 8"/>'
     runs: dict[str, list[int]] = {}
@@ -145,27 +148,51 @@ def _trail(picture: Picture, closed: bool) -> Iterator[str]:
     yield "</g>"
 
 
-def _disc(dim: int, square: Pos, label: str, fill: str, radius: float, edge: str = "#fff") -> str:
-    x, y = _centre(dim, square)
+def _disc(
+    centre: tuple[float, float], label: str, fill: str, radius: float, edge: str = "#fff"
+) -> str:
+    x, y = centre
     ring = f'stroke="{edge}" stroke-width="{radius / 7:.1f}"'
     size = round(radius * {1: 1.05, 2: 0.95}.get(len(label), 0.72), 1)
-    circle = f'<circle cx="{x}" cy="{y}" r="{radius:g}" fill="{fill}" {ring}/>'
+    circle = f'<circle cx="{x:g}" cy="{y:g}" r="{radius:g}" fill="{fill}" {ring}/>'
     return circle + _text(x, y, label, size, "#fff")
 
 
 def _steps(picture: Picture) -> Iterator[str]:
-    radius = 12.5 if picture.dim <= _NUMBERED_UP_TO else max(20, picture.dim)
-    for step in _waypoints(picture):
-        edge = _INK if step in (0, len(picture.path) - 1) else "#fff"
-        fill = _colour(picture, step)
-        yield _disc(picture.dim, picture.path[step], str(step + 1), fill, radius, edge)
+    """The numbered discs. A large one covers several squares, so it gives way to its neighbours."""
+    dim, last = picture.dim, len(picture.path) - 1
+    radius = 12.5 if dim <= _NUMBERED_UP_TO else max(20, dim)
+    drawn: list[tuple[float, float]] = []
+    for step in sorted(_waypoints(picture), key=lambda step: step not in (0, last)):
+        true = _centre(dim, picture.path[step])
+        centre: tuple[float, float] = true
+        is_crowded = any(0 < dist(true, other) < 2 * radius for other in drawn)
+        if is_crowded and step != last:
+            continue
+        if is_crowded:  # by the start, so it stands aside and points at its square
+            centre = _aside(true, drawn[0], 2.4 * radius, dim)
+            pointer = f"M{true[0]} {true[1]}L{centre[0]:.0f} {centre[1]:.0f}"
+            yield f'<path d="{pointer}" stroke="{_INK}" stroke-width="8" stroke-linecap="round"/>'
+        edge = _INK if step in (0, last) else "#fff"
+        yield _disc(centre, str(step + 1), _colour(picture, step), radius, edge)
+        drawn.append(centre)
+
+
+def _aside(
+    point: tuple[int, int], other: tuple[float, float], reach: float, dim: int
+) -> tuple[float, float]:
+    """The place on the board, at `reach` from `point`, that is furthest from `other`."""
+    x, y = point
+    around = [(x + reach, y), (x - reach, y), (x, y + reach), (x, y - reach)]
+    inside = (place for place in around if min(place) > 0 and max(place) < dim * _CELL)
+    return max(inside, key=lambda place: dist(place, other))
 
 
 def _moves(picture: Picture, bad: list[Pos]) -> Iterator[str]:
     for square, label in labels(picture).items():
         if on_board(picture.dim, square) or square in bad:
             fill = {"K": _INK, "#": _GIVEN}.get(label, shade(0.1))
-            yield _disc(picture.dim, square, label, fill, 15 if picture.counts else 12.5)
+            yield _disc(_centre(picture.dim, square), label, fill, 15 if picture.counts else 12.5)
 
 
 def heat_map(dim: int, title: str, cells: Mapping[Pos, tuple[str, object]], key: Key) -> str:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from grader.rules import library
-from grader.rules.finding import Finding
+from grader.rules.breach import Breach
 from grader.rules.program import KNIGHTS, Program
 from grader.rules.scopes import File, bound_name
 from grader.rules.values import Data, Ref, Value
@@ -14,13 +14,13 @@ _DIRECT = "Name the function or field that you want directly, and pass values as
 _BY_NAME = ("getattr", "operator.attrgetter", "operator.methodcaller")
 
 
-def check(file: File, program: Program) -> Iterator[Finding]:
+def check(file: File, program: Program) -> Iterator[Breach]:
     """Each unlisted import, and each use of the interpreter's or a library's insides."""
-    imports: list[Finding] = []
+    imports: list[Breach] = []
     for node in file.scope:
         if bound_name(node) == "__name__":
             advice = "Leave `__name__` as Python sets it, and choose another name."
-            yield Finding(node, "this gives `__name__` a new value", advice)
+            yield Breach(node, "this gives `__name__` a new value", advice)
         match node:
             case ast.alias():
                 imports += _import(node, file, program)
@@ -29,11 +29,11 @@ def check(file: File, program: Program) -> Iterator[Finding]:
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             match program.value(node):
                 case Ref(name) if name in library.ESCAPES and not _is_alias(node, file):
-                    yield Finding(node, f"`{name}` is not allowed in this coursework", _DIRECT)
+                    yield Breach(node, f"`{name}` is not allowed in this coursework", _DIRECT)
                 case Ref(name) if name in _BY_NAME:
                     yield from _by_name(node, name, file, program)
     excused = _for_main(file) if imports else set()
-    yield from (finding for finding in imports if finding.node not in excused)
+    yield from (breach for breach in imports if breach.node not in excused)
 
 
 def _is_alias(node: ast.expr, file: File) -> bool:
@@ -46,7 +46,7 @@ def _listed(module: str, program: Program) -> bool:
     return any(f"{module}.".startswith(f"{allowed}.") for allowed in program.allowed)
 
 
-def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]:
+def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Breach]:
     statement = file.parent[alias]
     module = alias.name
     if isinstance(statement, ast.ImportFrom):
@@ -69,7 +69,7 @@ def _import(alias: ast.alias, file: File, program: Program) -> Iterator[Finding]
         if module.partition(".")[0] not in sys.stdlib_module_names:
             advice += "If it is a file of your own, move its code into a knight file. "
         advice += 'An import for your own tests can go under `if __name__ == "__main__":`.'
-    yield Finding(alias, f"`{module}` is not an allowed import", advice)
+    yield Breach(alias, f"`{module}` is not an allowed import", advice)
 
 
 def _is_only_looked_into(alias: ast.alias, file: File) -> bool:
@@ -88,19 +88,19 @@ def _for_main(file: File) -> set[ast.AST]:
     return {binding for name in guarded - live for binding in tops.get(name, ())}
 
 
-def _access(node: ast.AST, owner: Value, name: str, program: Program) -> Iterator[Finding]:
+def _access(node: ast.AST, owner: Value, name: str, program: Program) -> Iterator[Breach]:
     module = owner.name if isinstance(owner, Ref) else ""
     if name in library.INTERNALS:
-        yield Finding(node, f"`{name}` reaches into the interpreter", _DIRECT)
+        yield Breach(node, f"`{name}` reaches into the interpreter", _DIRECT)
     elif name.startswith("_") and not name.endswith("__"):
         theirs = bool(module) or (isinstance(owner, Data) and not owner.own)
         own = module in KNIGHTS or (name in program.members and not theirs)
         if not own and name not in library.PUBLIC_UNDERSCORES:
             advice = "Use the library's public functions, whose names have no leading underscore."
-            yield Finding(node, f"`{name}` is private to a library", advice)
+            yield Breach(node, f"`{name}` is private to a library", advice)
     elif _is_unlisted_module(module, name, program):
         advice = "Do without it: reaching a module this way counts as importing it."
-        yield Finding(node, f"`{module}.{name}` is outside the allowed imports", advice)
+        yield Breach(node, f"`{module}.{name}` is outside the allowed imports", advice)
 
 
 def _is_unlisted_module(owner: str, name: str, program: Program) -> bool:
@@ -111,7 +111,7 @@ def _is_unlisted_module(owner: str, name: str, program: Program) -> bool:
     return is_module and through and not _listed(name, program)
 
 
-def _by_name(node: ast.expr, getter: str, file: File, program: Program) -> Iterator[Finding]:
+def _by_name(node: ast.expr, getter: str, file: File, program: Program) -> Iterator[Breach]:
     """Findings for a use of `getattr` or of one of its kin."""
     call = file.parent[node]
     if isinstance(call, ast.Assign):
@@ -124,4 +124,4 @@ def _by_name(node: ast.expr, getter: str, file: File, program: Program) -> Itera
             for part in str(name.value).split("."):
                 yield from _access(node, owner, part, program)
         else:
-            yield Finding(node, f"`{getter}` is given a computed name", _DIRECT)
+            yield Breach(node, f"`{getter}` is given a computed name", _DIRECT)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from grader.model import Violation
 from grader.rules import escape, loop, mutable_data, mutation, rebind
-from grader.rules.finding import Finding, place
+from grader.rules.breach import Breach, place
 from grader.rules.program import Program
 from grader.rules.reach import Reach
 from grader.rules.scopes import File
 
-CHECKS: dict[str, Callable[[File, Program], Iterator[Finding]]] = {
+CHECKS: dict[str, Callable[[File, Program], Iterator[Breach]]] = {
     "rebind": rebind.check,
     "mutable-data": mutable_data.check,
     "mutation": mutation.check,
@@ -24,9 +24,9 @@ CHECKS: dict[str, Callable[[File, Program], Iterator[Finding]]] = {
 def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
     """The violations in one file, in order, with their nodes: an import has one for each name."""
     found = {
-        (*place(finding.node), rule): finding
+        (*place(breach.node), rule): breach
         for rule, check in CHECKS.items()
-        for finding in reversed(list(check(file, program)))
+        for breach in reversed(list(check(file, program)))
     }
     source = file.source
     nodes: dict[Violation, list[ast.AST]] = {}

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from grader.rules.finding import Finding
+from grader.rules.breach import Breach
 from grader.rules.program import Program
 from grader.rules.scopes import File, For, Function
 
@@ -16,19 +16,19 @@ _EXIT = (
 )
 
 
-def check(file: File, program: Program) -> Iterator[Finding]:
+def check(file: File, program: Program) -> Iterator[Breach]:
     """Each `while`, and each `return`, `break` or caught `raise` that leaves a `for`."""
     for node in file.scope:
         if isinstance(node, ast.While):
-            yield Finding(node, "a `while` loop can only end if something changes", _WHILE)
+            yield Breach(node, "a `while` loop can only end if something changes", _WHILE)
         elif isinstance(node, ast.Return | ast.Break):
             loops = list(_loops_around(node, file))
             left = loops if isinstance(node, ast.Return) else loops[:1]
             if any(isinstance(loop, For) for loop in left):
                 word = type(node).__name__.lower()
-                yield Finding(node, f"`{word}` jumps out of a `for` loop", _EXIT)
+                yield Breach(node, f"`{word}` jumps out of a `for` loop", _EXIT)
         elif isinstance(node, ast.Raise) and _is_caught_outside_a_for(node, file):
-            yield Finding(node, "this `raise` jumps out of a `for` loop, to its `except`", _EXIT)
+            yield Breach(node, "this `raise` jumps out of a `for` loop, to its `except`", _EXIT)
 
 
 def _loops_around(node: ast.AST, file: File) -> Iterator[ast.AST]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.rules.finding import Finding
+from grader.rules.breach import Breach
 from grader.rules.program import Program
 from grader.rules.scopes import File, Function, defaults
 from grader.rules.values import Data, Value, indexed, iterated, new_mutable
@@ -19,7 +19,7 @@ _INSTEAD = {
 }
 
 
-def check(file: File, program: Program) -> Iterator[Finding]:
+def check(file: File, program: Program) -> Iterator[Breach]:
     """Each new mutable value that is named, returned, yielded, stored or passed on."""
     held: list[tuple[Data | None, str]] = [
         (new_mutable(value), how)
@@ -35,7 +35,7 @@ def check(file: File, program: Program) -> Iterator[Finding]:
                 else f"{data.type} is"
             )
             advice = _INSTEAD.get(data.type, "Use a pyrsistent collection, such as pvector(...).")
-            yield Finding(data.made_at, f"this {what} mutable, and it {how}", advice)
+            yield Breach(data.made_at, f"this {what} mutable, and it {how}", advice)
 
 
 def _holdings(node: ast.AST, file: File, program: Program) -> Iterator[tuple[Value, str]]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.rules import library
-from grader.rules.finding import Finding
+from grader.rules.breach import Breach
 from grader.rules.program import Program
 from grader.rules.scopes import Comprehension, File
 from grader.rules.values import Data, Method, Ref, Value, is_mutable
@@ -17,21 +17,21 @@ _INSTEAD = {
 }
 
 
-def check(file: File, program: Program) -> Iterator[Finding]:
+def check(file: File, program: Program) -> Iterator[Breach]:
     """Each store into an item or attribute, and each in-place method or function."""
     for node in file.scope:
         match node:
             case ast.Subscript(ctx=ast.Store() | ast.Del()):
                 advice = f"{_COPY}: changed = board.set(i, value)"
-                yield Finding(node, "this changes an item in place", advice)
+                yield Breach(node, "this changes an item in place", advice)
             case ast.Attribute(attr=name, ctx=ast.Store() | ast.Del()):
                 advice = f"{_COPY}. With a NamedTuple: changed = state._replace({name}=value)"
-                yield Finding(node, f"this changes the attribute `{name}` in place", advice)
+                yield Breach(node, f"this changes the attribute `{name}` in place", advice)
             case ast.Name(ctx=ast.Load()) | ast.Attribute() | ast.Call():
                 if method := _in_place(node, file, program):
                     default = f"{_COPY}, as persistent values do: longer = path.cons(move)"
                     advice = _INSTEAD.get(method, default)
-                    yield Finding(node, f"`{method}` changes a value in place", advice)
+                    yield Breach(node, f"`{method}` changes a value in place", advice)
 
 
 def _in_place(node: ast.expr, file: File, program: Program) -> str | None:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.rules.finding import Finding, place
+from grader.rules.breach import Breach, place
 from grader.rules.program import KNIGHTS, Program
 from grader.rules.scopes import (
     Comprehension,
@@ -32,19 +32,19 @@ class Bound(NamedTuple):
 State = Mapping[str, Bound] | None  # None after `return`, `raise`, `break` and `continue`
 
 
-def check(file: File, program: Program) -> Iterator[Finding]:
+def check(file: File, program: Program) -> Iterator[Breach]:
     """Each second binding, each carried value, and each statement that exists to rebind."""
     for node in file.scope:
         match node:
             case ast.AugAssign(ast.Name(name)):
-                yield Finding(node, f"this gives `{name}` a new value", _ACCUMULATE)
+                yield Breach(node, f"this gives `{name}` a new value", _ACCUMULATE)
             case ast.Global(names) | ast.Nonlocal(names):
                 word = type(node).__name__.lower()
                 advice = "Pass the value in as an argument, and return the new one."
-                yield Finding(node, f"`{word}` lets this code change `{names[0]}`", advice)
+                yield Breach(node, f"`{word}` lets this code change `{names[0]}`", advice)
             case ast.Name(name, ast.Del()):
                 advice = "Leave the name alone: it goes when its function returns."
-                yield Finding(node, f"`del` unbinds `{name}`", advice)
+                yield Breach(node, f"`del` unbinds `{name}`", advice)
             case ast.Module() | ast.ClassDef():
                 yield from _Paths(file, program).through(node.body, {})
         if isinstance(node, Function):
@@ -69,13 +69,13 @@ class _Paths:
 
     def __init__(self, file: File, program: Program) -> None:
         self.file, self.program = file, program
-        self.findings: list[Finding] = []
+        self.breaches: list[Breach] = []
         # For each loop that is open: the names read before this pass has surely bound them.
         self.early_reads: list[list[ast.Name]] = []
 
-    def through(self, body: Sequence[ast.AST], state: State) -> list[Finding]:
+    def through(self, body: Sequence[ast.AST], state: State) -> list[Breach]:
         self.run(body, state)
-        return self.findings
+        return self.breaches
 
     def run(self, nodes: Iterable[ast.AST | None], state: State) -> State:
         for node in nodes:
@@ -201,7 +201,7 @@ class _Paths:
 
     def carried(self, name: str, binding: ast.AST) -> None:
         message = f"`{name}` carries a value beyond one pass of the loop"
-        self.findings.append(Finding(binding, message, _ACCUMULATE))
+        self.breaches.append(Breach(binding, message, _ACCUMULATE))
 
     def bind(self, node: ast.AST, state: Mapping[str, Bound]) -> Mapping[str, Bound]:
         name = bound_name(node)
@@ -219,7 +219,7 @@ class _Paths:
                 else f"Give the new value a name of its own, such as `new_{name}`. "
                 "To choose between two values: x = a if test else b"
             )
-            self.findings.append(Finding(node, message, advice))
+            self.breaches.append(Breach(node, message, advice))
         return {**state, name: Bound(node)}
 
     def may_replace(self, old: ast.AST, new: ast.AST) -> bool:

@@ -21,7 +21,7 @@ Modules = Mapping[str, CodeType | None]  # None for one that must not be found
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Reply:
     """What came of one request. In `value`, as in arguments, a list stands for a PList."""
 
     value: object = None
@@ -30,7 +30,7 @@ class Outcome:
 
 
 class Session:
-    """A confined child. After an outcome with a failure it may be dead: see `alive`."""
+    """A confined child. After a reply with a failure it may be dead: see `alive`."""
 
     def __init__(self, sandbox: Sandbox, settings: Settings) -> None:
         memory = settings.memory_mb << 20
@@ -55,13 +55,13 @@ class Session:
     def alive(self) -> bool:
         return self.child.status is None
 
-    def load(self, modules: Modules, name: str, seconds: float) -> Outcome:
+    def load(self, modules: Modules, name: str, seconds: float) -> Reply:
         """Import the module `name`."""
         return self._request("load", dict(modules), name, seconds=seconds)
 
     def call(
         self, module: str, function: str, args: Sequence[object], seconds: float, indexed: bool
-    ) -> Outcome:
+    ) -> Reply:
         """Call a function of a loaded module. If `indexed`, long PLists are not walked."""
         return self._request("call", module, function, tuple(args), indexed, seconds=seconds)
 
@@ -70,31 +70,31 @@ class Session:
         with suppress(Stopped):  # the next request will fail in the same way
             self.child.ask("mute", seconds=60)
 
-    def _request(self, verb: str, *arguments: object, seconds: float) -> Outcome:
-        outcome = self._outcome(verb, *arguments, seconds=seconds)
-        if outcome.failure and _may_be_for_want_of_memory(outcome.failure):
+    def _request(self, verb: str, *arguments: object, seconds: float) -> Reply:
+        reply = self._outcome(verb, *arguments, seconds=seconds)
+        if reply.failure and _may_be_for_want_of_memory(reply.failure):
             ceiling = meter.memory_ceiling()
             if ceiling < self.child.memory:
                 raise GraderError(
                     f"this shell limits memory to {int(ceiling) >> 20} MB, and the course allows "
                     f"{self.child.memory >> 20} MB. See `ulimit -a`"
                 )
-        return outcome
+        return reply
 
-    def _outcome(self, verb: str, *arguments: object, seconds: float) -> Outcome:
+    def _outcome(self, verb: str, *arguments: object, seconds: float) -> Reply:
         try:
             reply = self.child.ask(verb, *arguments, seconds=seconds)
         except Stopped as stop:
-            return Outcome(failure=stop.failure)
+            return Reply(failure=stop.failure)
         try:
             if "error" not in reply:
-                return Outcome(_value(reply["value"]), tuple(map(_value, reply["asked"])))
+                return Reply(_value(reply["value"]), tuple(map(_value, reply["asked"])))
             stack = (Frame(brief(f), int(n or 0), brief(name)) for f, n, name in reply["frames"])
             failure = self._raised(brief(reply["error"], 80), brief(reply["text"]))
-            return Outcome(failure=replace(failure, frames=tuple(stack)))
+            return Reply(failure=replace(failure, frames=tuple(stack)))
         except Exception:  # whatever is wrong with the reply, it is the submission's doing
             self.child.close()
-            return Outcome(failure=Failure(Kind.CHANNEL, FORGED, got="no result"))
+            return Reply(failure=Failure(Kind.CHANNEL, FORGED, got="no result"))
 
     def _raised(self, error: str, text: str) -> Failure:
         """Words for an exception. `got` is its name."""

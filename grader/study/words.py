@@ -2,16 +2,9 @@
 
 from decimal import Decimal
 
+from grader.text import counted
+
 _POWERS = ("", " thousand", " million", " billion", " trillion")
-
-
-def some(count: int, noun: str) -> str:
-    """A count of things.
-
-    >>> some(1, "tour"), some(1728, "tour")
-    ('1 tour', '1,728 tours')
-    """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def big(value: int | Decimal) -> str:
@@ -33,7 +26,7 @@ def size(count: int) -> str:
     ('56 bytes', '2.5 MB', '191 billion terabytes')
     """
     if count < 1000:
-        return some(count, "byte")
+        return counted(count, "byte")
     units = ["kB", "MB", "GB", *(f"{power} terabytes".strip() for power in _POWERS)]
     for thousands, unit in enumerate(units, 1):
         if count < 999.5 * 1000**thousands:

@@ -1,7 +1,6 @@
 """Runs mypy on a submission, which has no say in how."""
 
 import ast
-import hashlib
 import json
 import os
 import re
@@ -23,7 +22,7 @@ from grader.runner.child import Stopped
 from grader.runner.sandbox import CHECKER, Sandbox
 from grader.source import Source
 from grader.text import brief
-from grader.version import installed
+from grader.version import installed, short_hash
 
 MAX_FINDINGS = 50
 _MEMORY = 2000 << 20
@@ -112,7 +111,7 @@ def _mypy(
 def _cache_folder(sandbox: Sandbox, python: str) -> Path:
     """Where mypy's reading of the libraries is kept. No submission is ever stored there."""
     inputs = os.fsencode(" ".join([sys.prefix, *map(installed, ("mypy", "pyrsistent")), _stub()]))
-    name = f"{python}-{hashlib.sha256(inputs).hexdigest()[:12]}"
+    name = f"{python}-{short_hash(inputs, length=12)}"
     return (cache_folder("mypy") or Path(sandbox.folder)) / name
 
 

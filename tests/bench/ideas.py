@@ -8,15 +8,17 @@ from pyrsistent import plist
 
 import knight3
 from grader.assignment.board import squares
-from tests.support import ROOT
+from tests.support import PLAIN, ROOT, files_of
 
 WASTE = 10_000  # steps beyond the tour's own, after which a search counts as stalled
 
 
 def stages():
-    """The names that the page has defined after each of its blocks of code."""
+    """The names that the page has defined after the plain solution, and after each idea."""
     page = (ROOT / "docs" / "model-answer.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"(?s)```python\n(.*?)```", page)
+    plain = b"".join(files_of(PLAIN).values()).decode("utf-8")
+    blocks = [re.sub(r"(?m)^from knight.*", "", plain)]
+    blocks += re.findall(r"(?s)```python\n(.*?)```", page)
     made = [{} for _ in blocks]
     for last, names in enumerate(made, 1):
         exec("\n".join(blocks[:last]), names)
@@ -52,9 +54,9 @@ def main():
     print("50x50: plain {:.2f} s, idea 1 {:.2f} s".format(*times))
     times = [seconds(stage, "count_tours", 5) for stage in (plain, grid, pruned)]
     print("count 5x5: plain {:.2f} s, idea 1 {:.2f} s, idea 2 {:.2f} s".format(*times))
-    for idea, stage, names in ((2, pruned, pruned), (3, restarted, vars(knight3))):
+    for idea, stage in ((2, pruned), (3, restarted)):
         search = stage["first_tour_heuristic"]
-        stalled = sum(stalls(names, search, 26, plist([start])) for start in squares(26))
+        stalled = sum(stalls(stage, search, 26, plist([start])) for start in squares(26))
         print(f"26x26, idea {idea}: stalls from {stalled} of 676 starts")
     search = knight3.first_tour_heuristic
     tours = [knight3.first_closed_tour_heuristic(20, plist([start])) for start in squares(20)[::10]]

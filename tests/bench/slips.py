@@ -114,5 +114,6 @@ if __name__ == "__main__":
         parts = [made[number][1][0] for number in survivors]
         doubts = list(pool.map(opinion.of, (made[number][3] for number in survivors), parts, parts))
     for number, doubt in zip(survivors, doubts, strict=True):
-        print(f"passed{', AND WRONG' * bool(doubt)}: {made[number][0]} {made[number][2]} {doubt}")
+        verdict = "passed, AND WRONG" if doubt else "passed"
+        print(f"{verdict}: {made[number][0]} {made[number][2]} {doubt}")
     sys.exit(bool(lucky) or any(doubts))

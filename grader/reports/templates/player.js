@@ -1,6 +1,7 @@
-const [slider, trail, knight, where, play] =
-  ["step", "trail", "knight", "where", "play"].map((id) => document.getElementById(id));
+const [slider, trail, knight, where, play, speed] =
+  ["step", "trail", "knight", "where", "play", "speed"].map((id) => document.getElementById(id));
 const last = Number(slider.max);
+const squares = where.dataset.dim ** 2;
 const CELL = 40;
 let timer = null;
 
@@ -11,7 +12,9 @@ function show(moves) {
   trail.style.strokeDasharray = `${made} ${last + 1}`;  // every jump is as long as any other
   knight.setAttribute("transform", `translate(${x} ${y})`);
   const square = `(${Math.floor(x / CELL)}, ${where.dataset.dim - 1 - Math.floor(y / CELL)})`;
-  where.textContent = `After ${made} of ${last} moves, the knight is on ${square}.`;
+  where.textContent = made < squares
+    ? `The knight is on square ${made + 1} of ${squares}, at ${square}.`
+    : `The knight is back on square 1, at ${square}.`;
   if (made === last) pause();
 }
 
@@ -25,7 +28,13 @@ function toggle() {
   if (timer) return pause();
   if (Number(slider.value) === last) show(0);
   play.textContent = "Pause";
-  timer = setInterval(() => show(Number(slider.value) + 1), Math.min(400, 40000 / last));
+  run();
+}
+
+function run() {
+  clearInterval(timer);
+  const movesPerTick = Math.ceil(speed.value / 50);  // a screen cannot show more ticks than that
+  timer = setInterval(() => show(Number(slider.value) + movesPerTick), 1000 * movesPerTick / speed.value);
 }
 
 function step(moves) {
@@ -34,14 +43,18 @@ function step(moves) {
 }
 
 play.addEventListener("click", toggle);
+speed.addEventListener("change", () => { if (timer) run(); });
 slider.addEventListener("input", () => step(0));
 document.getElementById("back").addEventListener("click", () => step(-1));
 document.getElementById("next").addEventListener("click", () => step(1));
 addEventListener("keydown", (event) => {
   const moves = { ArrowLeft: -1, ArrowRight: 1, Home: -last, End: last }[event.key];
-  const plays = event.key === " " && event.target.tagName !== "BUTTON";
+  const plays = event.key === " ";  // even on a button, which Enter presses
+  if (event.target === speed) return;
   if (event.altKey || event.ctrlKey || event.metaKey || (moves === undefined && !plays)) return;
   event.preventDefault();
   if (plays) toggle(); else step(moves);
 });
+addEventListener("keyup", (event) => { if (event.key === " " && event.target !== speed) event.preventDefault(); });
+addEventListener("pageshow", () => step(0));  // also after the browser's Back
 show(0);

@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 
-class Finding(NamedTuple):
+class Breach(NamedTuple):
     """A place, the fact, and a way to write it instead."""
 
     node: ast.AST

@@ -5,21 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
-from typing import Any, NamedTuple
 
 from grader.assignment import board
 from grader.assignment.board import Route
 from grader.reports import plot, svg
 from grader.reports.plot import Series
-from grader.study import searches
+from grader.study import begin_paths, searches
 from grader.study.searches import Breadth, Depth, Estimate
-from grader.study.words import big, size, some
-from grader.text import listing
+from grader.study.telling import Section, by_outcome, told
+from grader.study.words import big, size
+from grader.text import counted, listing
 
 PROBE_STEPS = 4_000_000
 MEMORY_MB = 200
 STEPS = 10_000_000
-BEGIN_STEPS = 300_000  # for each length of begin path
 
 TERMS = {
     "Level": "All the paths that have made the same number of moves. Level 0 is the start alone.",
@@ -31,39 +30,6 @@ TERMS = {
 }
 
 
-class Finding(NamedTuple):
-    """A conclusion, its picture, and its numbers for programs."""
-
-    title: str
-    paragraphs: list[str]
-    figure: str
-    data: dict[str, Any]
-
-
-def _told(run: Depth) -> str:
-    if not run.steps:
-        return "has a tour already" if run.outcome == "tour" else "has no move to make"
-    work = f"{some(run.steps, 'step')} and {some(run.backtracks, 'backtrack')}"
-    return {
-        "tour": f"finds a tour after {work}",
-        "no tour": f"tries everything, in {work}, and finds no tour",
-        "budget": f"is stopped unfinished at its budget, after {work}",
-    }[run.outcome]
-
-
-def _by_outcome(runs: dict[int, Depth], budget: int) -> list[Series]:
-    def points(outcome: str) -> plot.Points:
-        return [(x, run.steps) for x, run in runs.items() if run.outcome == outcome]
-
-    ends = [(x, budget) for x in (min(runs), max(runs))] if points("budget") else []
-    return [
-        Series(f"the budget, {budget:,} steps", plot.BUDGET, ends),
-        Series("stopped unfinished: it needs more", plot.UNFINISHED, points("budget")),
-        Series("found a tour", plot.TOUR, points("tour")),
-        Series("tried everything, and found no tour", plot.NO_TOUR, points("no tour")),
-    ]
-
-
 @dataclass
 class Study:
     """The experiments on one board."""
@@ -72,8 +38,8 @@ class Study:
     seed: int
     begin: Route | None
 
-    def run(self, announce: Callable[[str], None]) -> list[Finding]:
-        """Every finding, in order."""
+    def run(self, announce: Callable[[str], None]) -> list[Section]:
+        """Every section, in order."""
         announce("1/4: probing the search tree")
         levels, total, probes = searches.knuth(self.dim, Random(self.seed), PROBE_STEPS)
         announce("2/4: breadth-first search")
@@ -82,14 +48,15 @@ class Study:
         found.append(self._breadth(levels, breadth))
         announce("3/4: depth-first search")
         depth = {d: searches.depth_first(d, ((0, 0),), STEPS) for d in sorted({5, 6, self.dim})}
-        announce("4/4: Warnsdorff's rule")
-        return [*found, self._depth(depth), self._begin_paths(depth[self.dim]), self._stuck()]
+        announce("4/4: begin paths, and Warnsdorff's rule")
+        begun = begin_paths.section(self.dim, depth[self.dim], self.begin, STEPS)
+        return [*found, self._depth(depth), begun, self._stuck()]
 
     @property
     def name(self) -> str:
         return f"{self.dim}x{self.dim}"
 
-    def _on_paper(self) -> list[Finding]:
+    def _on_paper(self) -> list[Section]:
         dim, count = self.dim, self.dim**2
         moves = dict(zip(board.squares(dim), map(len, board.links(dim)), strict=True))
         kinds = dict(sorted(Counter(moves.values()).items(), reverse=True))
@@ -99,7 +66,8 @@ class Study:
         }
         cells = {square: (greys[n], n) for square, n in moves.items()}
         census = [
-            f"{some(squares, 'square')} with {some(n, 'move')}" for n, squares in kinds.items()
+            f"{counted(squares, 'square')} with {counted(n, 'move')}"
+            for n, squares in kinds.items()
         ]
         lines = [
             Series(f"at {b:.3g} moves a square", style, [(n, b**n) for n in range(1, count + 1)])
@@ -107,7 +75,7 @@ class Study:
         ]
         two = f"{2**count:,}" if count <= 100 else big(2**count)
         return [
-            Finding(
+            Section(
                 "The branching factor",
                 [
                     f"{self.name} has {listing(census)}. The average, {sum(moves.values())}/{count}"
@@ -117,11 +85,11 @@ class Study:
                     dim,
                     "Moves from each square",
                     cells,
-                    [(greys[n], some(n, "move")) for n in kinds],
+                    [(greys[n], counted(n, "move")) for n in kinds],
                 ),
                 {"branching_factor": float(factor), "squares_by_moves": kinds},
             ),
-            Finding(
+            Section(
                 "The estimates on paper",
                 [
                     "Choices multiply. If every square offered the average, the number of paths "
@@ -135,11 +103,11 @@ class Study:
 
     def _tree(
         self, levels: list[Estimate], total: Estimate, probes: int, breadth: dict[int, Breadth]
-    ) -> Finding:
+    ) -> Section:
         exact, finished = breadth[self.dim].levels, breadth[self.dim].tours is not None
         paragraphs = [
             "A visited square cannot be used again, so choices run out as a path grows. "
-            f"{some(probes, 'probe')} put the number of paths at {big(total.value)}."
+            f"{counted(probes, 'probe')} put the number of paths at {big(total.value)}."
         ]
         if finished:
             paragraphs.append(
@@ -153,6 +121,11 @@ class Study:
                 "the count lies in the probes' 95% interval. On 5x5, probes give "
                 f"{big(small.value)} and counting gives {big(sum(breadth[5].levels))}."
             )
+        paragraphs.append(
+            "In the plot, the pale band around the probes' line is that level's 95% interval. It "
+            "widens where few probes arrive, and drops to the axis where they are too few to give "
+            "a lower bound."
+        )
         if not finished and len(levels) < self.dim**2:
             paragraphs.append(
                 f"No probe got beyond level {len(levels) - 1:,}, and a tour ends on level "
@@ -160,14 +133,14 @@ class Study:
             )
         series = [
             Series(
-                "estimated by probes, with the 95% interval",
+                "estimated by probes; the band is its 95% interval",
                 plot.ESTIMATE,
                 [(i, e.value) for i, e in enumerate(levels)],
             ),
             Series("counted", plot.COUNTED, list(enumerate(exact))),
         ]
         band = [(i, e.low, e.high) for i, e in enumerate(levels)]
-        return Finding(
+        return Section(
             "The real size of the tree",
             paragraphs,
             plot.chart("level (moves made)", "paths", series, band),
@@ -177,7 +150,7 @@ class Study:
             },
         )
 
-    def _breadth(self, levels: list[Estimate], runs: dict[int, Breadth]) -> Finding:
+    def _breadth(self, levels: list[Estimate], runs: dict[int, Breadth]) -> Section:
         run, small = runs[self.dim], runs[5]
         reached = len(run.levels) - 1
         sizes = [e.value for e in levels] if run.tours is None else run.levels
@@ -197,15 +170,17 @@ class Study:
             )
         if run.tours is not None:
             here = (
-                f"On {self.name} the budget is enough. It finds {some(run.tours, 'tour')}, and its "
-                f"widest level has {some(max(run.levels), 'path')}, in {size(most)}."
+                f"On {self.name} the budget is enough. It finds {counted(run.tours, 'tour')}, and "
+                f"its widest level has {counted(max(run.levels), 'path')}, in {size(most)}."
             )
         else:
             beyond = f"Probes put the widest at level {widest}, which would need {size(most)}."
             unknown = "Levels grow for as far as any probe could see, so the widest is not known."
+            each = searches.path_bytes(reached)
             here = (
-                f"On {self.name} it runs out after level {reached}, which has {run.levels[-1]:,} "
-                f"paths of {searches.path_bytes(reached)} bytes each. "
+                f"On {self.name} it finishes level {reached}, whose {run.levels[-1]:,} paths of "
+                f"{each} bytes take {size(run.levels[-1] * each)}. It must keep those while it "
+                "builds the next level, and the two together pass the budget. "
             ) + (beyond if seen_whole else unknown)
         shown = (
             needs
@@ -233,82 +208,23 @@ class Study:
             "tours_on_5x5": small.tours,
         }
         figure = plot.chart("level (moves made)", "bytes to hold the level", series)
-        return Finding("Breadth-first search", [*paragraphs, here], figure, {"breadth_first": data})
+        return Section("Breadth-first search", [*paragraphs, here], figure, {"breadth_first": data})
 
-    def _depth(self, runs: dict[int, Depth]) -> Finding:
+    def _depth(self, runs: dict[int, Depth]) -> Section:
         shortest = Series("the moves in a tour", plot.YARDSTICK, [(d, d * d - 1) for d in runs])
-        return Finding(
+        return Section(
             "Depth-first search",
             [
                 "Depth-first search holds just one path, and backtracks when it is stuck. It pays "
                 "in time instead: after one bad early move, it tries every way to go on before it "
                 f"takes that move back. Its budget here is {STEPS:,} steps.",
-                " ".join(f"On {d}x{d} it {_told(run)}." for d, run in runs.items()),
+                " ".join(f"On {d}x{d} it {told(run)}." for d, run in runs.items()),
             ],
-            plot.chart("side of the board", "steps taken", [shortest, *_by_outcome(runs, STEPS)]),
+            plot.chart("side of the board", "steps taken", [shortest, *by_outcome(runs)]),
             {"depth_first": {d: run._asdict() for d, run in runs.items()}},
         )
 
-    def _begin_paths(self, plain: Depth) -> Finding:
-        laid = board.warnsdorff(self.dim, (0, 0))
-        near_the_end = (len(laid) - 1 - n for n in (0, 8, 16, 24, 32))
-        ks = sorted(k for k in {*range(0, len(laid), 1 + len(laid) // 33), *near_the_end} if k >= 0)
-        runs = {k: searches.depth_first(self.dim, laid[: k + 1], BEGIN_STEPS) for k in ks}
-        helpful = [
-            k
-            for k in ks
-            if k and runs[k].outcome == "tour" and 0 < 10 * runs[k].steps <= plain.steps
-        ]
-        paragraphs = [
-            "A begin path is a good opening, handed to the search. It helps because the costly "
-            "mistakes are the early ones: they strand a corner, and the search only finds out near "
-            "the end. Here Warnsdorff's rule makes the first k moves, which use up the awkward "
-            f"squares first, and depth-first search has {BEGIN_STEPS:,} steps for the rest."
-        ]
-        if reason := board.why_no_tour(self.dim, (0, 0), False):
-            paragraphs.append(
-                f"No begin path can help on {self.name}, which has no tour: {reason}."
-            )
-        elif helpful:
-            paragraphs.append(
-                f"With no begin path, the search {_told(plain)}. With k = {helpful[0]}, the least "
-                f"tried that saves nine steps in ten, it {_told(runs[helpful[0]])}."
-            )
-        else:
-            paragraphs.append(
-                f"With no begin path, the search {_told(plain)}. No k tried does much better."
-            )
-        begun = {k: run for k, run in runs.items() if k} or runs
-        series = _by_outcome(begun, BEGIN_STEPS)
-        if plain.outcome == "tour":
-            series.insert(
-                0, Series("no begin path", plot.YARDSTICK, [(k, plain.steps) for k in (0, ks[-1])])
-            )
-        own = searches.depth_first(self.dim, self.begin, STEPS) if self.begin else None
-        if own and self.begin:
-            paragraphs.append(
-                f"From your own begin path, with a budget of {STEPS:,} steps, it {_told(own)}."
-            )
-            unfinished = own.outcome == "budget"
-            style = plot.OWN._replace(shape="ring") if unfinished else plot.OWN
-            series.append(
-                Series(
-                    "your begin path" + ", unfinished" * unfinished,
-                    style,
-                    [(len(self.begin) - 1, own.steps)],
-                )
-            )
-        return Finding(
-            "Depth-first search from a begin path",
-            paragraphs,
-            plot.chart("k, the moves in the begin path", "steps taken", series),
-            {
-                "begin_paths": {k: run._asdict() for k, run in runs.items()},
-                "own_begin_path": own._asdict() if own else None,
-            },
-        )
-
-    def _stuck(self) -> Finding:
+    def _stuck(self) -> Section:
         dim = self.dim
         solvable = [s for s in board.squares(dim) if not board.why_no_tour(dim, s, False)]
         lengths = {square: len(board.warnsdorff(dim, square)) for square in solvable}
@@ -317,13 +233,13 @@ class Study:
         cells = {s: (red, lengths[s]) if s in stuck else (green, "") for s in solvable}
         where = f": {listing([str(square) for square in stuck])}" if 0 < len(stuck) < 7 else ""
         text = (
-            f"A tour can start from {some(len(solvable), 'square')}. With clockwise ties and no "
+            f"A tour can start from {counted(len(solvable), 'square')}. With clockwise ties and no "
             f"backtracking, the rule gets stuck from {len(stuck) or 'none'} of them{where}. "
             "Where it does not, it never takes a move back. The rule is a good "
             "guess and no guarantee, which is why a search that follows it must still backtrack."
         )
         key = [(green, "finds a tour"), (red, "stuck, after so many squares")]
-        return Finding(
+        return Section(
             "Where the rule itself fails",
             [text if solvable else f"{self.name} has no tour, so the rule is always stuck."],
             svg.heat_map(dim, "Where Warnsdorff's rule finishes", cells, key),
