@@ -10,6 +10,7 @@ from grader.reports import summary
 from tests.support import (
     GOOD,
     LABELLED,
+    PLAIN,
     ROOT,
     appended,
     doing,
@@ -163,6 +164,14 @@ def test_following_the_handout_earns_3c(grade):
         ("1b", in_part(1, "plist(square for", "PList(square for"), "PList called"),
         ("2a", in_part(2, "    return next(", "    next("), "missing return"),
         ("2b", in_part(2, RECURSE, "first_tour(dim, path)"), "result given for a function"),
+        ("1c", in_part(1, "dim * dim", "dim ^ 2", files_of(PLAIN)), "^ for a power"),
+        ("2b", in_part(2, "path.cons(x)", "x.cons(path)"), "cons on a square"),
+        (
+            "2b",
+            in_part(2, "first_tour(dim, path.cons(move))", "path.cons(move)", files_of(PLAIN)),
+            "search never goes on",
+        ),
+        ("3a", in_part(3, "path, move))", "path, x))"), "parameter ignored"),
         ("2b", doing("path.sort()"), "PList sorted in place"),
         ("2b", doing("path.first()"), "first called"),
         ("1b", rewritten(1, ADDS_TUPLES), "squares added with +"),

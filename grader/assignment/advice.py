@@ -80,6 +80,12 @@ ADVICE = {
     "which find it empty. Make it a tuple: tuple(...).",
     "cache kept a result": "`{name}` is cached, so a later call gets the very result of an earlier "
     "one. Remove the cache, or return a value that cannot be used up or changed.",
+    "cons on a square": "A square has no `cons`. The path comes first: path.cons(move).",
+    "^ for a power": "In Python `^` is not a power. Write dim * dim, or dim ** 2.",
+    "parameter ignored": "This function is given each `{name}` in turn, but never uses it, so it "
+    "gives the same result for all of them.",
+    "search never goes on": "`{name}` never calls itself. After each move, it must search on from "
+    "the longer path: {name}(dim, path.cons(move)).",
     "PList called": "`PList` is the type, for annotations. To make one, write plist([...]).",
     "PList sorted in place": "A PList cannot be changed, so it has no `sort`. Make a sorted one: "
     "plist(sorted(xs, key=...)).",
@@ -114,8 +120,8 @@ ADVICE = {
     "Do without it.",
     "mistake in a copied helper": "{file} has its own copy of `{name}`, and that copy is wrong. "
     "Fix it, or delete it and import `{name}` from {home}.",
-    "first of an empty list": "The list is empty here, as the moves are at a dead end. "
-    "Test `if not xs` before you use xs.first or xs[0].",
+    "first of an empty list": "The list is empty here. A given path may be empty, and a dead end "
+    "has no moves. Test `if not xs` before you use xs.first or xs[0].",
     "last of a PList": "Use path.first for the newest square, and path[-1] for the start. "
     "toolz.last and path[-1:] do not work on a PList.",
     "PList used as a list": "A PList has no `+`, `append` or `extend`. "

@@ -51,7 +51,7 @@ class Caller:
             session.mute()
         limit = seconds * self.scale
         reply = session.call(self.module, function.name, case.args, limit, case.indexed)
-        failure = reply.failure and self._located(reply.failure)
+        failure = reply.failure and self._located(reply.failure, function.name)
         spent = session.child.spent / self.scale
         answer = function.judged(Answer(case, reply.value, reply.asked, failure, spent))
         printed = session.child.last_line
@@ -76,7 +76,7 @@ class Caller:
         tops = [Frame(self.setup.file, 0, ""), *(f for f in own if f.function == "<module>")]
         raise ImportFailed(self._located(failure), tops[-1])
 
-    def _located(self, failure: Failure) -> Failure:
+    def _located(self, failure: Failure, called: str = "") -> Failure:
         """`failure`, with only those frames that will help the student, and their text."""
         self.timed_out |= failure.kind in OUT_OF_TIME
         code = self.code
@@ -85,10 +85,10 @@ class Caller:
         if failure.kind == Kind.RECURSION:
             repeated = {frame.function: frame for frame in frames if times[frame] > 9}
             frames = [f for f in repeated.values() if not f.function.startswith("<")] or frames
-        if failure.kind == Kind.TIME and frames:  # the line that it was stopped on means nothing
+        if failure.kind == Kind.TIME:  # the line that it was stopped on means nothing
+            function = code.definition(self.setup.file, called)
             tops = [frame for frame in frames if frame.function == "<module>"]
-            function = code.definition(frames[-1].file, frames[-1].function)
-            frames = tops[:1] or [replace(frames[-1], line=(function.lineno if function else 0))]
+            frames = [Frame(self.setup.file, function.lineno, called)] if function else tops[:1]
         lines = {(f.file, f.line): code.frame(f.file, f.line, f.function) for f in frames if f.line}
         shown = list(lines.values())[:3][::-1]
         if failure.kind in (Kind.EXCEPTION, Kind.UNWRITTEN):  # so that the policy can disown it

@@ -11,6 +11,7 @@ _ALREADY_WRITTEN = {
     "path ignored": r"\bin (p?set\()?path(?![\w.\[])|\bis_legal\(\w+, path,",
     "path never grows": r"\.m?cons\b",
     "visited squares counted": r"\blen\(legal_moves\(\w+, path,",
+    "not sorted": r"\bsorted\(",
     "bad step": r"_moves\(\w+, path, path\.first\)(?s:.*)\bpath\.cons\(\w+\)",
     "finished path missed": r"\Adef [^\n]*\n +if len\(path\) == dim \*+ \w+:\n +return (path|1)\n",
     "rest of the path ignored": r"\bcount_tours\(\w+, path\.cons\(",

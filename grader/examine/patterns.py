@@ -168,6 +168,40 @@ def _start_never_offered(place: Place) -> Diagnosis | None:
     return None
 
 
+def _xor_for_a_power(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.BinOp(ast.Name("dim"), ast.BitXor(), ast.Constant(2)):
+            return named("^ for a power")
+    return None
+
+
+def _parameter_ignored(place: Place) -> Diagnosis | None:
+    """An inner function of one parameter, such as a sort's key, that never reads it."""
+    match place.node:
+        case ast.Lambda(ast.arguments(args=[only])) | ast.FunctionDef(
+            _, ast.arguments(args=[only])
+        ):
+            is_inner = place.file.scope[place.node] is not place.file.top
+            read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
+            has_work_to_do = any(isinstance(node, ast.Call) for node in ast.walk(place.node))
+            is_unread = only.arg not in read and not only.arg.startswith("_")
+            if is_inner and has_work_to_do and is_unread and only.arg != "self":
+                return named("parameter ignored", name=only.arg)
+    return None
+
+
+def _search_never_goes_on(place: Place) -> Diagnosis | None:
+    """A search that is nothing but a call of `first`, whose function does not recurse."""
+    match place.node:
+        case ast.FunctionDef(name, _, [*_, ast.Return(ast.Call(ast.Name(FIRST.name), [_, f]))]):
+            called = {ast.unparse(node.func) for node in ast.walk(f) if isinstance(node, ast.Call)}
+            own_helpers = {each for each in called if each.isidentifier()} - TASK_OF.keys()
+            is_in_view = isinstance(f, ast.Lambda) and not own_helpers
+            if name in place.task.names and is_in_view and name not in called:
+                return named("search never goes on", name=name)
+    return None
+
+
 Finder = Callable[[Place], Diagnosis | None]
 CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
     _result_for_a_function,
@@ -183,4 +217,7 @@ EVERY: Sequence[Finder] = (
     _start_for_the_knight,
     _knight_for_the_start,
     _start_never_offered,
+    _xor_for_a_power,
+    _parameter_ignored,
+    _search_never_goes_on,
 )

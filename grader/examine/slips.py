@@ -33,6 +33,7 @@ _EXCEPTIONS = (  # the error, then what the line that raised it must hold
     ("PList' object has no attribute", "", "no such part of a PList"),
     ("'(tuple|(_Empty)?PList)' object is not callable", r"\.(first|rest)\(\)", "first called"),
     ("unhashable type: 'list'", "", "list for a square"),
+    ("'tuple' object has no attribute 'cons'", r"\.cons\(path\)", "cons on a square"),
     ("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'", "", "not a PList"),
     (r"TypeError: .*\(\) (missing \d+ required|takes \d+ positional)", "", "wrong arguments"),
     ("'int' object is not subscriptable|unpack non-iterable int", "", "number taken for a square"),
