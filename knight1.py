@@ -5,7 +5,7 @@ The tasks come first. Below them are two ideas that only make the searches faste
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple, Protocol
 
 from pyrsistent import PList, PVector, plist, pvector
@@ -61,6 +61,7 @@ def tours(dim: int, path: Path) -> Iterator[Path]:
     return search(start) if start else iter(())
 
 
+@cache  # a search asks about each square many times
 def jumps(x: Pos) -> tuple[Pos, ...]:
     """The eight squares one jump from `x`, on the board or not."""
     a, b = x

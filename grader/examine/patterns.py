@@ -184,8 +184,9 @@ def _parameter_ignored(place: Place) -> Diagnosis | None:
             is_inner = place.file.scope[place.node] is not place.file.top
             read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
             has_work_to_do = any(isinstance(node, ast.Call) for node in ast.walk(place.node))
-            is_unread = only.arg not in read and not only.arg.startswith("_")
-            if is_inner and has_work_to_do and is_unread and only.arg != "self":
+            is_unread = only.arg not in read and not re.fullmatch(r"_.*|self", only.arg)
+            has_a_better_hint = place.failure.kind == Kind.RECURSION
+            if is_inner and has_work_to_do and is_unread and not has_a_better_hint:
                 return named("parameter ignored", name=only.arg)
     return None
 

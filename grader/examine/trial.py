@@ -12,7 +12,7 @@ from grader.assignment.case import Answer, Case
 from grader.assignment.explanation import explained
 from grader.assignment.tasks import Function, Task
 from grader.examine import starts
-from grader.model import WRONG_ANSWERS, Diagnosis, Failure, Kind
+from grader.model import OUT_OF_TIME, WRONG_ANSWERS, Diagnosis, Failure, Kind
 
 Ask = Callable[[Function, Case, float], Answer]  # one judged call, within so many seconds
 Call = tuple[Function, Case]
@@ -66,7 +66,9 @@ def _index_first(ask: Ask) -> Ask:
 
 def _long(function: Function, case: Case, ask: Ask) -> Failure | None:
     """Running out of time, stack or memory passes a long case. Giving up does not."""
-    answer = ask(function, case, limits.LONG_SECONDS)
+    answer = ask(function, replace(case, indexed=True), limits.LONG_SECONDS)
+    if answer.failure and answer.failure.kind not in OUT_OF_TIME:
+        answer = ask(function, case, limits.LONG_SECONDS)  # the index is never why a task fails
     if answer.failure and answer.failure.kind == Kind.MISSED:
         return replace(answer.failure, diagnosis=named("gives up on a long search"))
     if answer.failure and answer.failure.kind in WRONG_ANSWERS | {Kind.EXCEPTION}:

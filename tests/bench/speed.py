@@ -157,6 +157,8 @@ def textbook(work):
     bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(2)]
     checked = [run([*GRADER, "check", "--fresh", TEXTBOOK]).wall for _ in range(2)]
     report("check on the textbook to its 50x50 call, s", min(checked), min(bare))
+    marked = graded(a_class(work / "plain", files_of(TEXTBOOK), 8), 2)
+    report("batch of 8 textbooks, CPU each to that call, s", marked.cpu / 8, min(bare))
 
 
 def a_class(folder, files, size):
