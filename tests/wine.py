@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from tests.support import GOOD, ROOT, SAMPLES, WRONG, cli, write_tree
 
@@ -87,12 +88,27 @@ def install_kit():
         HOME / "wheels",
         *target,
         *needs,
+        *project["optional-dependencies"]["desk"],
         "pytest",
         "colorama",
     )
     said(install_python(), "-m", "venv", ".venv")
     wheel = next(WORK.glob("*.whl")).name
-    print(said("python", "-m", "pip", "install", "-q", "--no-index", "-f", r"..\wheels", wheel))
+    print(
+        said(
+            "python",
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-index",
+            "-f",
+            r"..\wheels",
+            wheel,
+            "flask",
+            "waitress",
+        )
+    )
 
 
 def watching():
@@ -104,11 +120,23 @@ def watching():
     return " ".join([*first.split(), *second.split()])
 
 
+def at_the_desk():
+    """The first page of the desk, as a browser on this machine gets it."""
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+    with windows("grader", "review", "results", "--no-browser", "--as", "sample") as desk:
+        try:
+            address = desk.stdout.readline().split()[-1]
+            return browser.open(address, timeout=60).read().decode("utf-8")
+        finally:
+            subprocess.run(["wineserver", "--kill"], env=os.environ | WINE)  # this prefix's alone
+
+
 def scenes():
     yield "the starter", said("grader", "check"), "mypy --strict passed Mark: 0/10"
     yield "plain mypy", said("mypy", "--strict"), "Success"
     write_tree(WORK, WRONG)
     yield "a wrong answer", said("grader", "check"), "mypy --strict passed Mark: 9/10"
+    yield "debug", said("grader", "debug", "1b"), "got: plist([(3, 2), (2, 1), (0, 1)])"
     yield "plain pytest", said("pytest"), "1 failed, 8 passed"
     yield "--watch", watching(), "Mark: 0/1 Mark: 1/1"
     yield "a closed pipe", said("python", "-c", CLOSED_PIPE), "status 141"
@@ -116,6 +144,7 @@ def scenes():
         WORK / "class", {p.relative_to(SAMPLES): p.read_bytes() for p in SAMPLES.glob("*/*.py")}
     )
     yield "batch", said("grader", "batch", "class", "--out", "results"), "Mean 9.33"
+    yield "the desk", at_the_desk(), "<h1"
     write_tree(WORK / "class" / "sample-full-marks", WRONG)
     yield (
         "an open grades.csv",
