@@ -1,6 +1,7 @@
 """Runs a student's code in this very process, with no sandbox, as running their file would."""
 
 import bdb
+import pdb
 import sys
 import traceback
 from importlib.abc import Loader, MetaPathFinder
@@ -27,6 +28,11 @@ def sample_call(task: Task, seed: int) -> str:
     return f"{function.name}({case.as_python()})"
 
 
+def _stop_in_the_caller() -> None:
+    """Serves `breakpoint()`. From Python 3.14 the usual one answers `q` with a SystemExit."""
+    pdb.Pdb().set_trace(sys._getframe(1))
+
+
 class Debugger(MetaPathFinder, Loader):
     """Imports the knight files that are marked, and never the installed reference."""
 
@@ -48,6 +54,7 @@ class Debugger(MetaPathFinder, Loader):
     def result_of(self, task: Task, call: str) -> str:
         """Make the call, and describe its result. An exception's traceback is printed first."""
         sys.setrecursionlimit(_RECURSION_LIMIT)
+        sys.breakpointhook = _stop_in_the_caller
         try:
             module = __import__(task.file.removesuffix(".py"))
             return brief(repr(eval(call, {**vars(module), "plist": plist})), 2000)

@@ -107,6 +107,18 @@ def test_annotations_can_be_made_as_eager_as_they_were_before_3_14(text, refused
         exec(compile(ast.fix_missing_locations(module), "", "exec", lazily), {})
 
 
+@pytest.mark.parametrize("running", [(3, 11), (3, 14)])
+def test_nothing_is_said_of_a_python_that_the_grader_knows(running):
+    assert dialect.newer_python_notice(running, course=(3, 11)) == ""
+
+
+def test_a_python_newer_than_the_grader_knows_is_pointed_to_the_courses():
+    notice = dialect.newer_python_notice((3, 99), course=(3, 12))
+    assert "This is Python 3.99" in notice
+    assert "uv python install 3.12" in notice
+    assert dialect.newer_python_notice((3, 99), course=(3, 99)) == ""
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=12))
 def test_any_text_in_utf_8_is_read_exactly(note):
     text = f"student,reason\n1,see {note} \u2713\n"

@@ -33,7 +33,7 @@ def test_the_default_study(tmp_path):
         "1,735,079",
         "a tenth of those steps is 14: it finds a tour after 559,694 steps",
         "With k = 2 and 16, the search does worse",
-        "take 69.1 MB",
+        f"take {EXACT_8X8[9] * searches.path_bytes(9) / 10**6:.1f} MB",
         "terabytes",
     ):
         assert figure in page
