@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -65,7 +66,7 @@ def read(name: str, data: bytes | None, python: Version, limit: int = MAX_BYTES)
     except (RecursionError, MemoryError):
         return unusable("is nested too deeply to parse. Split its longest expression.")
     except (SyntaxError, ValueError) as raised:
-        reason = brief(getattr(raised, "msg", str(raised))).rstrip(".")
+        reason = _stray_character(raised) or brief(getattr(raised, "msg", str(raised))).rstrip(".")
         error = Remark(name, getattr(raised, "lineno", None), f"Syntax error in {name}: {reason}.")
         return Source(name, lines, ast.Module(list(_salvage(text, python)), []), error)
 
@@ -93,6 +94,21 @@ def _parse(text: str, python: Version) -> ast.Module:
             raise RecursionError
         compile(tree, "", "exec", dont_inherit=True)  # finds a stray `return`, for instance
     return tree
+
+
+def _stray_character(error: SyntaxError | ValueError) -> str:
+    """If the error is a character that looks right or cannot be seen: what it is, and where."""
+    if not isinstance(error, SyntaxError) or not error.text or not error.offset:
+        return ""
+    character = error.text[error.offset - 1 : error.offset]
+    # Python gives such a character's code, and no code for any other error.
+    if character.isascii() or f"U+{ord(character):04X}" not in error.msg:
+        return ""
+    name = unicodedata.name(character, "control character").lower()
+    return (
+        f"Python does not allow the {name} at column {error.offset}. It may have come with text "
+        "that was pasted. Delete it, and type that part again"
+    )
 
 
 def _refuse_huge_numbers(nodes: list[ast.AST]) -> None:

@@ -85,6 +85,22 @@ def test_an_unusable_file_gets_a_finding(data, words):
     assert words in read(data).error.message
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("\u00a0   y = 1", "no-break space at column 1"),
+        ("caf\u00e9 = 1 +\u200b 2", "zero width space at column 11"),
+        ("y = \u201cknight\u201d", "left double quotation mark at column 5"),
+        ("y = (1, \u22122)", "minus sign at column 9"),
+        ("y = 1 \u00e9", "invalid syntax"),
+    ],
+)
+def test_a_character_that_came_with_pasted_text_is_named_with_its_place(line, words):
+    error = read(f"x = 1\n{line}\n").error
+    assert error.line == 2
+    assert words in error.message
+
+
 def test_the_deepest_allowed_source_is_graded(grade):
     chain = "def f(x):\n    if x: pass\n" + "    elif x: pass\n" * 480 + "y = " + "1+" * 480 + "1"
     assert failed(grade(appended("knight1.py", chain + "\nassert False"), "1a")) == []
