@@ -142,6 +142,12 @@ def test_a_decision_is_never_made_on_work_that_the_page_did_not_show(room, marke
     assert "has changed since this page" in marker.post("/decide", **form).json["message"]
 
 
+def test_a_decision_is_listed_apart_from_who_made_it(marker):
+    marker.decide("11", "mark", part="style", value="1", reason="Long lines")
+    text = html.unescape(re.sub(r"<[^>]*>", "", marker.get("/student?id=11").text))
+    assert "Long lines \u00b7 tutor1" in " ".join(text.split())
+
+
 def test_anothers_decision_is_revised_and_withdrawn_without_touching_their_file(room, marker):
     room.again(overrides=HEADER + "11,style,1,,,,,First look\n11,cap,3,,,,,Resit")
     Marker(room.out, "tutor2").style("12", 1)
