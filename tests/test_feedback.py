@@ -173,6 +173,14 @@ def test_following_the_handout_earns_3c(grade):
         ),
         ("3a", in_part(3, "path, move))", "path, x))"), "parameter ignored"),
         ("2b", doing("path.sort()"), "PList sorted in place"),
+        ("2b", doing("sorted(path, key=len(path))"), "result given for a key"),
+        ("2b", doing("tuple(b for b in a for a in path)"), "name out of reach"),
+        ("2b", doing("zebra"), "name not defined"),
+        (
+            "1b",
+            in_part(1, "x[0] + dx, x[1]", "path.first[0] + dx, path.first[1]", files_of(PLAIN)),
+            "argument never used",
+        ),
         ("2b", doing("path.first()"), "first called"),
         ("1b", rewritten(1, ADDS_TUPLES), "squares added with +"),
         ("1c", rewritten(1, NESTS), "results nested"),
@@ -280,3 +288,22 @@ def test_another_method_gets_a_remark_and_keeps_its_marks(grade, task, files, re
     evidence = grade(files, task, seed=LUCKY_SEED)
     assert failed(evidence) == []
     assert [remark.task for remark in evidence.remarks] == ([task] if remarked else [])
+
+
+@pytest.mark.parametrize(
+    ("code", "statement"),
+    [
+        ("plist([path])", "from pyrsistent import plist"),
+        ("reduce(max, path)", "from functools import reduce"),
+        ("itertools.chain(path)", "import itertools"),
+        ("is_legal(dim, path, (0, 0))", "from knight1 import is_legal"),
+        ("JUMPS[0]", "from knight1 import JUMPS"),
+    ],
+)
+def test_a_forgotten_import_is_spelt_out_and_never_taken_for_a_misspelling(grade, code, statement):
+    files = doing(code, files_of(PLAIN))
+    evidence = grade(files, "2b", in_full=True)
+    assert f"`{statement}`" in evidence.tasks[0].failure.diagnosis.advice
+    assert not any("did you mean" in finding.message for finding in evidence.types.findings)
+    mended = in_part(2, "from knight1", f"{statement}\nfrom knight1", files)
+    assert failed(grade(mended, "2b")) == []

@@ -5,6 +5,9 @@ import subprocess
 import pytest
 
 from grader.handouts.loops import PAIRS
+from grader.model import Picture
+from grader.reports import terminal
+from grader.reports.console import Console
 from tests.support import (
     GOOD,
     GRADER,
@@ -59,6 +62,12 @@ def test_only_the_type_findings_in_the_failing_function_are_quoted(tmp_path):
     said = words(cli("check", write_tree(tmp_path, files), "--task", "2b"))
     assert "| return 7" in said
     assert "return 'a'" not in said
+
+
+@pytest.mark.parametrize("square", [(0, 0), (0, 2), (0, 3), (-9, 0)])
+def test_a_pictures_key_speaks_of_a_marked_square_only_if_one_is_drawn(square):
+    text = "\n".join(terminal.picture_lines(Picture(1, (), bad=(square,)), Console()))
+    assert ("marks the problem" in text) == ("[!]" in text)
 
 
 def test_a_long_call_is_left_to_debug():

@@ -84,6 +84,10 @@ ADVICE = {
     "^ for a power": "In Python `^` is not a power. Write dim * dim, or dim ** 2.",
     "parameter ignored": "This function is given each `{name}` in turn, but never uses it, so it "
     "gives the same result for all of them.",
+    "argument never used": "`{function}` never uses its parameter `{name}`, but the right answer "
+    "depends on it. See what this code uses in its place.",
+    "result given for a key": "`key` needs a function, which is called on each element. This line "
+    "calls it at once instead. Give its name alone, or write `key=lambda move: ...`.",
     "search never goes on": "`{name}` never calls itself. After each move, it must search on from "
     "the longer path: {name}(dim, path.cons(move)).",
     "PList called": "`PList` is the type, for annotations. To make one, write plist([...]).",
@@ -109,6 +113,11 @@ ADVICE = {
     "recursive helper": "`{name}` calls itself once for each element of a list, and a path can "
     "have thousands. Use `in`, len(...), any(...) or a generator, which need no stack.",
     "misspelt name": "There is no `{name}`, but there is `{near}`. Spell both as `{right}`.",
+    "import forgotten": "`{name}` must be imported. Put this at the top of the file: "
+    "`{statement}`.",
+    "name out of reach": "`{name}` is given a value elsewhere in this file, but it has none here. "
+    "To use it in another function, pass it as an argument. In a comprehension, the `for` that "
+    "makes a name must come before any `for` that uses it.",
     "name not defined": "Nothing defines `{name}`. Check its spelling, or import it.",
     "class used in its own definition": "`{name}` does not exist yet when this annotation is read. "
     "Put the whole annotation in quotes, or begin the file with "
@@ -148,8 +157,8 @@ ADVICE = {
     "dead end counted": "The knight has no legal move here, and squares are left, so there is no "
     "tour. Only a path of dim * dim squares counts.",
     "finished path miscounted": "A path that covers the board is exactly one tour.",
-    "bad step": "Your path is right up to the marked square. Take every move from "
-    "legal_moves(dim, path, path.first), and add it with path.cons(move).",
+    "bad step": "Your path is right up to the marked square. At each step, ask for the moves with "
+    "the whole path so far and its newest square, and `cons` the move onto that same path.",
     "given path not kept": "The given path must be the tail of the result, unchanged. "
     "Grow it with path.cons(move), and do not start again from one of its squares.",
     "stops early": "A path is a tour only when it has dim * dim squares. "

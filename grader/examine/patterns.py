@@ -191,6 +191,18 @@ def _parameter_ignored(place: Place) -> Diagnosis | None:
     return None
 
 
+def _argument_never_used(place: Place) -> Diagnosis | None:
+    """A task's function that raised, and reads another value where it needs a parameter."""
+    match place.node:
+        case ast.FunctionDef(name, arguments) if name in place.task.names:
+            raised_here = any(frame.function == name for frame in place.failure.frames)
+            read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
+            unread = [each.arg for each in arguments.args if each.arg not in read]
+            if place.failure.kind == Kind.EXCEPTION and raised_here and len(unread) == 1:
+                return named("argument never used", function=name, name=unread[0])
+    return None
+
+
 def _search_never_goes_on(place: Place) -> Diagnosis | None:
     """A search that is nothing but a call of `first`, whose function does not recurse."""
     match place.node:
@@ -209,6 +221,7 @@ CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
     _path_taken_apart,
     _squares_added,
     _missing_return,
+    _argument_never_used,
 )
 EVERY: Sequence[Finder] = (
     _cons_thrown_away,

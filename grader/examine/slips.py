@@ -14,7 +14,7 @@ from grader.dialect import Version, too_new
 from grader.examine import patterns
 from grader.examine.code import Code
 from grader.model import Diagnosis, FailsWhen, Failure, Frame, Kind
-from grader.rules.scopes import File, parameters
+from grader.rules.scopes import File, bound_name, parameters
 
 Slips = Iterator[tuple[Diagnosis, Frame | None]]  # each with its line, if the stack lacks that
 
@@ -32,6 +32,7 @@ _EXCEPTIONS = (  # the error, then what the line that raised it must hold
     ("PList' object has no attribute 'sort'", "", "PList sorted in place"),
     ("PList' object has no attribute", "", "no such part of a PList"),
     ("'(tuple|(_Empty)?PList)' object is not callable", r"\.(first|rest)\(\)", "first called"),
+    ("object is not callable", r"\bkey=\w+\(", "result given for a key"),
     ("unhashable type: 'list'", "", "list for a square"),
     ("'tuple' object has no attribute 'cons'", r"\.cons\(path\)", "cons on a square"),
     ("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'", "", "not a PList"),
@@ -41,6 +42,17 @@ _EXCEPTIONS = (  # the error, then what the line that raised it must hold
     ("'(_?Empty)?(PList|NoneType)' object is not callable", "Done", "Done forgotten"),
     ("'NoneType' (object|is|has)", "", "None used as a result"),
 )
+
+# Not all that they export: pyrsistent's `m` or math's `e` is more likely a slip of the pen.
+_OFTEN_IMPORTED = {
+    "pyrsistent": "PList plist PVector pvector PSet pset PMap pmap",
+    "toolz": "iterate concat mapcat curry pipe",
+    "functools": "reduce partial cache lru_cache",
+    "itertools": "chain product islice dropwhile takewhile",
+    "collections.abc": "Callable Iterable Iterator",
+    "typing": "Optional TypeVar Generic NamedTuple",
+    "dataclasses": "dataclass",
+}
 
 
 def diagnosed(failure: Failure, task: Task, code: Code, python: Version) -> Failure:
@@ -97,11 +109,35 @@ def _missing_name(failure: Failure, code: Code, python: Version) -> Slips:
         if module.partition(".")[0] not in known and f"{module}.py" not in FILES:
             yield named("code in another file", name=module), place
     if not bindings:
-        for near in get_close_matches(name, [*file.top.bindings, *dir(builtins)], 1, 0.8):
-            right = name if name in TASK_OF else near
-            if not (name in TASK_OF and near in TASK_OF):
-                yield named("misspelt name", name=name, near=near, right=right), None
-        yield named("name not defined", name=name), None
+        yield _why_undefined(name, file, code), None
+
+
+def _why_undefined(name: str, file: File, code: Code) -> Diagnosis:
+    """For a name that the top level of `file` neither defines nor imports."""
+    if any(bound_name(node) == name for node in file.scope):
+        return named("name out of reach", name=name)
+    if statement := _import_of(name, file, code):
+        return named("import forgotten", name=name, statement=statement)
+    for near in get_close_matches(name, [*file.top.bindings, *dir(builtins)], 1, 0.8):
+        right = name if name in TASK_OF else near
+        if not (name in TASK_OF and near in TASK_OF):
+            return named("misspelt name", name=name, near=near, right=right)
+    return named("name not defined", name=name)
+
+
+def _import_of(name: str, file: File, code: Code) -> str | None:
+    """The statement that would bring `name` from a library or an earlier knight file."""
+    if name in _OFTEN_IMPORTED:
+        return f"import {name}"
+    for module, names in _OFTEN_IMPORTED.items():
+        if name in names.split():
+            return f"from {module} import {name}"
+    for earlier in FILES[: FILES.index(file.source.name)]:
+        belongs_there = name in TASK_OF and TASK_OF[name].file == earlier
+        is_there = earlier in code.sources and name in code.file(earlier).top.bindings
+        if belongs_there or is_there:
+            return f"from {earlier.removesuffix('.py')} import {name}"
+    return None
 
 
 def _kept_between_calls(failure: Failure, task: Task, code: Code) -> Slips:

@@ -93,7 +93,9 @@ def _text_of(data: bytes) -> str:
 
 
 def _figure(picture: Picture, closed: bool = False) -> Markup:
-    keys = [*grid.legend(picture), *(["Red marks the problem"] if picture.bad else [])]
+    keys = grid.legend(picture)
+    if grid.bad_squares(picture):
+        keys.append("Red marks the problem")
     template = Markup("<figure>{}<figcaption>{}.</figcaption></figure>")
     return template.format(Markup(svg.board(picture, closed)), ". ".join(keys))
 

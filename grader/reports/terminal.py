@@ -77,7 +77,7 @@ def picture_lines(picture: Picture, console: Console) -> Iterator[str]:
     """A board, with its key beside it where there is room."""
     rows = grid.draw(picture, min(_BOARD_SIDE, (console.width - 5) // 4))
     keys = grid.legend(picture)
-    if picture.bad:
+    if grid.bad_squares(picture):
         keys.append("[ ] marks the problem")
     keys.append("x runs across, and y up")
     side = max(map(len, rows)) + 4

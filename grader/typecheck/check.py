@@ -66,7 +66,7 @@ def check_types(
             function = probes[max(message["line"] - _PREAMBLE.count("\n") - 1, 0)]
             findings += _signature(message, function, sound[TASK_OF[function.name].file])
         elif (source := sound.get(message["file"])) and _counts(message, source, sound, tasks):
-            findings.append(Remark(source.name, message["line"], brief(message["message"], 300)))
+            findings.append(Remark(source.name, message["line"], _without_a_guess(message)))
     unique = sorted(dict.fromkeys(findings), key=lambda remark: (remark.file, remark.line or 0))
     return Types("failed" if unique else "passed", tuple(unique[:MAX_FINDINGS]))
 
@@ -186,6 +186,14 @@ def _counts(
     if message["code"] == "name-defined":
         return not any(_star_import_gives(message, other) for other in sources.values())
     return not (message["code"] in _FROM_UNTYPED_TOOLZ and _uses_untyped_toolz(source))
+
+
+def _without_a_guess(message: Message) -> str:
+    """Its text. For an undefined name mypy's guess misleads: it offers `list` for `plist`."""
+    text = message["message"]
+    if message["code"] == "name-defined":
+        text = text.partition("; did you mean")[0]
+    return brief(text, 300)
 
 
 def _star_import_gives(message: Message, source: Source) -> bool:
