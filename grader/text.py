@@ -1,5 +1,6 @@
 """Text from strangers: reading it however it was saved, and showing it safely."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from math import inf
@@ -13,10 +14,16 @@ def decode(data: bytes) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or a Western code page, without its BOM."""
     from charset_normalizer import from_bytes
 
+    body = data.removeprefix(codecs.BOM_UTF8)  # lines in another code page may have been added
     # No reading is too messy to accept, and no `coding:` comment overrules the bytes.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # They come best first, but the library can rank valid UTF-8 that is rich in symbols too low.
-    return str(max(readings, key=lambda reading: reading.encoding == "utf_8"))
+    readings = from_bytes(body, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    # The library ranks them as prose. Code and tables are mostly ASCII, which ranks them better.
+    return max(map(str, readings), key=_share_of_ascii)
+
+
+def _share_of_ascii(text: str) -> float:
+    characters = len(text.encode("ascii", "ignore")) - text.count("\0")
+    return characters / len(text) if text else 0
 
 
 def unix_lines(text: str) -> str:

@@ -2,6 +2,7 @@ import __future__
 
 import ast
 from contextlib import nullcontext
+from itertools import permutations, product
 
 import pytest
 from hypothesis import given
@@ -145,3 +146,32 @@ def test_any_text_in_utf_8_is_read_exactly(note):
 def test_a_comment_in_another_code_page_does_not_spoil_a_file(encoding):
     comment = "# \u0416\u0438\u0437\u043d\u044c\n".encode(encoding) + b"# \x81\x8d\n"
     assert "is_legal" in source.read("knight1.py", comment + GOOD["knight1.py"], (3, 11)).functions
+
+
+SMALL_FILES = [
+    "hand_in,student\n{},1\n",
+    '[course]\nname = "{}"\n',
+    "# {}\ndef f(x):\n    return x\n",
+]
+WORDS = ["café", "Ångström", "“quoted”", "£5", "€", "Жизнь", "山田太郎", "\xa0"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_small_file_in_a_promised_encoding_is_read_exactly(encoding):
+    for layout, word in product(SMALL_FILES, WORDS):
+        data = layout.format(word).encode(encoding, "replace")
+        assert decode(data) == data.decode(encoding)
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850", "gbk", "shift_jis"])
+def test_a_small_file_in_another_code_page_keeps_its_ascii(encoding):
+    for layout, words in product(SMALL_FILES, permutations(WORDS, 2)):
+        text = decode(layout.format(" ".join(words)).encode(encoding, "replace"))
+        before, after = layout.split("{}")
+        assert text.startswith(before)
+        assert text.endswith(after)
+
+
+def test_a_row_in_a_western_code_page_may_be_added_to_a_file_with_a_bom():
+    data = "student,reason\n".encode("utf-8-sig") + "1,café\n".encode("cp1252")
+    assert decode(data) == "student,reason\n1,café\n"

@@ -89,7 +89,7 @@ def _prose(text: str) -> Markup:
 
 
 def _text_of(data: bytes) -> str:
-    return harmless(unix_lines(decode(data[:20_000])))
+    return harmless(unix_lines(decode(data)[:20_000]))
 
 
 def _figure(picture: Picture, closed: bool = False) -> Markup:
