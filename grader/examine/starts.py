@@ -1,10 +1,12 @@
 """Which starts to offer on a large board, and for how long. Pure."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from grader.assignment import limits, ties
 from grader.assignment.board import Route, warnsdorff
 from grader.assignment.case import Case
+from grader.model import Pos
 
 _WORTH_PLANNING = 5.0  # seconds for each start. Below this, it is cheap just to try them all
 _LEAST_STARTS = 4  # for ties that cannot be foreseen, however slow the search is
@@ -40,4 +42,9 @@ def likeliest_first(starts: Sequence[Case], tours: Sequence[Route]) -> Sequence[
     order = ties.fixed_order(seen)
     if not order:
         return starts
-    return sorted(starts, key=lambda case: -len(warnsdorff(case.dim, case.route[0], order)))
+    return sorted(starts, key=lambda case: -_squares_reached(case.dim, case.route[0], order))
+
+
+@lru_cache(maxsize=1024)  # most of a class breaks ties in the same way
+def _squares_reached(dim: int, start: Pos, order: tuple[Pos, ...]) -> int:
+    return len(warnsdorff(dim, start, order))

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.assignment import diagnosis, limits, ties
 from grader.assignment.advice import ENDLESS, named
 from grader.assignment.board import MAX_DIM, Route
 from grader.assignment.case import Answer, Case
+from grader.assignment.cases import Starts
 from grader.assignment.explanation import explained
 from grader.assignment.tasks import Function, Task
 from grader.examine import starts
@@ -19,9 +21,10 @@ Call = tuple[Function, Case]
 
 SHRINK_CALLS = 80
 _LONG_PATH = 500  # calls with a longer one go last, since any other failure is easier to read
-_WORTH_INDEXING = 3.0  # seconds for a start
+_WORTH_INDEXING = 3.0  # seconds for a start on the largest board
 _LEAST_GAIN = 0.6  # the index must cut the time on the board before to this share of it
-_INDEXED_STARTS = 2
+_INDEXED_BOARDS = 2  # the largest
+_INDEXED_STARTS = 2  # on each
 _HARMLESS = WRONG_ANSWERS | {Kind.EXCEPTION, Kind.RECURSION}  # failures that are quick to repeat
 
 
@@ -34,7 +37,8 @@ class Answers(NamedTuple):
     tours: tuple[Route, ...] = ()  # of empty boards
 
 
-def required(task: Task, seed: int) -> list[Call]:
+@lru_cache(maxsize=32)  # a whole class has one seed
+def required(task: Task, seed: int) -> Sequence[Call]:
     """The calls that must all be answered rightly, cheapest first."""
     calls = [(f, case) for f in task.functions for case in dict.fromkeys(f.cases(seed))]
     return sorted(calls, key=lambda call: (call[1].dim > 8, call[1].steps, len(call[1].route)))
@@ -184,12 +188,16 @@ def _of_recursion(failure: Failure, endless: bool) -> Diagnosis:
 
 def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: bool) -> Answers:
     solved: Answer | None = None  # on the board before
-    for offered in function.large(seed):
+    boards = function.large(seed)
+    for number, offered in enumerate(boards):
+        left = boards[number:]
+        if solved and len(left) == _INDEXED_BOARDS:
+            quick_tours = _with_the_index(function, left, solved, trial.tours, ask)
+            if quick_tours:
+                return trial._replace(tours=quick_tours)
         dim, closed = offered[0].dim, offered[0].closed
         before = (solved.case.dim, solved.seconds) if solved else (1, 0.0)
         seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
-        if solved and (quick := _with_the_index(function, offered, solved, trial, ask)):
-            return trial._replace(tours=(*trial.tours, tuple(reversed(quick.path))))
         attempts = starts.attempts(offered, seconds, trial.tours, one_start)
         answers = (ask(function, case, limit) for case, limit in attempts)
         for answer in answers:
@@ -205,25 +213,27 @@ def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: b
 
 
 def _with_the_index(
-    function: Function, offered: Sequence[Case], solved: Answer, trial: Answers, ask: Ask
-) -> Answer | None:
-    """A right answer on the largest board, if the index gives one quickly. Nothing else counts.
+    function: Function, boards: Sequence[Starts], solved: Answer, tours: tuple[Route, ...], ask: Ask
+) -> tuple[Route, ...] | None:
+    """`tours` and one for each of `boards`, if the index gives them quickly. Nothing else counts.
 
     No limit rests on a time with the index: if it fails, every start is still offered in full.
     """
-    dim, smaller = offered[0].dim, solved.case.dim
-    in_full = limits.attempt_seconds(dim, smaller, solved.seconds)
-    if dim < MAX_DIM or in_full < _WORTH_INDEXING:
+    if limits.attempt_seconds(MAX_DIM, solved.case.dim, solved.seconds) < _WORTH_INDEXING:
         return None
-    again = ask(function, replace(solved.case, indexed=True), solved.seconds)
-    if again.failure or again.seconds > _LEAST_GAIN * solved.seconds:
+    latest = ask(function, replace(solved.case, indexed=True), solved.seconds)
+    if latest.failure or latest.seconds > _LEAST_GAIN * solved.seconds:
         return None
-    seconds = limits.attempt_seconds(dim, smaller, again.seconds)
-    for case in starts.likeliest_first(offered, trial.tours)[:_INDEXED_STARTS]:
-        answer = ask(function, replace(case, indexed=True), seconds)
-        if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
-            return None if answer.failure else answer
-    return None
+    for offered in boards:
+        seconds = limits.attempt_seconds(offered[0].dim, latest.case.dim, latest.seconds)
+        for case in starts.likeliest_first(offered, tours)[:_INDEXED_STARTS]:
+            latest = ask(function, replace(case, indexed=True), seconds)
+            if _kind(latest) not in (Kind.TIME, Kind.MEMORY):
+                break
+        if latest.failure:
+            return None
+        tours = (*tours, tuple(reversed(latest.path)))
+    return tours
 
 
 def _on_a_large_board(answer: Answer, tried: int, trial: Answers) -> Failure:

@@ -1,0 +1,68 @@
+"""The index on PList can raise a mark and never lower one."""
+
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyrsistent import plist
+
+import knight3
+from grader.assignment.case import Answer
+from grader.assignment.tasks import TASKS
+from grader.examine import trial
+from grader.model import Failure, Kind
+
+SEED = 0
+TROUBLES = st.sampled_from([None, Kind.TIME, Kind.MEMORY, Kind.EXCEPTION, Kind.MISSED])
+
+
+@cache
+def tour_from(dim, start):
+    return list(knight3.first_tour_heuristic(dim, plist([start])))
+
+
+def examined(trouble_with_the_index, stalls_without_it_on=None):
+    """How 3c goes for code as slow as the plain solution, and each start made without the index."""
+    plain_starts = []
+
+    def ask(function, case, seconds):
+        if not case.is_large or len(case.route) > 1:
+            return Answer(case)
+        if case.indexed:
+            trouble, spent = trouble_with_the_index(case), case.dim**2 / 10_000
+        else:
+            trouble = Kind.TIME if case.dim == stalls_without_it_on else None
+            spent = 9 * (case.dim / 50) ** 4
+            plain_starts.append((case.dim, case.route[0], seconds))
+        if trouble:
+            return Answer(case, failure=Failure(trouble, "It failed."), seconds=seconds)
+        return Answer(case, tour_from(case.dim, case.route[0]), seconds=spent)
+
+    return trial.run(TASKS["3c"], SEED, ask), plain_starts
+
+
+def test_a_quick_pass_tours_every_board_and_waits_only_for_the_small_ones():
+    result, plain_starts = examined(lambda case: None)
+    assert result.failure is None
+    assert [len(tour) for tour in result.tours] == [64, 225, 484, 2500]
+    assert [dim for dim, _, _ in plain_starts] == [8, 15]
+
+
+@pytest.mark.parametrize("stalls_on", [None, 22, 50])
+@given(
+    st.fixed_dictionaries({15: TROUBLES, 22: TROUBLES, 50: TROUBLES}).filter(
+        lambda t: any(t.values())
+    )
+)
+def test_after_any_failure_with_the_index_all_goes_as_if_there_were_none(stalls_on, troubles):
+    expected, expected_starts = without_the_index(stalls_on)
+    result, plain_starts = examined(lambda case: troubles[case.dim], stalls_on)
+    assert plain_starts == expected_starts
+    assert result.failure == expected.failure
+    assert (result.failure is None) == (stalls_on is None)
+
+
+@cache
+def without_the_index(stalls_on):
+    return examined(lambda case: Kind.EXCEPTION, stalls_on)
