@@ -186,6 +186,17 @@ def test_following_the_handout_earns_3c(grade):
         ("1c", rewritten(1, NESTS), "results nested"),
         ("3b", rewritten(3, CLOSES_ON_THE_HEAD, HANDOUT), "knight taken for the start"),
         ("3c", in_part(3, "plist([path])", "plist(path)", HANDOUT), "path taken apart"),
+        ("3c", in_part(3, "todo.rest.mcons", "todo.mcons", HANDOUT), "stack never shrinks"),
+        (
+            "1b",
+            in_part(
+                1,
+                "move for move in targets if is_legal(dim, path, move)",
+                "map(lambda move: is_legal(dim, path, move), targets)",
+                files_of(PLAIN),
+            ),
+            "map for filter",
+        ),
         ("3c", in_part(3, "lambda: search", "search", HANDOUT), "lambda forgotten"),
         ("3c", in_part(3, "trampoline(search", "(search", HANDOUT), "trampoline forgotten"),
     ],

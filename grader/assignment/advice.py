@@ -90,6 +90,10 @@ ADVICE = {
     "calls it at once instead. Give its name alone, or write `key=lambda move: ...`.",
     "search never goes on": "`{name}` never calls itself. After each move, it must search on from "
     "the longer path: {name}(dim, path.cons(move)).",
+    "map for filter": "`map` gives the answer of the test for each square, True or False. To keep "
+    "the squares that pass the test, write `filter` in its place.",
+    "stack never shrinks": "The path that was just explored stays in `{name}`, so a dead end is "
+    "tried again for ever. Take it off first: {name}.rest.mcons(...).",
     "PList called": "`PList` is the type, for annotations. To make one, write plist([...]).",
     "PList sorted in place": "A PList cannot be changed, so it has no `sort`. Make a sorted one: "
     "plist(sorted(xs, key=...)).",

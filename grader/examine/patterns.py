@@ -6,12 +6,21 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.assignment.advice import named
-from grader.assignment.tasks import CLOSED_TOUR, FIRST, LEGAL_MOVES, ORDERED_MOVES, TASK_OF, Task
+from grader.assignment.tasks import (
+    CLOSED_TOUR,
+    FIRST,
+    IS_LEGAL,
+    LEGAL_MOVES,
+    ORDERED_MOVES,
+    TASK_OF,
+    Task,
+)
 from grader.examine.code import Code
 from grader.model import Diagnosis, Failure, Kind
 from grader.rules.scopes import File
 
 _READS_THE_START = r"\[-1\]|\[len\(|\brevers|\blast\(|\[::-1\]|\*\w+, "
+_SHORTENS = r"\.rest\b|\[1:\]|\.remove\(|\.split\(|\bdrop\(|\bislice\("
 
 
 class Place(NamedTuple):
@@ -215,6 +224,29 @@ def _search_never_goes_on(place: Place) -> Diagnosis | None:
     return None
 
 
+def _map_for_filter(place: Place) -> Diagnosis | None:
+    """A list of moves that holds the answers of a test, where it should hold what passed it."""
+    match place.node:
+        case ast.Call(ast.Name("map"), [test, *_]):
+            holds_answers = re.match(r"plist\(\[(True|False)\b", place.failure.got)
+            if holds_answers and IS_LEGAL.name in ast.unparse(test):
+                return named("map for filter")
+    return None
+
+
+def _stack_never_shrinks(place: Place) -> Diagnosis | None:
+    """A search that reads the top of its stack and adds to the stack, but takes nothing off."""
+    match place.node:
+        case ast.Call(ast.Attribute(ast.Name(name) as stack, "mcons")):
+            text = place.code.text_of(place.task)
+            reads_the_top = f"{name}.first" in text or f"{name}[0]" in text
+            is_a_path = _is_parameter(stack, "Path", place.file)
+            never_ends = place.failure.kind in (Kind.TIME, Kind.MEMORY)
+            if never_ends and reads_the_top and not is_a_path and not re.search(_SHORTENS, text):
+                return named("stack never shrinks", name=name)
+    return None
+
+
 Finder = Callable[[Place], Diagnosis | None]
 CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
     _result_for_a_function,
@@ -234,4 +266,6 @@ EVERY: Sequence[Finder] = (
     _xor_for_a_power,
     _parameter_ignored,
     _search_never_goes_on,
+    _map_for_filter,
+    _stack_never_shrinks,
 )
