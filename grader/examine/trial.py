@@ -199,10 +199,7 @@ def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: b
         before = (solved.case.dim, solved.seconds) if solved else (1, 0.0)
         seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
         attempts = starts.attempts(offered, seconds, trial.tours, one_start)
-        answers = (ask(function, case, limit) for case, limit in attempts)
-        for answer in answers:
-            if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
-                break
+        answer = _first_to_finish(function, attempts, ask)
         if answer.failure:
             return Answers(_on_a_large_board(answer, len(attempts), trial))
         near_limit = answer.seconds > limits.NEAR_LIMIT * limits.last_chance_seconds(seconds)
@@ -210,6 +207,17 @@ def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: b
         trial = trial._replace(near_limit=trial.near_limit or near_limit, tours=tours)
         solved = answer
     return trial
+
+
+def _first_to_finish(
+    function: Function, attempts: Sequence[tuple[Case, float]], ask: Ask
+) -> Answer:
+    """The answer from the first start that does not stall, or else from the last."""
+    for case, seconds in attempts:
+        answer = ask(function, case, seconds)
+        if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
+            break
+    return answer
 
 
 def _with_the_index(
@@ -226,10 +234,9 @@ def _with_the_index(
         return None
     for offered in boards:
         seconds = limits.attempt_seconds(offered[0].dim, latest.case.dim, latest.seconds)
-        for case in starts.likeliest_first(offered, tours)[:_INDEXED_STARTS]:
-            latest = ask(function, replace(case, indexed=True), seconds)
-            if _kind(latest) not in (Kind.TIME, Kind.MEMORY):
-                break
+        likeliest = starts.likeliest_first(offered, tours)[:_INDEXED_STARTS]
+        attempts = [(replace(case, indexed=True), seconds) for case in likeliest]
+        latest = _first_to_finish(function, attempts, ask)
         if latest.failure:
             return None
         tours = (*tours, tuple(reversed(latest.path)))
