@@ -31,8 +31,11 @@ ENGLISH_TIME = "%A, %d %B %Y, %I:%M %p"
 @dataclass
 class Participant:
     name: str
+    team: str = ""
     files: dict = field(default_factory=dict)
     submitted: datetime | None = None
+    draft: bool = False
+    extension: int = 0  # days
     status: str = ""  # what follows the first part of the status
     grade: float | None = None
     comment: str = ""  # HTML
@@ -46,6 +49,10 @@ class Moodle:
         self.people = {first_id + n: Participant(f"Sample {'ABCDEFGH'[n]}") for n in range(count)}
         self.maximum, self.places, self.language = maximum, places, language
         self.now = datetime(2026, 3, 9, 10, 0)
+
+    def enrol(self, id_, name, team=""):
+        self.people[id_] = Participant(name, team)
+        return self.people[id_]
 
     def _later(self):
         self.now += timedelta(minutes=5)
@@ -84,14 +91,18 @@ class Moodle:
         """The export is lossy: grades are rounded, and comments lose their HTML."""
         participant, submitted, nothing, yes, no = WORDS[self.language]
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        writer.writerow(HEADINGS[self.language])
+        has_teams = any(person.team for person in self.people.values())
+        headings = HEADINGS[self.language]
+        writer.writerow([*headings[:3], "Group", *headings[3:]] if has_teams else headings)
         for id_, person in self.people.items():
-            status = [submitted if person.files else nothing, *filter(None, [person.status])]
+            state = "Draft (not submitted)" if person.draft else submitted
+            status = [state if person.files else nothing, *filter(None, [person.status])]
             writer.writerow(
                 [
                     f"{participant}{id_}",
                     person.name,
                     f"{person.name.replace(' ', '').lower()}@example.edu",
+                    *([person.team] if has_teams else []),
                     " - ".join([*status, "", ""]),
                     self.shown(person.grade),
                     self.shown(self.maximum),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from grader.batch import corrections, gradebook, history, identical, lateness
-from grader.batch.about_decisions import bare_basis, corrections_of
+from grader.batch.about_decisions import bare_basis, basis_of, corrections_of
 from grader.batch.assess import Assessment, assess
 from grader.batch.attribution import attribute, row_key
 from grader.batch.candidates import Candidate, candidates_of
@@ -181,10 +181,11 @@ def _bases(register: Register, assessments: Mapping[str, Assessment]) -> dict[st
     for row in register.inputs.decisions:
         key = row_key(row)
         if key not in bases:
-            basis = (
-                assessed.get(row) or register.inputs.record.decisions.get(key) or bare_basis(row)
-            )
+            basis = register.inputs.record.decisions.get(key) or bare_basis(row)
             whom = whose.get(key, Whom(basis.student, basis.member))
+            if key in whose:  # one that does not stand yet may do so later, on other work
+                candidate = assessments[whom.id].candidate
+                basis = assessed.get(row) or basis_of(row, candidate, register.inputs)
             bases[key] = replace(basis, sheet=row.sheet, student=whom.id, member=whom.member)
     return bases
 

@@ -1,0 +1,261 @@
+"""What should be on one student's to-do list, and what each way of settling it means."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from tests.course.decided import Act, Decision, differ
+from tests.course.sites import MAXIMUM
+from tests.course.work import (
+    FILE_OF,
+    NOTEBOOK,
+    RIVALS,
+    TASKS_IN,
+    Outcome,
+    outcome_of,
+    types_outcome,
+)
+
+TYPED = 1  # what a person types where a way asks for a mark, or for days
+TOTAL = ("total",)
+
+
+class Waits(Enum):
+    NOTHING = auto()
+    UPLOAD = auto()
+    MARK = auto()
+
+
+@dataclass
+class Item:
+    topic: str
+    facts: object  # when these change it is a new item, which must be settled afresh
+    words: tuple  # which its text must hold
+    waits: Waits = Waits.NOTHING
+    parts: tuple = ()  # it is moot once a person has set all these marks
+    can_be_right: bool = True  # whether "This is right" settles it
+    ways: dict = field(default_factory=dict)  # each one's decisions, by words from its label
+    decision: Decision | None = None  # the one that it is about
+
+    @property
+    def key(self):
+        return self.topic, repr(self.facts)
+
+
+_CAN_BE_CONFIRMED = [
+    "unread",
+    "missing",
+    "syntax",
+    "slow",
+    "stall",
+    "channel",
+    "draft",
+    "withdrawn",
+    "locked",
+]
+
+
+def confirmed_by(decision, items):
+    """Confirming the total covers these items. Confirming or adjusting a task covers its own."""
+
+    def covers(item):
+        if decision.on == "total":
+            return decision.act == Act.CONFIRM
+        return decision.on in item.parts and item.waits != Waits.MARK
+
+    return {item.key for item in items if item.topic in _CAN_BE_CONFIRMED and covers(item)}
+
+
+def still_open(items, student):
+    settled = {each.on for each in student.decisions if each.act == Act.SETTLE}
+    for each in student.decisions:
+        if each.act in (Act.CONFIRM, Act.ADJUST):
+            settled |= confirmed_by(each, items) if each.confirms is None else each.confirms
+
+    def is_moot(item):
+        return item.parts and (student.has_set("total") or all(map(student.has_set, item.parts)))
+
+    return [i for i in items if not is_moot(i) and not (i.can_be_right and i.key in settled)]
+
+
+def _mark(part, value=TYPED):
+    return [Decision(Act.MARK, part, value)]
+
+
+def _set_a_total():
+    return {"Set a total": _mark("total")}
+
+
+def about_the_lms(student, policy):
+    hand_in = student.hand_in
+    if not hand_in:
+        yield from _not_downloaded(student, policy)
+        return
+    if student.is_unplaced:
+        ways = {"goes in no row": [Decision(Act.OWNER, value="nobody")]}
+        yield Item("owner", (), ("No row of the gradebook",), can_be_right=False, ways=ways)
+    facts = student.latest, [row.modified for row in student.team_rows[:1]]
+    if hand_in.is_withdrawn:
+        ways = {"It is withdrawn": _mark("total", 0), **_set_a_total()}
+        yield Item("withdrawn", facts, ("been withdrawn",), Waits.UPLOAD, TOTAL, ways=ways)
+    if hand_in.is_replaced:
+        yield Item("download", facts, ("has a later hand-in",), Waits.UPLOAD)
+    if any(row.draft for row in student.rows):
+        yield Item("draft", student.latest, ("is a draft",), parts=TOTAL, ways=_set_a_total())
+    is_said = any(each.act == Act.LATE for each in student.decisions)
+    if policy.late and student.minutes_late is None and not is_said and not student.is_unplaced:
+        ways = {
+            "how many days": [Decision(Act.LATE, value=TYPED)],
+            "no penalty": [Decision(Act.LATE, value=0)],
+        }
+        words = ("not known by how much" if student.is_late else "It may be late",)
+        yield Item("lateness", (), words, parts=TOTAL, can_be_right=False, ways=ways)
+
+
+def _not_downloaded(student, policy):
+    (row,) = student.rows
+    marked = {each.on for each in student.decisions if each.act == Act.MARK}
+    has_only_style = marked == {"style"} and policy.style
+    if not student.files and (row.submitted or (row.submitted is None and has_only_style)):
+        words = ("no download has held",)
+        yield Item("download", row.modified, words, Waits.MARK, policy.tasks, ways=_set_a_total())
+
+
+def about_the_files(student, policy):
+    files, latest = student.files, student.latest
+    missing = [name for name in policy.files if name not in files]
+    failing = tuple(task for task in policy.tasks if not outcome_of(task, files).is_a_pass)
+    earlier = {name: code for attempt in student.earlier for name, code in attempt.items()}
+    found = {name: earlier[name] for name in missing if name in earlier}
+    has_a_notebook = NOTEBOOK in latest and "knight1.py" in missing
+    if student.lost:
+        words = ("has lost its copy",)
+        yield Item("lost", (), words, Waits.MARK, policy.tasks, False, _set_a_total())
+    if RIVALS[0] in latest and "knight1.py" not in {*files, *student.lost}:
+        ways = {f"Mark {name}": _use({"knight1.py": latest[name]}) for name in RIVALS}
+        yield Item("rivals", (), RIVALS, Waits.MARK, policy.tasks, False, ways | _set_a_total())
+    elif student.lost:
+        pass
+    elif found or has_a_notebook:
+        ways = _set_a_total() | (_from_earlier(student, found) if found else {})
+        if has_a_notebook:
+            ways[f"Mark {NOTEBOOK}"] = _use({"knight1.py": latest[NOTEBOOK]})
+        words = ("which an earlier attempt has" if found else f"{NOTEBOOK} may hold",)
+        facts = student.own, list(found), has_a_notebook and [t for t in failing if t == "1a"]
+        yield Item("unread", facts, words, Waits.MARK, failing, ways=ways)
+    elif missing:
+        parts = tuple(task for task in policy.tasks if FILE_OF[task] in missing)
+        yield Item("missing", (student.own, missing), ("Not handed in", *missing), parts=parts)
+    for name in policy.files:
+        parts = tuple(task for task in policy.tasks if FILE_OF[task] == name)
+        if outcome_of(parts[0], files) == Outcome.SYNTAX_ERROR:
+            yield Item("syntax", files[name], (f"Syntax error in {name}",), parts=parts)
+
+
+def _use(files):
+    return [Decision(Act.USE, name, code) for name, code in files.items()]
+
+
+def _from_earlier(student, found):
+    whole = next(each for each in reversed(student.earlier) if found.keys() & each.keys())
+    whole = {name: code for name, code in whole.items() if name in TASKS_IN}
+    replaces_it_all = student.kept.keys() <= whole.keys()
+    ways = {"Mark the ": _use(whole)} if replaces_it_all else {}
+    return ways if replaces_it_all and found == whole else ways | {"Take only": _use(found)}
+
+
+def about_the_runs(student, policy):
+    files = student.files
+    faults = [task for task in policy.tasks if outcome_of(task, files) == Outcome.GRADER_FAULT]
+    if types_outcome(files) == Outcome.GRADER_FAULT and policy.types:
+        faults.append("types")
+    if faults:
+        ways = {"Set the mark": _mark(faults[0])}
+        yield Item("fault", (), ("could not be run",), Waits.MARK, tuple(faults), False, ways)
+    elif types_outcome(files) == Outcome.GRADER_FAULT:
+        yield Item("fault", sorted(files.items()), ("could not be run",))
+    topics = {
+        Outcome.SLOW: ("slow", "passed close to its time limit"),
+        Outcome.STALLS: ("stall", "passed the small cases"),
+        Outcome.WRITES_TO_THE_CHANNEL: ("channel", "wrote to the grader's result channel"),
+    }
+    for task in policy.tasks:
+        if (outcome := outcome_of(task, files)) in topics:
+            topic, words = topics[outcome]
+            ways = {"Set the mark": _mark(task)}
+            if outcome == Outcome.STALLS:
+                ways["Only its ties"] = _mark(task, policy.maxima[task])
+            facts = task, sorted(files.items())
+            yield Item(topic, facts, (f"{task} {words}",), parts=(task,), ways=ways)
+
+
+def about_the_decisions(student, policy, marks):
+    for rivals in student.clashes:
+        ways = {
+            kept.reason: [Decision(Act.WITHDRAW, r) for r in rivals if r.value != kept.value]
+            for kept in rivals
+        }
+        parts = () if rivals[0].on == "total" else TOTAL
+        words = ("These decisions disagree", *(each.reason for each in rivals))
+        yield Item("conflict", (), words, Waits.MARK, parts, False, ways, rivals[0])
+    for name, (code, made_on) in student.corrections.items():
+        is_mended = any(d.act == Act.MEND and d.on == name for d in student.decisions)
+        if name in policy.files and not is_mended and differ(made_on, student.own, [name]):
+            words = (f"own {name} has changed since it was corrected",)
+            yield Item("correction", (code, student.own), words, Waits.UPLOAD)
+    for decision in student.decisions:
+        yield from _questions(decision, student, policy)
+    for decision, score, most in marks.out_of_range:
+        yield _about(decision, "odd", (score, most), f"would make {decision.on} {score:g} out of")
+    if policy.style and marks.parts["style"] is None:
+        yield Item("hand", (), (), Waits.MARK, ("style",), can_be_right=False)
+
+
+def _about(decision, topic, facts, *words, waits=Waits.NOTHING):
+    ways = {"Withdraw it": [Decision(Act.WITHDRAW, decision)]}
+    return Item(topic, (id(decision), facts), words, waits, ways=ways, decision=decision)
+
+
+def _questions(decision, student, policy):
+    act, most = decision.act, policy.maxima.get(decision.on)
+    if act in (Act.MARK, Act.ADJUST, Act.CAP) and most and most != decision.maximum:
+        waits = Waits.UPLOAD if decision.value else Waits.NOTHING
+        item = _about(decision, "changed", float(most), "maximum", decision.reason, waits=waits)
+        scaled = round(decision.value * most / decision.maximum, 2)
+        scale = [Decision(Act.WITHDRAW, decision), Decision(act, decision.on, scaled)]
+        item.ways[f"Scale it to {scaled:g}"] = scale
+        yield item
+    if student.has_outgrown(decision, policy):
+        waits = Waits.UPLOAD if act in (Act.USE, Act.MEND) else Waits.NOTHING
+        facts = student.seen_by(decision)
+        yield _about(decision, "changed", facts, "work has changed", decision.reason, waits=waits)
+    elif act == Act.COMMENT and decision.on and decision.value > student.lines_in(decision.on):
+        lines = student.lines_in(decision.on)
+        yield _about(decision, "odd", lines, "A comment is on line", decision.reason)
+    elif act == Act.USE and decision.on not in policy.files:
+        yield _about(decision, "odd", "unused", f"chosen as {decision.on} is not among")
+    elif act == Act.MEND and decision.on in student.corrections and decision.on in policy.files:
+        yield _about(decision, "odd", "mended", f"A mended {decision.on} is marked")
+    on_a_part = act in (Act.MARK, Act.ADJUST) and decision.on != "total"
+    on_lateness = act in (Act.EXTEND, Act.LATE)
+    if on_lateness and not policy.late:
+        yield _about(decision, "odd", "no table", "the rubric has no [late] table")
+    elif on_a_part and not most:
+        yield _about(decision, "odd", "no part", f"decision on {decision.on} does nothing")
+    elif (on_a_part or on_lateness) and student.has_set("total"):
+        on = decision.on or ("late" if act == Act.LATE else "extension")
+        yield _about(decision, "odd", "fixed", f"on {on} cannot change the total")
+
+
+def about_a_row(row, grade, policy):
+    """For a row that shows another grade than ours, and will not be given ours."""
+    facts = row.id, row.closed, row.grade, grade
+    if row.closed:
+        item = Item("locked", facts, (f"The row of {row.name}", f"not given {grade:.2f}"))
+    else:
+        words = (f"Kept the grade {row.grade}", row.name, f"would give {grade:.2f}")
+        item = Item("grade", facts, words)
+        item.ways["The grader is right"] = [Decision(Act.REPLACE_GRADE, item.key)]
+    if row.grade[:1].isdigit():
+        total = round(float(row.grade) / MAXIMUM * policy.maxima["total"], 6)
+        item.ways["The LMS is right"] = _mark("total", total)
+    return item

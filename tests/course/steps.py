@@ -1,0 +1,426 @@
+"""The things that people do in a term. A step that does not apply just now does nothing."""
+
+import hashlib
+import json
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from tests.course import seen
+from tests.course.decided import Act, Decision
+from tests.course.items import TYPED
+from tests.course.model import TUTORS_COMMENT
+from tests.course.term import EMAILED, HEADER, SHEETS, WHO_EMAILED, Written, holds
+from tests.course.work import DUE, NOTEBOOK, POLICIES, RIVALS, TASKS_IN, saved
+
+# Minutes after the deadline: on each side of it, of the grace period, and of a whole day.
+TIMES = (-300, -1, 0, 1, 10, 11, 700, 1440, 1441, 1450, 1451, 1510, 2891, 4400)
+
+
+# In the LMS
+
+
+def hand_in(term):
+    sender = term.rng.choice(term.senders)
+    files = {n: code for n, code in term.site.work.get(sender, {}).items() if n in TASKS_IN}
+    changed = term.rng.sample(list(TASKS_IN), term.rng.choice([1, 1, 3]))
+    files = {n: files[n] if n in files and n not in changed else term.new_code(n) for n in TASKS_IN}
+    _submit(term, sender, files, draft=term.site.has_status and term.chance(0.15))
+
+
+def hand_in_something_odd(term):
+    names = term.rng.choice([[NOTEBOOK, "knight3.py"], [*RIVALS, "knight3.py"], ["knight1.py"]])
+    files = {n: term.new_code(n if n in TASKS_IN else "knight1.py") for n in ["knight2.py", *names]}
+    _submit(term, term.rng.choice(term.senders), files)
+
+
+def _submit(term, sender, files, draft=False):
+    last = term.last_time.get(sender, datetime.min)
+    later = [time for minutes in TIMES if (time := DUE + timedelta(minutes=minutes)) > last]
+    time = term.rng.choice(later[:5]) if later else last + timedelta(minutes=next(term.counter))
+    term.submit(sender, files, time, draft)
+    _perhaps_run(term)
+
+
+def take_a_hand_in_back(term):
+    if term.site.has_status:
+        term.submit(term.rng.choice(term.senders[1:] or term.senders), {}, None)
+        _perhaps_run(term)
+
+
+def extend_in_the_lms(term):
+    _someone(term).extension = term.rng.choice([0, 1, 2])
+    _perhaps_run(term)
+
+
+def type_a_grade(term):
+    """Often it is one that the grader has given, or would give."""
+    id_ = term.rng.choice(list(term.site.enrolled))
+    ours = [due.grade for each in term.course.marked.values() for due in each.grades.values()]
+    grade = term.rng.choice([0, 13.5, 7.777, *term.grades_sent[id_], *ours[:2]])
+    term.site.lms.type_in(int(id_), grade=grade)
+    _perhaps_run(term)
+
+
+def type_a_comment(term):
+    if term.site.has_comments:
+        term.site.lms.type_in(
+            int(term.rng.choice(list(term.site.enrolled))), comment=TUTORS_COMMENT
+        )
+        _perhaps_run(term)
+
+
+def lock_or_unlock(term):
+    person = _someone(term)
+    person.locked = not person.locked
+    _perhaps_run(term)
+
+
+def join(term):
+    """A newcomer, or someone who had left."""
+    left = [id_ for id_ in term.site.people if id_ not in term.site.enrolled]
+    if left:
+        for id_ in term.site.members(term.site.sender_of(left[0])):
+            term.site.enrol(id_)
+    elif "21" not in term.site.people:
+        for id_ in ("21", "22") if term.site.has_teams else ("21",):
+            term.site.enrol(id_, "Team3" if term.site.has_teams else "")
+        _submit(term, term.site.sender_of("21"), {n: term.new_code(n) for n in TASKS_IN})
+    _perhaps_run(term)
+
+
+def leave(term):
+    if len(term.senders) > 2 or (term.site.has_teams and len(term.senders) > 1):
+        for id_ in term.site.members(term.rng.choice(term.senders[1:])):
+            term.site.unenrol(id_)
+        term.run(term.rng.choice([term.senders, []]), export=True, add=term.chance(0.3))
+
+
+def upload_later(term):
+    if term.upload:
+        term.make_the_upload()
+
+
+def _someone(term):
+    return term.rng.choice(list(term.site.enrolled.values()))
+
+
+def _perhaps_run(term):
+    if term.chance(0.7):
+        term.run_with_any_news()
+
+
+# In the results folder
+
+
+def run(term):
+    term.run_with_any_news()
+
+
+def change_the_rubric(term):
+    key = term.rng.choice(list(POLICIES))
+    term.policy = replace(term.policy, **{key: term.rng.choice(POLICIES[key])})
+    _perhaps_run(term)
+
+
+def receive_work_by_email(term):
+    if not term.site.has_teams and EMAILED not in term.course.hand_ins:
+        term.emailed = {name: term.new_code(name) for name in TASKS_IN}
+        term.run(term.senders, export=term.chance(0.5))
+    elif EMAILED in term.course.marked and term.course.marked[EMAILED].is_unplaced:
+        owner = Decision(Act.OWNER, value=WHO_EMAILED)
+        _decide(term, EMAILED, [owner], [{"task": f"owner {WHO_EMAILED}"}])
+
+
+def give_a_mark(term):
+    parts = _maxima(term)
+    part = term.rng.choice([*parts, *["total", "1a"] * 2, *["style"] * 20 * ("style" in parts)])
+    mark = term.rng.choice([0, 0.5, 1, parts[part]])
+    _decide(term, _about(term), [Decision(Act.MARK, part, mark)], [{"task": part, "mark": mark}])
+
+
+def adjust_or_confirm(term):
+    parts = _maxima(term)
+    about = _about(term)
+    student = term.course.students.get(about)
+    in_question = [
+        p for item in (student.items if student else ()) for p in item.parts if p in parts
+    ]
+    part = term.rng.choice(["total", "total", term.rng.choice(list(parts)), *in_question[:2]])
+    amount = term.rng.choice([0, 0, 0.5, -1])
+    decision = Decision(Act.ADJUST if amount else Act.CONFIRM, part, amount)
+    _decide(term, about, [decision], [{"task": part, "adjustment": amount}])
+
+
+def cap(term):
+    most = term.rng.choice([0, 3, 5.5])
+    _decide(term, _about(term), [Decision(Act.CAP, "total", most)], [{"task": "cap", "mark": most}])
+
+
+def decide_on_lateness(term):
+    act, task = term.rng.choice([(Act.EXTEND, "extension"), (Act.LATE, "late")])
+    days = term.rng.choice([0, 0.5, 1, 3])
+    _decide(term, _about(term), [Decision(act, value=days)], [{"task": task, "days": days}])
+
+
+def comment(term):
+    file, line = term.rng.choice(
+        [(None, None), ("knight1.py", 2), ("knight3.py", 1), ("knight2.py", 3)]
+    )
+    row = {"task": "comment", "file": file, "line": line}
+    _decide(term, _about(term), [Decision(Act.COMMENT, file, line)], [row])
+
+
+def note(term):
+    _decide(
+        term, _about(term), [Decision(Act.NOTE)], [{"task": "note", "note": next(term.counter)}]
+    )
+
+
+def mend(term):
+    if student := _with_a_hand_in(term):
+        file = term.rng.choice(term.policy.files)
+        code = term.new_code(file)
+        row = {"task": "mend", "file": file, "source": json.dumps(code.text)}
+        _decide(term, student.id, [Decision(Act.MEND, file, code)], [row])
+
+
+def decide_again(term):
+    """Another number for something that is already decided, with a time or without."""
+    earlier = [
+        each for each in term.written if each.decisions[0].act in (Act.MARK, Act.CAP, Act.EXTEND)
+    ]
+    if not earlier:
+        return
+    first = term.rng.choice(earlier)
+    decision, row = first.decisions[0], dict(zip(HEADER, first.rows[0], strict=True))
+    if decision.about in _subjects(term) and decision.on in (None, *_maxima(term)):
+        value = term.rng.choice([0, 0.25, 1])
+        again = {"task": row["task"], "days" if decision.act == Act.EXTEND else "mark": value}
+        made = [Decision(decision.act, decision.on, value)]
+        _decide(term, decision.about, made, [again], is_timed=term.chance(0.5))
+
+
+def settle(term):
+    """Take one of the ways that the overview offers."""
+    to_do_list, choices = seen.to_do_list(term.folder), []
+    for student in term.course.students.values():
+        for item in student.items if student.id in _subjects(term) else ():
+            listed = [
+                e for e in term.listed_items(student, to_do_list) if holds(e.text, item.words)
+            ]
+            if len(listed) == 1 and item.words and _is_theirs_to_settle(item, student):
+                choices.append((student, item, listed[0]))
+    if not choices or term.policy != term.course.policy:
+        return
+    # The rarer topics come up as often as the common ones.
+    topic = term.rng.choice(sorted({item.topic for _, item, _ in choices}))
+    student, item, listed = term.rng.choice([c for c in choices if c[1].topic == topic])
+    ways = dict(item.ways)
+    if item.can_be_right:
+        ways["This is right"] = [Decision(Act.SETTLE, item.key)]
+    offered = {w: [rows for said, rows in listed.ways.items() if w in said] for w in ways}
+    assert all(offered.values()), f"{list(listed.ways)} should include {list(ways)}"
+    label = term.rng.choice([way for way in ways for _ in range(1 if "Set a total" in way else 3)])
+    typed = {"MARK": TYPED, "DAYS": TYPED}
+    rows = [
+        dict(zip(HEADER[1:7], (typed.get(c, c) for c in row[1:7]), strict=True))
+        for row in offered[label][0]
+    ]
+    term.log.append(f"{item.topic}: {label}")
+    _decide(term, student.id, ways[label], rows)
+
+
+def _is_theirs_to_settle(item, student):
+    """What concerns a whole team is settled under the team's id."""
+    if item.topic == "owner":
+        return student.id == EMAILED
+    is_their_own = (
+        item.decision.about == student.id if item.decision else item.topic in ("grade", "locked")
+    )
+    return student.id == student.team or is_their_own
+
+
+def delete_rows(term):
+    if term.written:
+        gone = term.written.pop(term.rng.randrange(len(term.written)))
+        term.log.append(f"delete {gone.rows}")
+        remaining = [decision for each in term.written for decision in each.decisions]
+        term.course.decisions = [each for each in term.course.decisions if each in remaining]
+        term.save_sheet(gone.sheet)
+        term.run_with_any_news()
+
+
+def copy_rows(term):
+    """A row that is copied into a second file counts once."""
+    if term.written:
+        first = term.rng.choice(term.written)
+        if not any(each.rows is first.rows and each.sheet == SHEETS[1] for each in term.written):
+            term.written.append(Written(SHEETS[1], first.rows, first.decisions))
+            term.save_sheet(SHEETS[1])
+            term.run_with_any_news()
+
+
+def correct(term):
+    """By a file in corrections/, or by an edit of the copy in submissions/."""
+    if student := _with_a_hand_in(term):
+        file = term.rng.choice(term.course.policy.files)
+        code = term.new_code(file)
+        home = "submissions" if file in student.own and term.chance(0.3) else "corrections"
+        term.put(f"results/{home}/{student.id}/{file}", saved(file, code))
+        term.log.append(f"{home}/{student.id}/{file}")
+        term.course.corrections[student.id][file] = code, student.own
+        _run_after_deciding(term, student.id)
+
+
+def remove_a_correction(term):
+    made = [(id_, file) for id_, files in term.course.corrections.items() for file in files]
+    if made:
+        id_, file = term.rng.choice(made)
+        (term.folder / "corrections" / id_ / file).unlink()
+        del term.course.corrections[id_][file]
+        term.run_with_any_news()
+
+
+def lose_a_file(term):
+    student = _with_a_hand_in(term)
+    if (
+        student
+        and not student.earlier
+        and student.files.get("knight2.py") == student.latest["knight2.py"]
+    ):
+        code = student.latest["knight2.py"]
+        (term.folder / "record" / hashlib.sha256(code.text.encode()).hexdigest()).unlink()
+        (term.folder / "submissions" / student.id / "knight2.py").unlink()
+        term.course.lost.add(code)
+        term.run(export=term.chance(0.5))
+
+
+def slip(term):
+    """A bad row, or a lost file of policy, stops the run. Nothing is written."""
+    about, most = _about(term), term.course.policy.maxima["1a"]
+    bad_rows = ["nobody-at-all,1a,1,Why", f"{about},1a,{most + 0.5},Why", f"{about},1z,1,Why"]
+    needed = [
+        path for path in term.folder.glob("decisions/*.csv") if _holds_the_only_copy(term, path)
+    ]
+    if term.chance(0.5):
+        text = f"student,task,mark,reason\n{term.rng.choice(bad_rows)}"
+        path, data = term.put("results/decisions/tutor3.csv", text.encode()), None
+    else:
+        path = term.rng.choice([term.folder / "rubric.toml", *needed])
+        data = path.read_bytes()
+        path.unlink()
+    files = seen.files(term.folder)
+    assert term.batch()[0] == 2, f"the run went on, after a slip with {path.name}"
+    assert seen.files(term.folder) == files
+    path.unlink() if data is None else path.write_bytes(data)
+
+
+def _holds_the_only_copy(term, path):
+    rows = [each.rows for each in term.written]
+    return any(
+        each.sheet.endswith(path.name) and rows.count(each.rows) == 1 for each in term.written
+    )
+
+
+def _maxima(term):
+    """Of the parts that both the folder's rubric and the next one have."""
+    old, new = term.course.policy.maxima, term.policy.maxima
+    return {part: min(old[part], new[part]) for part in old if part in new}
+
+
+def _subjects(term):
+    """The ids that a decision may be about."""
+    students = term.course.students.values()
+    if not term.site.has_teams:
+        return [each.id for each in students if each.id != WHO_EMAILED]
+    teams = [each for each in students if each.hand_in and each.id == each.team]
+    return [*(t.id for t in teams * 3), *(f"{t.id}-{row.id}" for t in teams for row in t.team_rows)]
+
+
+def _about(term):
+    """Most decisions are about a few students, so that they meet."""
+    subjects = _subjects(term)
+    return term.rng.choice([*subjects, *subjects[:1] * 3])
+
+
+def _with_a_hand_in(term):
+    students = [
+        each for each in term.course.marked.values() if each.hand_in and each.id == each.team
+    ]
+    return term.rng.choice(students) if students else None
+
+
+def _decide(term, about, decisions, rows, is_timed=True):
+    """Write rows in someone's file, as a person would by hand, and then run."""
+    number = next(term.counter)
+    when = datetime(2026, 4, 1) + timedelta(minutes=number) if is_timed else ""
+    common = {"student": _a_name_for(term, about), "reason": f"Reason {number}.", "when": when}
+    cells = [[(row | common).get(title, "") for title in HEADER] for row in rows]
+    for decision in decisions:
+        decision.about, decision.reason = about, common["reason"]
+        decision.when = number if is_timed else None
+        decision.maximum = term.course.policy.maxima.get(
+            decision.on if isinstance(decision.on, str) else ""
+        )
+    sheet = term.rng.choice(SHEETS if is_timed else SHEETS[:2])
+    term.log.append(f"{sheet}: {cells}")
+    term.written.append(Written(sheet, cells, decisions))
+    term.save_sheet(sheet)
+    term.course.decisions += decisions
+    term.reached |= {each.act for each in decisions}
+    _run_after_deciding(term, about)
+
+
+def _a_name_for(term, id_):
+    """Their id in grades.csv, or else something from their row of the gradebook."""
+    row = term.course.rows.get(id_.partition("-")[2] or id_)
+    return term.rng.choice([id_, row.name, f"{row.name}@Example.edu"]) if row else id_
+
+
+def _run_after_deciding(term, about):
+    """The next download could take someone who has no row out of the class."""
+    if term.course.students[about.partition("-")[0]].team_rows:
+        term.run_with_any_news()
+    else:
+        term.run()
+
+
+# How often each step is taken, beside the others.
+WEIGHTS = {
+    hand_in: 8,
+    hand_in_something_odd: 3,
+    take_a_hand_in_back: 2,
+    extend_in_the_lms: 2,
+    type_a_grade: 4,
+    type_a_comment: 1,
+    lock_or_unlock: 2,
+    join: 2,
+    leave: 2,
+    upload_later: 1,
+    run: 2,
+    change_the_rubric: 5,
+    receive_work_by_email: 2,
+    give_a_mark: 6,
+    adjust_or_confirm: 5,
+    cap: 1,
+    decide_on_lateness: 3,
+    comment: 2,
+    note: 1,
+    mend: 1,
+    decide_again: 3,
+    settle: 16,
+    delete_rows: 3,
+    copy_rows: 1,
+    correct: 2,
+    remove_a_correction: 1,
+    lose_a_file: 1,
+    slip: 1,
+}
+
+
+def take_steps(term, count):
+    """Each term leaves some kinds of step out, so that the others meet more often."""
+    steps = [step for step in WEIGHTS if step in (hand_in, settle) or term.chance(0.65)]
+    for step in term.rng.choices(steps, [WEIGHTS[step] for step in steps], k=count):
+        term.log.append(step.__name__)
+        step(term)
