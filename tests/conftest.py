@@ -5,8 +5,8 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from grader.assignment import cases
+from grader.evidence.model import Settings, Types
 from grader.examine import submission
-from grader.model import Settings, Types
 from grader.runner.sandbox import Sandbox
 from tests.browser import CHROMIUM, QUIET
 from tests.classroom import Classroom

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from grader import version
 from grader.assignment import stand_ins, tasks
+from grader.evidence import version
 from grader.handouts import handout
-from grader.rubric import Rubric
+from grader.marking.rubric import Rubric
 from tests.support import ROOT, appended, write_tree
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")

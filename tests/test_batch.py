@@ -9,7 +9,8 @@ import zipfile
 
 import pytest
 
-from grader.batch import folder, grading
+from grader.batch import folder
+from grader.batch.grading import class_evidence
 from grader.cli.main import main
 from tests.support import GRADER, ROOT, SAMPLES, cli, doing, stub, under, write_tree, zip_of
 from tests.test_gradebook import INDIVIDUAL as MOODLE
@@ -166,7 +167,7 @@ def test_a_cluster_with_no_workers_says_so(tmp_path):
 
 
 def test_progress_names_who_is_taking_long(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(grading, "SLOW_SECONDS", 0.1)
+    monkeypatch.setattr(class_evidence, "SLOW_SECONDS", 0.1)
     write_tree(tmp_path, under("class/slowcoach/", doing("sum(iter(int, 1))")))
     write_tree(tmp_path, {"r.toml": b'[course]\ntasks = ["2b"]'})
     main(

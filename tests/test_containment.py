@@ -10,10 +10,10 @@ import time
 import psutil
 import pytest
 
+from grader.evidence.model import Settings
+from grader.evidence.store import Store
 from grader.examine.submission import examine
-from grader.model import Settings
 from grader.runner import child, meter, sandbox, session
-from grader.store import Store
 from tests.support import (
     GRADER,
     LABELLED,

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import decisions as kinds
-from grader.batch import executors, sheets
-from grader.model import Behaviour, Failure, Kind
+from grader.batch.decisions import sheets
+from grader.batch.grading import executors
+from grader.evidence.model import Behaviour, Failure, Kind
+from grader.marking import decisions as kinds
 from tests.classroom import HEADER, pretend, worth
 from tests.moodle import Moodle
 from tests.support import under, write_tree

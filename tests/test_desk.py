@@ -11,12 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader import store
-from grader.batch import executors, folder
+from grader.batch import folder
+from grader.batch.grading import executors
 from grader.cli.main import main
 from grader.desk.app import make_app
 from grader.desk.desk import Desk
 from grader.desk.state import State
+from grader.evidence import store
 from tests.classroom import HEADER, Classroom, worth
 from tests.moodle import Moodle
 from tests.support import under, write_tree

@@ -17,9 +17,9 @@ from grader.assignment import board
 from grader.assignment.case import Answer, Case
 from grader.assignment.referee import tour_failure
 from grader.assignment.tasks import FUNCTIONS, LEGAL_MOVES, ORDERED_MOVES
+from grader.evidence.model import Settings
 from grader.handouts import gradescope, handout
-from grader.model import Settings
-from grader.rubric import Rubric
+from grader.marking.rubric import Rubric
 from tests.support import GOOD, ROOT, WRONG, cli, doing, write_tree
 
 posix = pytest.mark.skipif(os.name != "posix", reason="runs shell commands")

@@ -10,8 +10,8 @@ from pyrsistent import plist
 import knight3
 from grader.assignment.case import Answer
 from grader.assignment.tasks import TASKS
+from grader.evidence.model import Failure, Kind
 from grader.examine import trial
-from grader.model import Failure, Kind
 
 SEED = 0
 TROUBLES = st.sampled_from([None, Kind.TIME, Kind.MEMORY, Kind.EXCEPTION, Kind.MISSED])

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.errors import InputError
+from grader.common.errors import InputError
 from grader.intake.handin import own_work
 from grader.lms.download import read_class
 from tests.classroom import worth

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.evidence.model import Settings
 from grader.examine.submission import isolation_notice
-from grader.model import Settings
 from grader.runner import session
 from tests.support import GOOD, ROOT, appended, doing, failed
 

@@ -8,7 +8,7 @@ from math import dist
 import pytest
 from pyrsistent import plist
 
-from grader.model import Picture
+from grader.evidence.model import Picture
 from grader.reports import pages, svg
 from grader.study import sections
 from knight3 import first_closed_tour_heuristic
@@ -76,7 +76,9 @@ def site(tmp_path_factory):
             patch.setattr(sections, budget, 5000)
         patch.setattr(sections, "MEMORY_MB", 1)
         found = sections.Study(8, 0, None).run(print)
-    study = pages.render("study.html", name="8x8", seed=0, sections=found, terms=sections.TERMS)
+    study = pages.render(
+        "study/study.html", name="8x8", seed=0, sections=found, terms=sections.TERMS
+    )
     return write_tree(home, {"study.html": study.encode()})
 
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import rubric
 from grader.assignment.tasks import TASKS
-from grader.decisions import Adjust, Cap, Decision, Extend, SetLateness, SetMark
-from grader.errors import InputError
-from grader.marking import mark
-from grader.marks import Student
-from grader.model import Behaviour, Evidence, Failure, Kind, Types, Violation
+from grader.common.errors import InputError
+from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
+from grader.marking import rubric
+from grader.marking.decisions import Adjust, Cap, Decision, Extend, SetLateness, SetMark
+from grader.marking.report import Student
+from grader.marking.totals import mark
 from tests.support import ROOT
 
 PASSED = tuple(Behaviour(task, "passed") for task in TASKS)

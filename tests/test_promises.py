@@ -11,13 +11,17 @@ from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
-from grader import marking
 from grader.assignment.tasks import TASKS, covered
-from grader.batch import corrections, executors, run, standing
+from grader.batch import run
+from grader.batch.decisions import standing
+from grader.batch.grading import executors
+from grader.batch.work import corrections
 from grader.cli.main import main
+from grader.common.digests import hashes
+from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
+from grader.evidence.version import version
 from grader.lms import upload
-from grader.model import Behaviour, Evidence, Failure, Kind, Types, Violation
-from grader.version import hashes, version
+from grader.marking import totals
 from tests.course.steps import take_steps
 from tests.course.term import Term
 from tests.course.work import Outcome
@@ -95,12 +99,12 @@ def test_a_term_goes_as_the_model_says(seed, tmp_path):
 
 
 def failed_tasks_earn_their_marks(patch):
-    patch.setattr(marking, "_earned", lambda evidence, rubric, forfeit: dict(rubric.parts))
+    patch.setattr(totals, "_earned", lambda evidence, rubric, forfeit: dict(rubric.parts))
 
 
 def the_late_penalty_is_added(patch):
-    days_late = marking._days_late
-    patch.setattr(marking, "_days_late", lambda *args: -days_late(*args))
+    days_late = totals._days_late
+    patch.setattr(totals, "_days_late", lambda *args: -days_late(*args))
 
 
 def a_withdrawal_is_ignored(patch):

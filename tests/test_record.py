@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader import disk
-from grader.batch import executors
+from grader.batch.grading import executors
+from grader.common import disk
 from grader.examine.submission import no_evidence
 from tests.classroom import HEADER, Classroom, worth
 from tests.moodle import Moodle

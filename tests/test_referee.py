@@ -9,9 +9,9 @@ from grader.assignment import board, cases, puzzles
 from grader.assignment.case import Answer, Case, search_case
 from grader.assignment.referee import tour_failure
 from grader.assignment.tasks import FUNCTIONS, TASKS
+from grader.evidence.model import Kind
+from grader.evidence.values import Other
 from grader.examine.trial import required
-from grader.model import Kind
-from grader.values import Other
 
 
 def judge(name, case, value):

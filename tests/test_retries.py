@@ -8,11 +8,11 @@ import pytest
 from grader.assignment import board, cases, limits, ties
 from grader.assignment.case import Answer
 from grader.assignment.tasks import TASKS
+from grader.evidence.model import Failure, Frame, Kind, Settings
 from grader.examine import starts, trial
 from grader.examine.policy import Policy, Run
 from grader.examine.submission import read
 from grader.examine.variants import Setup
-from grader.model import Failure, Frame, Kind, Settings
 from tests.support import GOOD, appended
 
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import source
 from grader.assignment.tasks import FILES
-from grader.model import RULES
+from grader.evidence.model import RULES
 from grader.rules.lint import CHECKS, charges, violations
 from grader.rules.program import Program
 from grader.rules.reach import Reach
+from grader.syntax import source
 from tests.support import GOOD, IS_LEGAL, ROOT, appended, doing, edited
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import dialect, source
-from grader.text import decode
+from grader.common.text import decode
+from grader.syntax import dialect, source
 from tests.support import GOOD, appended, failed
 
 TEXT = "# café\n" + GOOD["knight1.py"].decode()

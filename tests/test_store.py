@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import pytest
 
-from grader import store as stores
-from grader import version
 from grader.cli.main import main
+from grader.evidence import store as stores
+from grader.evidence import version
+from grader.evidence.model import Settings
+from grader.evidence.store import Store
 from grader.examine import caller
-from grader.model import Settings
-from grader.store import Store
 from tests.support import GOOD, appended, doing, edited, failed, stub, write_tree
 
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from grader.evidence.model import Picture
 from grader.handouts.loops import PAIRS
-from grader.model import Picture
 from grader.reports import terminal
 from grader.reports.console import Console
 from tests.support import (

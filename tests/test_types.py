@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from grader.assignment.tasks import TASKS
+from grader.evidence.model import Settings
 from grader.examine.submission import read
-from grader.model import Settings
 from grader.typecheck import check
 from grader.typecheck.check import check_types
 from tests.support import GOOD, GRADER, IS_LEGAL, ROOT, appended, cli, edited, write_tree

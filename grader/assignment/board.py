@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from grader.model import Pos
+from grader.evidence.model import Pos
 
 Route = tuple[Pos, ...]  # squares in the order travelled, which is a Path reversed
 

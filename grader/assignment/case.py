@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from grader.assignment.board import Route, exhaust, is_closed, moves, on_board
-from grader.model import Failure, Pos
-from grader.values import is_path
+from grader.evidence.model import Failure, Pos
+from grader.evidence.values import is_path
 
 _WRITTEN_OUT = 64  # a longer path is written as the numbers of its squares
 

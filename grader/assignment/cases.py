@@ -33,7 +33,7 @@ from grader.assignment.puzzles import (
     tour,
     traps,
 )
-from grader.model import Pos
+from grader.evidence.model import Pos
 
 LADDER = (8, 15, 22, MAX_DIM)  # the boards that must be toured from a single square
 SEEDED_STARTS = 2  # offered before the ten that tests/bench/starts.py proves fair

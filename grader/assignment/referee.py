@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from grader.assignment.board import Route, is_closed, is_jump, moves, on_board, onward, squares
 from grader.assignment.case import Answer, Case
-from grader.model import Failure, Kind, Picture, Pos
-from grader.text import counted
-from grader.values import Other, is_path, nesting, show, type_name
+from grader.common.text import counted
+from grader.evidence.model import Failure, Kind, Picture, Pos
+from grader.evidence.values import Other, is_path, nesting, show, type_name
 
 Judge = Callable[[Answer], Failure | None]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from grader.assignment import cases, diagnosis, referee
+from grader.assignment import cases, referee
 from grader.assignment.case import Answer, Case
 from grader.assignment.cases import Starts
 from grader.assignment.puzzles import long_case
-from grader.errors import InputError
-from grader.model import Failure, Kind, Settings
-from grader.text import listing
-from grader.values import show
+from grader.common.errors import InputError
+from grader.common.text import listing
+from grader.evidence.model import Failure, Kind, Settings
+from grader.evidence.values import show
 
 FILES = ("knight1.py", "knight2.py", "knight3.py")
 STARTER = Path(__file__).with_name("starter")
@@ -28,7 +28,6 @@ class Function:
     cases: Callable[[int], Iterable[Case]]  # from a seed, the calls that must all be right
     judge: referee.Judge  # for an answer of the right type
     expected: Callable[[Case], str]
-    theories: diagnosis.Theorist
     has_stand_in: bool = False  # under the same name, in stand_ins.py
     large: Callable[[int], Sequence[Starts]] = lambda seed: ()
     long: Callable[[int], Case] | None = None  # it may run out of time, but must not give up
@@ -67,7 +66,6 @@ IS_LEGAL = Function(
     cases.legality,
     referee.judge_legality,
     referee.expected_legality,
-    diagnosis.of_legality,
     has_stand_in=True,
 )
 LEGAL_MOVES = Function(
@@ -77,7 +75,6 @@ LEGAL_MOVES = Function(
     cases.move_lists,
     referee.judge_clockwise,
     referee.expected_clockwise,
-    diagnosis.of_clockwise,
     has_stand_in=True,
 )
 COUNT_TOURS = Function(
@@ -87,7 +84,6 @@ COUNT_TOURS = Function(
     cases.all_tours,
     referee.judge_count,
     referee.expected_count,
-    diagnosis.of_count,
 )
 ENUM_TOURS = Function(
     "enum_tours",
@@ -96,7 +92,6 @@ ENUM_TOURS = Function(
     cases.all_tours,
     referee.judge_enumeration,
     referee.expected_enumeration,
-    diagnosis.of_enumeration,
 )
 FIRST = Function(
     "first",
@@ -105,7 +100,6 @@ FIRST = Function(
     cases.first_hits,
     referee.judge_first,
     referee.expected_first,
-    diagnosis.of_first,
     has_stand_in=True,
 )
 FIRST_TOUR = Function(
@@ -115,7 +109,6 @@ FIRST_TOUR = Function(
     cases.one_tour,
     referee.judge_tour,
     referee.expected_tour,
-    diagnosis.of_tour,
     long=partial(long_case, kind="plain"),
     built_on=FIRST.name,
 )
@@ -126,7 +119,6 @@ ORDERED_MOVES = Function(
     cases.move_rankings,
     referee.judge_ranking,
     referee.expected_ranking,
-    diagnosis.of_ranking,
     has_stand_in=True,
 )
 CLOSED_TOUR = Function(
@@ -136,7 +128,6 @@ CLOSED_TOUR = Function(
     cases.closed_tour,
     referee.judge_tour,
     referee.expected_tour,
-    diagnosis.of_heuristic_tour,
     large=cases.closed_starts,
     long=partial(long_case, kind="closed"),
     built_on=ORDERED_MOVES.name,
@@ -148,7 +139,6 @@ LARGE_TOUR = Function(
     cases.large_tour,
     referee.judge_tour,
     referee.expected_tour,
-    diagnosis.of_heuristic_tour,
     large=cases.open_starts,
     long=partial(long_case, kind="open"),
     built_on=ORDERED_MOVES.name,

@@ -7,7 +7,7 @@ from math import dist, isqrt
 from typing import NamedTuple
 
 from grader.assignment.board import JUMPS, Route, moves, offset, onward
-from grader.model import Pos
+from grader.evidence.model import Pos
 
 _ENOUGH_TIES = 10
 

@@ -5,20 +5,22 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from grader.batch import about_decisions, about_files, about_lms, about_runs, gradebook, work
-from grader.batch.candidates import Candidate
 from grader.batch.inputs import Inputs
+from grader.batch.outputs import upload_plan
 from grader.batch.record import Basis
-from grader.batch.settling import settled_by, still_open
-from grader.decisions import Adjust, Confirm, Decision, ReplaceGrade
+from grader.batch.students.student import Candidate
+from grader.batch.todo import about_decisions, about_files, about_lms, about_runs
+from grader.batch.todo.settling import settled_by, still_open
+from grader.batch.work import marked_files
+from grader.evidence.model import Behaviour, Evidence, Failure, Kind
 from grader.lms import upload
 from grader.lms.system import Row
 from grader.lms.upload import Cell, Fate, Replace
-from grader.marking import mark
-from grader.marks import Mark, Report
-from grader.model import Behaviour, Evidence, Failure, Kind
+from grader.marking.decisions import Adjust, Confirm, Decision, ReplaceGrade
+from grader.marking.report import Mark, Report
+from grader.marking.todo import Holds, Todo
+from grader.marking.totals import mark
 from grader.reports import summary
-from grader.todo import Holds, Todo
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def assess(
     for cell in cells:
         assert inputs.book
         raised += about_lms.about_the_cell(cell, inputs.book, report.total.max_score)
-    corrections = tuple(work.described(candidate.work, candidate.entrant.hand_in, inputs))
+    corrections = tuple(marked_files.described(candidate.work, candidate.entrant.hand_in, inputs))
     report = replace(report, corrections=corrections, todos=tuple(still_open(raised, bases)))
     remembered = {d: _after(d, basis, raised, cells, inputs) for d, basis in bases.items()}
     return Assessment(candidate, report, cells, remembered)
@@ -94,9 +96,9 @@ def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
 
 
 def _cell(row: Row, report: Report, bases: Mapping[Decision, Basis], inputs: Inputs) -> Cell:
-    book, ours, comment = inputs.book, gradebook.ours(inputs, row), summary.one_line(report)
+    book, ours, comment = inputs.book, upload_plan.ours(inputs, row), summary.one_line(report)
     assert book
-    how = Replace.BOTH if gradebook.replaces_grades(inputs) else Replace.NOTHING
+    how = Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING
     cell = upload.plan(book, row, report.total, comment, ours, how)
     if cell.fate == Fate.DISPUTED:
         asked = ReplaceGrade(about_lms.dispute_id(cell))

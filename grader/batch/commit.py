@@ -12,23 +12,23 @@ from pathlib import Path
 import msgspec
 
 from grader.batch import folder as names
-from grader.batch import outputs
 from grader.batch.folder import read_if_there
+from grader.batch.outputs import derived_files
 from grader.batch.plan import Plan
 from grader.batch.record import Record
-from grader.batch.work import files_of
-from grader.disk import write
-from grader.version import sha256, short_hash
+from grader.batch.work.marked_files import files_of
+from grader.common.digests import sha256, short_hash
+from grader.common.disk import write
 
 
-def commit(folder: Path, plan: Plan) -> outputs.Written:
+def commit(folder: Path, plan: Plan) -> derived_files.Written:
     """Write a plan to its folder, which must be locked."""
     _sweep(folder)
     _keep_contents(folder, plan)
     remarks = [*_keep_policy(folder, plan), *_keep_edits(folder, plan), *_keep_typing(folder, plan)]
     write(folder / names.RECORD, _encoded(plan.record), durable=True)
     (folder / names.FIRST_SEED).unlink(missing_ok=True)
-    written = outputs.write_all(folder, plan)
+    written = derived_files.write_all(folder, plan)
     return written._replace(remarks=(*remarks, *written.remarks))
 
 

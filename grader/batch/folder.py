@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from grader.disk import is_windows_device
-from grader.errors import InputError
-from grader.version import sha256, short_hash
+from grader.common.digests import sha256, short_hash
+from grader.common.disk import is_windows_device
+from grader.common.errors import InputError
 
 # The record
 RECORD = "batch.json"

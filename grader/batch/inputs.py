@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.batch.record import Attempt, Basis, Record
-from grader.decisions import Decision
+from grader.evidence.model import Files, Settings
 from grader.lms.roster import Roster
 from grader.lms.system import Gradebook, Sender
-from grader.model import Files, Settings
-from grader.rubric import Rubric
+from grader.marking.decisions import Decision
+from grader.marking.rubric import Rubric
 
 
 class Given(NamedTuple):

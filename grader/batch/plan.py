@@ -9,24 +9,25 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from grader.batch import corrections, gradebook, history, identical, lateness
-from grader.batch.about_decisions import bare_basis, basis_of, corrections_of
 from grader.batch.assess import Assessment, assess
-from grader.batch.attribution import attribute, row_key
-from grader.batch.candidates import Candidate, candidates_of
-from grader.batch.enrolment import Enrolment, Whom, enrol
+from grader.batch.decisions.attribution import attribute, row_key
 from grader.batch.folder import CORRECTIONS, GRADES, HISTORY, file_stems
-from grader.batch.grading import Graded
+from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
+from grader.batch.outputs import history, upload_plan
 from grader.batch.record import FORMAT, Basis, Change, Entry, HandIn, Record
-from grader.batch.shares import shares
-from grader.decisions import Decision, Note
+from grader.batch.students.enrolment import Enrolment, Whom, enrol
+from grader.batch.students.student import Candidate, candidates_of
+from grader.batch.students.tutors import shares
+from grader.batch.todo.about_decisions import bare_basis, basis_of, corrections_of
+from grader.batch.work import corrections, identical, lateness
+from grader.common.digests import sha256, short_hash
+from grader.common.text import first_few
+from grader.evidence.model import Files
 from grader.lms.system import who
-from grader.model import Files
+from grader.marking.decisions import Decision, Note
 from grader.reports import data
 from grader.reports.cohort import Cohort
-from grader.text import first_few
-from grader.version import sha256, short_hash
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Plan:
     register: Register
     assessments: Mapping[str, Assessment]
     cohort: Cohort
-    upload: gradebook.Upload
+    upload: upload_plan.Upload
     changes: Sequence[Change]
     tables: Mapping[str, bytes]  # grades.csv and history.csv
     record: Record
@@ -95,7 +96,7 @@ def plan(register: Register, graded: Graded) -> Plan:
     }
     marked = {id_: each for id_, each in assessments.items() if each.candidate.is_marked}
     reports = {id_: each.report for id_, each in marked.items()}
-    upload = gradebook.plan(inputs, [cell for each in marked.values() for cell in each.cells])
+    upload = upload_plan.plan(inputs, [cell for each in marked.values() for cell in each.cells])
     entries = {id_: _entry(each, register, graded.engine) for id_, each in marked.items()}
     changes = list(history.changes(inputs, reports, entries))
     bases = _bases(register, assessments)
@@ -139,7 +140,7 @@ def plan(register: Register, graded: Graded) -> Plan:
             *record.news,
             *register.notices,
             *_class_notices(assessments),
-            *gradebook.notices(upload.cells),
+            *upload_plan.notices(upload.cells),
         ),
         identical.groups(alike),
     )

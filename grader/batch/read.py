@@ -9,23 +9,26 @@ from pathlib import Path
 
 import msgspec
 
-from grader import rubric as rubrics
-from grader import table
 from grader.assignment.tasks import FILES, covered, files_for
-from grader.batch import attempts, corrections, gradebook, sheets, upgrade
 from grader.batch import folder as names
-from grader.batch.attribution import row_key
+from grader.batch import upgrade
+from grader.batch.decisions import sheets
+from grader.batch.decisions.attribution import row_key
 from grader.batch.folder import Contents, file_stems, read_if_there
 from grader.batch.inputs import Given, Inputs, News
+from grader.batch.outputs import upload_plan
 from grader.batch.record import EMPTY, FORMAT, Record
-from grader.decisions import Decision
-from grader.disk import read_input
-from grader.errors import InputError
+from grader.batch.work import attempts, corrections
+from grader.common import table
+from grader.common.disk import read_input
+from grader.common.errors import InputError
+from grader.common.text import first_few
+from grader.evidence.model import Files
 from grader.lms import roster as rosters
 from grader.lms.download import read_class
-from grader.model import Files
-from grader.rubric import Rubric
-from grader.text import first_few
+from grader.marking import rubric as rubrics
+from grader.marking.decisions import Decision
+from grader.marking.rubric import Rubric
 
 _OUTPUTS = (names.GRADES, names.OVERVIEW, names.REPORTS, names.SUBMISSIONS)
 _MOST_STRAYS = 50
@@ -58,7 +61,7 @@ def read(folder: Path, news: News) -> Inputs:
         require_isolation=news.require_isolation or rubric.base.require_isolation,
     )
 
-    book, is_still_ours = gradebook.in_force(
+    book, is_still_ours = upload_plan.in_force(
         news, record, Contents(folder, at_hand), covered(settings)
     )
     if not is_still_ours:

@@ -4,20 +4,20 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader import rubric as rubrics
-from grader.batch import grading
 from grader.batch.commit import commit
 from grader.batch.folder import EVIDENCE, FIRST_SEED, RECORD, RUBRIC, locked, read_if_there
+from grader.batch.grading import class_evidence
 from grader.batch.inputs import News
-from grader.batch.outputs import Written
+from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
-from grader.dialect import newer_python_notice
-from grader.disk import write
-from grader.errors import InputError
+from grader.common.disk import write
+from grader.common.errors import InputError
+from grader.common.text import counted
+from grader.evidence.store import Store
 from grader.examine.submission import isolation_notice
-from grader.store import Store
-from grader.text import counted
+from grader.marking import rubric as rubrics
+from grader.syntax.dialect import newer_python_notice
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Job:
     dry_run: bool = False
 
 
-def run(job: Job, say: grading.Say, progress: grading.Progress) -> tuple[Plan, Written | None]:
+def run(
+    job: Job, say: class_evidence.Say, progress: class_evidence.Progress
+) -> tuple[Plan, Written | None]:
     """Grade whatever is new, then mark everyone. Every input is checked before any code runs."""
     before = read_if_there(job.out / RECORD)
     inputs = read(job.out, job.news)
@@ -59,10 +61,12 @@ def require_unchanged(folder: Path, record: bytes | None) -> None:
 
 
 def _graded_and_planned(
-    registered: Register, job: Job, say: grading.Say, progress: grading.Progress
+    registered: Register, job: Job, say: class_evidence.Say, progress: class_evidence.Progress
 ) -> Plan:
     inputs = registered.inputs
     if inputs.record.seed is None:  # so that a first run can be resumed
         write(job.out / FIRST_SEED, str(inputs.settings.seed))
     store, files = Store(job.out / EVIDENCE), registered.files_to_grade
-    return plan(registered, grading.grade(files, inputs.settings, store, job.where, say, progress))
+    return plan(
+        registered, class_evidence.grade(files, inputs.settings, store, job.where, say, progress)
+    )

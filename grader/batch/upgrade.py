@@ -11,10 +11,10 @@ from msgspec import Struct, structs
 
 from grader.assignment.tasks import FILES, covered
 from grader.batch import folder as names
-from grader.batch import history, sheets
-from grader.batch.about_decisions import bare_basis
-from grader.batch.attribution import row_key
+from grader.batch.decisions import sheets
+from grader.batch.decisions.attribution import row_key
 from grader.batch.folder import file_stems, read_if_there
+from grader.batch.outputs import history
 from grader.batch.record import (
     FORMAT,
     Attempt,
@@ -27,17 +27,18 @@ from grader.batch.record import (
     LastGradebook,
     Record,
 )
-from grader.batch.work import fingerprint
-from grader.decisions import Columns, Decision, columns, part_of
-from grader.errors import InputError
+from grader.batch.todo.about_decisions import bare_basis
+from grader.batch.work.marked_files import fingerprint
+from grader.common.digests import hashes, sha256, short_hash
+from grader.common.errors import InputError
+from grader.common.table import as_typed, cell, csv_text, parse_number, parse_table
+from grader.common.text import decode, unix_lines
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
 from grader.lms.system import Gradebook, Wanted
 from grader.lms.upload import Ours
-from grader.rubric import Rubric
-from grader.table import as_typed, cell, csv_text, parse_number, parse_table
-from grader.text import decode, unix_lines
-from grader.version import hashes, sha256, short_hash
+from grader.marking.decisions import Columns, Decision, columns, part_of
+from grader.marking.rubric import Rubric
 
 Json = Mapping[str, Any]
 _NOT_KEPT = "An earlier release did not keep these files. Give the download again."

@@ -8,17 +8,17 @@ from pathlib import Path
 from statistics import fmean
 from subprocess import list2cmdline
 
-from grader import rubric as rubrics
-from grader.batch import gradebook
 from grader.batch import run as batch
 from grader.batch.folder import GRADES, OVERVIEW
 from grader.batch.inputs import News
-from grader.batch.outputs import Written
+from grader.batch.outputs import upload_plan
+from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan
 from grader.batch.read import given
+from grader.common.text import number
+from grader.marking import rubric as rubrics
+from grader.marking.todo import Topic
 from grader.reports.console import Console, Progress
-from grader.text import number
-from grader.todo import Topic
 
 _SHOWN = 15
 
@@ -83,7 +83,7 @@ def _next_steps(plan: Plan, written: Written | None, out: Path, console: Console
         yield from console.wrap(remark, "yellow", hang=2)
     inputs = plan.register.inputs
     if inputs.book and inputs.news.gradebook:
-        yield from console.wrap(gradebook.summary(plan.register.enrolment, plan.upload), hang=2)
+        yield from console.wrap(upload_plan.summary(plan.register.enrolment, plan.upload), hang=2)
     if not written:
         yield "This was a dry run: nothing was written but evidence."
         return

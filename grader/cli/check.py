@@ -6,15 +6,15 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
 
-from grader import rubric as rubrics
 from grader.assignment.tasks import chosen, covered, files_for
-from grader.dialect import newer_python_notice
+from grader.evidence.model import Evidence, Remark, Types
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
-from grader.marking import mark
-from grader.model import Evidence, Remark, Types
+from grader.marking import rubric as rubrics
+from grader.marking.totals import mark
 from grader.reports.check_screen import CheckScreen
 from grader.reports.console import Console, Progress
+from grader.syntax.dialect import newer_python_notice
 
 
 def run(args: Namespace) -> int:

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from grader import rubric as rubrics
 from grader.assignment.tasks import TASKS, chosen, covered, files_for
-from grader.debugger import Debugger, sample_call
+from grader.cli.debugger import Debugger, sample_call
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
+from grader.marking import rubric as rubrics
 from grader.reports import summary, terminal
 from grader.reports.console import Console, Progress
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from grader import rubric as rubrics
-from grader.disk import write_output
+from grader.common.disk import write_output
+from grader.marking import rubric as rubrics
 
 
 def run(args: Namespace) -> int:

@@ -5,16 +5,17 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from grader import rubric, source
 from grader.assignment.tasks import FILES
-from grader.disk import read_input
-from grader.errors import InputError
-from grader.model import Remark, Settings, Violation
+from grader.common.disk import read_input
+from grader.common.errors import InputError
+from grader.common.text import counted, harmless
+from grader.evidence.model import Remark, Settings, Violation
+from grader.marking import rubric
 from grader.reports import data, summary, terminal
 from grader.reports.console import Console
 from grader.rules.lint import violations
 from grader.rules.program import Program
-from grader.text import counted, harmless
+from grader.syntax import source
 
 MAX_BYTES = 2 << 20
 

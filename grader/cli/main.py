@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from grader.cli.arguments import parse
-from grader.errors import GraderError, InputError
-from grader.text import harmless
+from grader.common.errors import GraderError, InputError
+from grader.common.text import harmless
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,8 +5,8 @@ from argparse import Namespace
 from contextlib import suppress
 from importlib.util import find_spec
 
-from grader.errors import InputError
-from grader.rubric import is_staff_name
+from grader.common.errors import InputError
+from grader.marking.rubric import is_staff_name
 
 
 def run(args: Namespace) -> int:

@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 
 from grader.assignment.referee import path_failure
-from grader.disk import write_output
-from grader.errors import InputError
-from grader.model import PUBLIC_SEED
+from grader.common.disk import write_output
+from grader.common.errors import InputError
+from grader.evidence.model import PUBLIC_SEED
 from grader.reports.console import Console, Progress
 from grader.reports.data import SCHEMA
 from grader.study.sections import TERMS, Study
@@ -23,7 +23,9 @@ def run(args: Namespace) -> int:
 
         write_output(
             args.out,
-            render("study.html", name=study.name, seed=study.seed, sections=sections, terms=TERMS),
+            render(
+                "study/study.html", name=study.name, seed=study.seed, sections=sections, terms=TERMS
+            ),
         )
     if args.format == "json":
         numbers = {key: value for section in sections for key, value in section.data.items()}

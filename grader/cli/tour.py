@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
-from grader import rubric
 from grader.assignment.board import on_board, why_no_tour
 from grader.assignment.case import Case
 from grader.assignment.tasks import FIRST_TOUR
-from grader.disk import write_output
-from grader.errors import InputError
+from grader.common.disk import write_output
+from grader.common.errors import InputError
+from grader.evidence.model import Failure, Picture
 from grader.examine.tour import find_tour
 from grader.intake.handin import own_work
-from grader.model import Failure, Picture
+from grader.marking import rubric
 from grader.reports import tours
 from grader.reports.console import Console, Progress
 

@@ -6,7 +6,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from grader.errors import InputError
+from grader.common.errors import InputError
 from grader.intake.handin import own_work
 from grader.reports.console import Console
 

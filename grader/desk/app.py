@@ -1,21 +1,23 @@
 """The web app, and who may use it: this machine's browser, with the address that was printed."""
 
 import secrets
+from pathlib import Path
 
 from flask import Flask, abort, jsonify, redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from grader import table
+from grader.common import table
+from grader.common.errors import GraderError, InputError
 from grader.desk import mistakes, overview, release, students
 from grader.desk.desk import Desk
 from grader.desk.fields import BadField
-from grader.errors import GraderError, InputError
 from grader.reports import pages
 
 HOST = "127.0.0.1"
 MOST_REQUEST_BYTES = table.MAX_BYTES + (1 << 20)
+_TEMPLATES = Path(__file__).with_name("templates")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; connect-src 'self'; "
@@ -36,16 +38,16 @@ def make_app(desk: Desk, token: str) -> Flask:
     app.extensions["desk"] = desk
     for module in (overview, students, mistakes, release):
         app.register_blueprint(module.routes)
-    app.add_url_rule("/desk.js", "desk_js", lambda: _script("desk/desk.js"))
-    app.add_url_rule("/table.js", "table_js", lambda: _script("table.js"))
+    app.add_url_rule("/desk.js", "desk_js", lambda: _script(_TEMPLATES / "desk.js"))
+    app.add_url_rule("/table.js", "table_js", lambda: _script(pages.TEMPLATES / "table.js"))
     app.before_request(lambda: _admit(token))
     app.after_request(_with_headers)
     app.register_error_handler(Exception, _explain)
     return app
 
 
-def _script(name: str) -> Response:
-    return Response((pages.TEMPLATES / name).read_bytes(), mimetype="text/javascript")
+def _script(path: Path) -> Response:
+    return Response(path.read_bytes(), mimetype="text/javascript")
 
 
 def _admit(token: str) -> Response | None:

@@ -7,15 +7,15 @@ from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from grader import rubric as rubrics
-from grader.batch import grading
-from grader.batch.enrolment import Whom
+from grader.batch.decisions.standing import adjusted_subject, not_withdrawn, standing, subject
 from grader.batch.folder import EVIDENCE, RUBRIC
-from grader.batch.standing import adjusted_subject, not_withdrawn, standing, subject
-from grader.decisions import Action, Adjust, Decision, Withdraw, part_of
+from grader.batch.grading import class_evidence
+from grader.batch.students.enrolment import Whom
 from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
-from grader.store import Store
+from grader.evidence.store import Store
+from grader.marking import rubric as rubrics
+from grader.marking.decisions import Action, Adjust, Decision, Withdraw, part_of
 
 
 class Intent(NamedTuple):
@@ -86,7 +86,9 @@ class Desk:
         if not files:
             return
         rubrics.require_runnable(state.inputs.rubric, self.folder / RUBRIC)
-        graded = grading.grade(files, state.inputs.settings, Store(self.folder / EVIDENCE), 1)
+        graded = class_evidence.grade(
+            files, state.inputs.settings, Store(self.folder / EVIDENCE), 1
+        )
         with self.state() as state:
             state.graded |= graded
             if entrant_id in state.enrolment.entrants:

@@ -2,14 +2,14 @@
 
 from flask import abort, request
 
-from grader import source
-from grader.batch import sheets
 from grader.batch.assess import Assessment
-from grader.batch.enrolment import Whom
+from grader.batch.decisions import sheets
+from grader.batch.students.enrolment import Whom
+from grader.common.table import parse_number
+from grader.common.text import brief, number, unix_lines
 from grader.desk.state import State
 from grader.lms.system import who
-from grader.table import parse_number
-from grader.text import brief, number, unix_lines
+from grader.syntax import source
 
 MOST_CHARACTERS = 20_000
 

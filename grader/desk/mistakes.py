@@ -9,17 +9,17 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
-from grader.batch.enrolment import Whom
-from grader.decisions import Comment, Decision, SetMark, Withdraw
+from grader.batch.students.enrolment import Whom
+from grader.common.digests import digest_of
 from grader.desk import fields
 from grader.desk.desk import Intent
 from grader.desk.fields import BadField
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import State
+from grader.marking.decisions import Comment, Decision, SetMark, Withdraw
 from grader.reports import pages, summary
 from grader.reports.cohort import Instance, mistakes_in
 from grader.reports.findings import Finding
-from grader.todo import facts
 
 routes = Blueprint("mistakes", __name__)
 _SAMPLES = 4
@@ -151,6 +151,6 @@ def _lots(makers: Sequence[Maker]) -> dict[str, list[tuple[Whom, Decision]]]:
             action = decision.action
             is_on_it = isinstance(action, SetMark) and action.part in tasks
             if decision.when and (is_on_it or isinstance(action, Comment)):
-                key = facts(decision.by, decision.when.timestamp(), decision.reason)
+                key = digest_of(decision.by, decision.when.timestamp(), decision.reason)
                 lots[key].append((assessment.candidate.whom, decision))
     return {key: lot for key, lot in lots.items() if len(lot) > 1 or len(makers) == 1}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from flask import Blueprint
 
-from grader.decisions import SetMark
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import State
+from grader.marking.decisions import SetMark
 
 routes = Blueprint("overview", __name__)
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from grader.batch import sheets
+from grader.batch.decisions import sheets
 from grader.batch.folder import DECISIONS, read_if_there
 from grader.batch.read import sheet_paths
-from grader.decisions import Decision
-from grader.disk import cache_folder, write
-from grader.table import csv_text, heading
-from grader.version import short_hash
+from grader.common.digests import short_hash
+from grader.common.disk import cache_folder, write
+from grader.common.table import csv_text, heading
+from grader.marking.decisions import Decision
 
 _HEADER = csv_text([sheets.COLUMNS]).encode("utf-8-sig")
 _PATIENCE = 10  # seconds

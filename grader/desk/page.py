@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from flask import current_app, url_for
 
-from grader.batch.corrections import difference
+from grader.batch.work.corrections import difference
+from grader.common.digests import digest_of
+from grader.common.text import decode, unix_lines
 from grader.desk import fields
 from grader.desk.desk import Desk
 from grader.desk.state import State
+from grader.marking.todo import Exhibit, Way
 from grader.reports import pages
-from grader.text import decode, unix_lines
-from grader.todo import Exhibit, Way, facts
 
 _MOST_BUTTONS = 11
 
@@ -47,7 +48,7 @@ def links(ids: Iterable[str]) -> dict[str, str]:
 
 def way_key(way: Way) -> str:
     """What a form names a way by, so that a button on an old page cannot mean another."""
-    return facts(way)
+    return digest_of(way)
 
 
 def _differences(exhibits: Sequence[Exhibit]) -> str:

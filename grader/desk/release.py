@@ -7,20 +7,19 @@ from pathlib import Path, PureWindowsPath
 from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from werkzeug import Response
 
-from grader import table
-from grader.batch import gradebook
 from grader.batch.commit import commit
 from grader.batch.folder import locked
 from grader.batch.inputs import Given, News
 from grader.batch.plan import Plan
+from grader.common import table
+from grader.common.digests import digest_of
+from grader.common.errors import InputError
+from grader.common.text import brief, first_few
 from grader.desk import fields
 from grader.desk.fields import BadField
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import plan_from_store
-from grader.errors import InputError
 from grader.lms import upload
-from grader.text import brief, first_few
-from grader.todo import facts
 
 routes = Blueprint("release", __name__)
 
@@ -57,7 +56,7 @@ def _planned(news: News) -> Plan:
 
 
 def _digest(planned: Plan) -> str:
-    return facts(planned.upload.files)
+    return digest_of(planned.upload.files)
 
 
 @routes.get("/release")
@@ -77,7 +76,7 @@ def show() -> str:
             problem=problem,
             book=book,
             digest=_digest(planned) if planned else "",
-            gradebook=gradebook,
+            gradebook=upload_plan,
             upload=upload,
             links=links(state.assessments),
         )

@@ -10,9 +10,9 @@ from threading import Thread
 
 from waitress.server import create_server
 
+from grader.common.errors import InputError
 from grader.desk.app import HOST, MOST_REQUEST_BYTES, make_app
 from grader.desk.desk import Desk
-from grader.errors import InputError
 
 
 def serve(folder: Path, name: str, port: int, opens: bool, announce: Callable[[str], None]) -> None:

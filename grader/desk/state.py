@@ -8,23 +8,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.batch import folder as names
-from grader.batch import grading, sheets
 from grader.batch.assess import Assessment, assess
-from grader.batch.candidates import Candidate, candidates_of
-from grader.batch.enrolment import Whom
+from grader.batch.decisions import sheets
+from grader.batch.grading import class_evidence
 from grader.batch.inputs import News
 from grader.batch.plan import Plan, plan, register
 from grader.batch.read import given, is_sheet, parts_known, read, sheet_paths
-from grader.decisions import Comment, Decision, Owner, Withdraw
-from grader.errors import InputError
+from grader.batch.students.enrolment import Whom
+from grader.batch.students.student import Candidate, candidates_of
+from grader.common.errors import InputError
+from grader.evidence.store import Store
+from grader.marking.decisions import Comment, Decision, Owner, Withdraw
+from grader.marking.todo import Topic
 from grader.reports.cohort import Cohort
-from grader.store import Store
-from grader.todo import Topic
 
 Stamps = dict[Path, tuple[int, int, int]]  # each file's inode, size and time
 
 
-def plan_from_store(folder: Path, news: News) -> tuple[Plan, grading.Graded]:
+def plan_from_store(folder: Path, news: News) -> tuple[Plan, class_evidence.Graded]:
     """What `batch` would plan, on the evidence that is already there. No student's code is run."""
     inputs = read(folder, news)
     if not inputs.record.engine:
@@ -33,7 +34,7 @@ def plan_from_store(folder: Path, news: News) -> tuple[Plan, grading.Graded]:
             f"grader batch --out {folder}"
         )
     registered, store = register(inputs), Store(folder / names.EVIDENCE)
-    graded = grading.recall(
+    graded = class_evidence.recall(
         registered.files_to_grade.values(), inputs.settings, store, inputs.record
     )
     return plan(registered, graded), graded
@@ -151,7 +152,9 @@ class State:
         candidates = candidates_of(self.enrolment.entrants[id_], self.rows, corrected, self.inputs)
         if wanted := [each.work.files for each in candidates if self.is_ungraded(each)]:
             store = Store(self.folder / names.EVIDENCE)
-            self.graded |= grading.recall(wanted, self.inputs.settings, store, self.inputs.record)
+            self.graded |= class_evidence.recall(
+                wanted, self.inputs.settings, store, self.inputs.record
+            )
         for each in self._ids.pop(id_):
             self.comments.subtract(_comments_of(self.assessments.pop(each)))
             self.unmarked.discard(each)

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 
-from grader import decisions as kinds
-from grader.batch import sheets
 from grader.batch.assess import Assessment
-from grader.batch.enrolment import Whom
-from grader.batch.standing import not_withdrawn, subject
+from grader.batch.decisions import sheets
+from grader.batch.decisions.standing import not_withdrawn, subject
+from grader.batch.students.enrolment import Whom
+from grader.common.errors import InputError
 from grader.desk import fields
 from grader.desk.desk import Intent
 from grader.desk.fields import BadField
 from grader.desk.page import current_desk, page, way_key
 from grader.desk.state import State
-from grader.errors import InputError
+from grader.marking import decisions as kinds
+from grader.marking.todo import AskDays, AskMark, AskMend, AskOwner, Choice, GradeAgain, Way
 from grader.reports import pages
-from grader.todo import AskDays, AskMark, AskMend, AskOwner, Choice, GradeAgain, Way
 
 routes = Blueprint("students", __name__)
 BY_HAND = "Marked by hand"

@@ -8,10 +8,18 @@ from typing import Self
 from grader.assignment import limits, ties
 from grader.assignment.case import Answer, Case
 from grader.assignment.tasks import Function, Task
+from grader.evidence.model import (
+    OUT_OF_TIME,
+    WRONG_ANSWERS,
+    FailsWhen,
+    Failure,
+    Frame,
+    Kind,
+    Settings,
+)
 from grader.examine import trial, variants
-from grader.examine.code import Code
 from grader.examine.policy import Run
-from grader.model import OUT_OF_TIME, WRONG_ANSWERS, FailsWhen, Failure, Frame, Kind, Settings
+from grader.rules.code import Code
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
 from grader.runner.session import Session

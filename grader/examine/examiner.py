@@ -8,24 +8,16 @@ from functools import partial
 from threading import Thread
 from typing import TypeVar
 
-from grader.assignment.advice import named
 from grader.assignment.tasks import HELPERS, TASK_OF, Task
-from grader.errors import GraderError, InputError
-from grader.examine import caller, claims, method, slips
-from grader.examine.code import Code
+from grader.common.errors import GraderError, InputError
+from grader.evidence.model import WRONG_ANSWERS, Behaviour, Failure, Files, Kind, Remark, Settings
+from grader.evidence.store import Store, key
+from grader.examine import caller, method
 from grader.examine.policy import Policy, Run
 from grader.examine.variants import Setup
-from grader.model import (
-    WRONG_ANSWERS,
-    Behaviour,
-    Failure,
-    Files,
-    Kind,
-    Remark,
-    Settings,
-)
+from grader.hints import on_code, slips
+from grader.rules.code import Code
 from grader.runner.sandbox import Sandbox
-from grader.store import Store, key
 
 Announce = Callable[[str], None]
 T = TypeVar("T")
@@ -131,7 +123,7 @@ class Examiner:
         code, settings = self.code, self.runs.settings
         if error := code.sources[task.file].error:
             frames = (code.frame(task.file, error.line),) if error.line else ()
-            absent = None if task.file in self.runs.files else named("no file", file=task.file)
+            absent = None if task.file in self.runs.files else on_code.NO_FILE.given(file=task.file)
             failure = Failure(
                 Kind.FILE, error.message, frames=frames, diagnosis=absent, file=task.file
             )
@@ -152,7 +144,7 @@ class Examiner:
         failure = slips.diagnosed(behaviour.failure, task, code, settings.python)
         if failure.call and failure.kind != Kind.NOT_STARTED:
             failure = next(self._in_copies(task, run.setup), failure)
-        if failure.diagnosis and claims.is_contradicted(failure.diagnosis, task, code):
+        if failure.diagnosis and slips.is_contradicted(failure.diagnosis, task, code):
             failure = replace(failure, diagnosis=None)
         return replace(behaviour, failure=failure)
 
@@ -171,7 +163,9 @@ class Examiner:
                 continue
             failure = self.runs.run(home, setup).failure
             if failure and failure.kind in WRONG_ANSWERS - {Kind.TYPE}:
-                why = named("mistake in a copied helper", file=task.file, name=name, home=home.file)
+                why = on_code.MISTAKE_IN_A_COPIED_HELPER.given(
+                    file=task.file, name=name, home=home.file
+                )
                 more = f" {failure.diagnosis.advice}" if failure.diagnosis else ""
                 place = self.code.frame(task.file, copy.lineno, name)
                 diagnosis = replace(why, advice=why.advice + more)

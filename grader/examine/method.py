@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from grader.assignment.tasks import FIRST, ORDERED_MOVES, Task
-from grader.examine.code import Code
+from grader.evidence.model import Remark
 from grader.examine.policy import Run
-from grader.model import Remark
+from grader.rules.code import Code
 
 _HOW = {
     FIRST.name: "never uses `first`, which the task asks for",

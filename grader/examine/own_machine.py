@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from grader import store as stores
-from grader.errors import InputError
-from grader.model import Evidence, Files, Settings
+from grader.common.errors import InputError
+from grader.evidence import store as stores
+from grader.evidence.model import Evidence, Files, Settings
 
 if TYPE_CHECKING:
     from grader.examine.submission import SoFar

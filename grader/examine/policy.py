@@ -9,10 +9,18 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from grader.assignment.tasks import HELPERS, ORDERED_MOVES, TASK_OF, TASKS, Task
+from grader.evidence.model import (
+    OUT_OF_TIME,
+    WRONG_ANSWERS,
+    Behaviour,
+    Failure,
+    Frame,
+    Kind,
+    Remark,
+)
 from grader.examine import variants
-from grader.examine.code import Code
 from grader.examine.variants import Setup
-from grader.model import OUT_OF_TIME, WRONG_ANSWERS, Behaviour, Failure, Frame, Kind, Remark
+from grader.rules.code import Code
 
 _GUARD = (
     "So the trials at the top level were left out. "

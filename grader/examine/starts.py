@@ -6,7 +6,7 @@ from functools import lru_cache
 from grader.assignment import limits, ties
 from grader.assignment.board import Route, warnsdorff
 from grader.assignment.case import Case
-from grader.model import Pos
+from grader.evidence.model import Pos
 
 _WORTH_PLANNING = 5.0  # seconds for each start. Below this, it is cheap just to try them all
 _LEAST_STARTS = 4  # for ties that cannot be foreseen, however slow the search is

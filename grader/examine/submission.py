@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from grader import source
 from grader.assignment.tasks import FILES, TASKS, Task, covered, files_for
-from grader.errors import GraderError, InputError
-from grader.examine.code import Code
-from grader.examine.examiner import Announce, Examiner, Runs, beside
-from grader.model import (
+from grader.common.digests import hashes
+from grader.common.errors import GraderError, InputError
+from grader.common.text import brief
+from grader.evidence.model import (
     Behaviour,
     Evidence,
     Failure,
@@ -21,13 +20,15 @@ from grader.model import (
     Types,
     Violation,
 )
+from grader.evidence.store import Store
+from grader.evidence.version import version
+from grader.examine.examiner import Announce, Examiner, Runs, beside
+from grader.rules.code import Code
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
 from grader.runner.session import Session
-from grader.store import Store
-from grader.text import brief
+from grader.syntax import source
 from grader.typecheck.check import check_types
-from grader.version import hashes, version
 
 _LEVELS = ("basic", "partial", "full")  # of isolation, weakest first
 

@@ -7,13 +7,13 @@ from grader.assignment import limits
 from grader.assignment.board import Route
 from grader.assignment.case import Case
 from grader.assignment.tasks import CLOSED_TOUR, FILES, FIRST_TOUR, LARGE_TOUR, TASK_OF, Function
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.evidence.model import Failure, Files, Kind, Settings
 from grader.examine.caller import Caller, ImportFailed
-from grader.examine.code import Code
 from grader.examine.policy import Policy, Run
 from grader.examine.submission import read
 from grader.examine.variants import Setup
-from grader.model import Failure, Files, Kind, Settings
+from grader.rules.code import Code
 from grader.runner.sandbox import RUNNER, Sandbox
 
 

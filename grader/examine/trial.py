@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from grader.assignment import diagnosis, limits, ties
-from grader.assignment.advice import ENDLESS, named
+from grader.assignment import limits
 from grader.assignment.board import MAX_DIM, Route
 from grader.assignment.case import Answer, Case
 from grader.assignment.cases import Starts
-from grader.assignment.explanation import explained
 from grader.assignment.tasks import Function, Task
+from grader.evidence.model import OUT_OF_TIME, WRONG_ANSWERS, Failure, Kind
 from grader.examine import starts
-from grader.model import OUT_OF_TIME, WRONG_ANSWERS, Diagnosis, Failure, Kind
+from grader.hints import on_answers, theories
+from grader.hints.explanation import explained
 
 Ask = Callable[[Function, Case, float], Answer]  # one judged call, within so many seconds
 Call = tuple[Function, Case]
@@ -74,7 +74,7 @@ def _long(function: Function, case: Case, ask: Ask) -> Failure | None:
     if answer.failure and answer.failure.kind not in OUT_OF_TIME:
         answer = ask(function, case, limits.LONG_SECONDS)  # the index is never why a task fails
     if answer.failure and answer.failure.kind == Kind.MISSED:
-        return replace(answer.failure, diagnosis=named("gives up on a long search"))
+        return replace(answer.failure, diagnosis=on_answers.GIVES_UP_ON_A_LONG_SEARCH.given())
     if answer.failure and answer.failure.kind in WRONG_ANSWERS | {Kind.EXCEPTION}:
         return explained(answer, ())
     return None
@@ -103,12 +103,12 @@ def _understood(function: Function, seen: list[Answer], rest: list[Case], ask: A
     assert failure
     if failure.kind == Kind.RECURSION:
         endless = seen[-1].case.steps < 100
-        return replace(failure, diagnosis=_of_recursion(failure, endless))
+        return replace(failure, diagnosis=theories.of_recursion(failure, endless))
     if failure.kind == Kind.EXCEPTION:
         return _smallest(function, seen[-1], ask).failure or failure
     if failure.kind == Kind.TIME:
         steps = f"{seen[-1].case.steps:,} steps" if seen[-1].case.steps > 1 else "one step"
-        return replace(failure, diagnosis=named("out of time", steps=steps))
+        return replace(failure, diagnosis=on_answers.OUT_OF_TIME.given(steps=steps))
     if failure.kind not in WRONG_ANSWERS:
         return failure
     more = _quickly(function, rest, ask)
@@ -116,7 +116,7 @@ def _understood(function: Function, seen: list[Answer], rest: list[Case], ask: A
     smallest = _smallest(function, _clearest(answers), ask)
     assert smallest.failure
     enough = len(answers) > len(rest) // 2
-    if theory := _theory(function, answers, smallest, enough):
+    if theory := theories.likeliest(function, answers, smallest, enough):
         return replace(smallest.failure, diagnosis=theory)
     later = [ask(function, case, _limit(case)) for case in smallest.case.one_move_later()]
     return explained(smallest, later)
@@ -168,22 +168,6 @@ def _smallest(function: Function, answer: Answer, ask: Ask) -> Answer:
         if _kind(again) == _kind(answer):
             answer, candidates = again, smaller.smaller()
     return answer
-
-
-def _theory(
-    function: Function, answers: Sequence[Answer], shown: Answer, enough: bool
-) -> Diagnosis | None:
-    if _kind(shown) == Kind.TYPE:
-        return diagnosis.of_type(shown.value, function.result)
-    seen = diagnosis.Seen(answers, function.judge)
-    return next(function.theories(seen), None) if enough and Kind.TYPE not in seen.kinds else None
-
-
-def _of_recursion(failure: Failure, endless: bool) -> Diagnosis:
-    names = [frame.function for frame in failure.frames if not frame.function.startswith("<")]
-    if endless and names:
-        return named(ENDLESS, name=names[-1])
-    return named("plain recursion on a large board")
 
 
 def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: bool) -> Answers:
@@ -247,17 +231,14 @@ def _on_a_large_board(answer: Answer, tried: int, trial: Answers) -> Failure:
     failure, dim = answer.failure, answer.case.dim
     assert failure
     if failure.kind == Kind.RECURSION:
-        return replace(failure, diagnosis=_of_recursion(failure, endless=False))
+        return replace(failure, diagnosis=theories.of_recursion(failure, endless=False))
     if failure.kind == Kind.MISSED:
-        return replace(failure, diagnosis=named("gives up on an empty board"))
+        return replace(failure, diagnosis=on_answers.GIVES_UP_ON_AN_EMPTY_BOARD.given())
     if failure.kind == Kind.TYPE:
-        return replace(failure, diagnosis=diagnosis.of_type(answer.value, "Path | None"))
+        return replace(failure, diagnosis=theories.of_type(answer.value, "Path | None"))
     if failure.kind not in (Kind.TIME, Kind.MEMORY):
         return explained(answer, ())
-    why = diagnosis.of_order([answer for _, answer in trial.answers if answer.case.tours])
-    if not why and ties.go_towards_the_centre(ties.ties_in(trial.tours)):
-        why = named("ties towards the centre")
+    why = theories.of_a_stall([a for _, a in trial.answers if a.case.tours], trial.tours)
     where = f"from any of {tried} starts" if tried > 1 else f"from {answer.case.route[0]}"
     message = f"No tour of {dim}x{dim} {where}. {failure.message}"
-    why = why or named("slow or unlucky search")
     return replace(failure, kind=Kind.STALL, message=message, diagnosis=why)

@@ -12,9 +12,9 @@ from types import CodeType
 from typing import TypeGuard
 
 from grader.assignment import tasks
-from grader.dialect import Version, with_eager_annotations
-from grader.examine.code import Code, Loose
+from grader.rules.code import Code, Loose
 from grader.rules.scopes import Definition
+from grader.syntax.dialect import Version, with_eager_annotations
 
 STAND_INS = "_stand_ins"  # the module's name in the child
 Body = list[ast.stmt]

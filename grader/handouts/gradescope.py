@@ -7,20 +7,20 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from grader import rubric as rubrics
 from grader.assignment.tasks import TASKS, covered, files_for
-from grader.disk import write, zipped
-from grader.errors import GraderError, InputError
+from grader.common.disk import write, zipped
+from grader.common.errors import GraderError, InputError
+from grader.common.text import number
 from grader.examine.submission import examine
 from grader.handouts import wheel
 from grader.intake.handin import own_work
-from grader.marking import mark
-from grader.marks import Report
+from grader.marking import rubric as rubrics
+from grader.marking.report import Report
+from grader.marking.rubric import Rubric
+from grader.marking.totals import mark
 from grader.reports import summary, terminal
 from grader.reports.console import Console
-from grader.rubric import Rubric
 from grader.runner.sandbox import Sandbox
-from grader.text import number
 
 # Gradescope's defaults are 10 minutes and 768 MB for everything.
 DEADLINE_SECONDS = 520

@@ -13,12 +13,12 @@ from grader.assignment.tasks import (
     files_for,
     to_hand_in,
 )
+from grader.evidence.model import Picture
 from grader.handouts import loops
-from grader.model import Picture
+from grader.marking.rubric import Rubric
 from grader.reports import pages
-from grader.rubric import Rubric
 from grader.rules.library import ALLOWED_IMPORTS, ALLOWED_NAMES
-from grader.source import MAX_BYTES
+from grader.syntax.source import MAX_BYTES
 
 _PLAIN_CODE_SLACK = 10  # the limits allow code this many times slower than the plain solution
 JUMPS = Case(5, (), (2, 2))
@@ -78,7 +78,7 @@ def page(rubric: Rubric, install: Install | None) -> str:
         examples.setdefault(TASK_OF[function.name].id, []).append((call, function.expected(case)))
     tasks = covered(rubric.base)
     return pages.render(
-        "handout.html",
+        "handouts/handout.html",
         rubric=rubric,
         tasks=tasks,
         files=to_hand_in(files_for(tasks)),

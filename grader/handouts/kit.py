@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
-from grader.disk import write_output
-from grader.errors import InputError
+from grader.common.disk import write_output
+from grader.common.errors import InputError
+from grader.common.text import listing
 from grader.handouts import wheel
 from grader.handouts.handout import Install
 from grader.handouts.start import starter_files
-from grader.rubric import Rubric, as_toml
-from grader.text import listing
+from grader.marking.rubric import Rubric, as_toml
 
 _README = """\
 # The Knight's Tour

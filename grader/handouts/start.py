@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from grader.assignment.tasks import STARTER, covered, files_for
-from grader.disk import write_output
+from grader.common.disk import write_output
 from grader.handouts import handout
-from grader.rubric import Rubric
+from grader.marking.rubric import Rubric
 from grader.typecheck.check import STUB
 
 _TOOLS = Path(__file__).with_name("tools")

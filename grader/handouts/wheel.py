@@ -9,10 +9,11 @@ from importlib import metadata
 from pathlib import Path
 
 import grader
-from grader.disk import zipped
-from grader.errors import InputError
-from grader.rubric import COURSE_RUBRIC, Rubric, as_toml
-from grader.version import package_files, short_hash
+from grader.common.digests import short_hash
+from grader.common.disk import zipped
+from grader.common.errors import InputError
+from grader.evidence.version import package_files
+from grader.marking.rubric import COURSE_RUBRIC, Rubric, as_toml
 
 _NAME = "knights-tour-kit"
 

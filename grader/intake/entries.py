@@ -13,8 +13,8 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from grader.errors import InputError
-from grader.text import brief
+from grader.common.errors import InputError
+from grader.common.text import brief
 
 MAX_DEPTH = 16  # folders within folders
 _INDEX_BYTES_PER_ENTRY = 300

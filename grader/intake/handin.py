@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.assignment.tasks import FILES, to_hand_in
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.text import listing
+from grader.evidence.model import Files
 from grader.intake.entries import Entry, of_file, of_folder, of_zip
 from grader.intake.inside import written_functions
-from grader.model import Files
-from grader.source import MAX_BYTES
-from grader.text import listing
+from grader.syntax.source import MAX_BYTES
 
 MAX_ZIP_BYTES = 50 << 20  # all of one student's zips together
 MAX_ZIPS = 20

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from grader.assignment.tasks import FILES, TASK_OF
-from grader.source import MAX_BYTES
-from grader.text import decode, unix_lines
+from grader.common.text import decode, unix_lines
+from grader.syntax.source import MAX_BYTES
 
 # Every task takes two arguments or more, so a student's own `first(xs)` is no sign of 2a.
 _TASK_FUNCTION = re.compile(rf"\bdef\s+({'|'.join(TASK_OF)})\s*\([^,)]{{0,200}},")

@@ -6,23 +6,12 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.table import Table, cell, heading
+from grader.common.text import decode, unix_lines
 from grader.intake.entries import Entry
 from grader.lms import exports
-from grader.lms.system import (
-    Claim,
-    Gradebook,
-    Id,
-    IdKind,
-    Item,
-    Lms,
-    Row,
-    Sender,
-    Wanted,
-    one_row,
-)
-from grader.table import Table, cell, heading
-from grader.text import decode, unix_lines
+from grader.lms.system import Claim, Gradebook, Id, IdKind, Item, Lms, Row, Sender, Wanted, one_row
 
 _NAME = "Blackboard"
 _IDENTITY = ("last name", "first name", "username", "student id")

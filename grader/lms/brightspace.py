@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.table import Table, cell
+from grader.evidence.model import Files
 from grader.intake.entries import Entry
 from grader.lms import exports
 from grader.lms.system import (
@@ -23,8 +25,6 @@ from grader.lms.system import (
     one_row,
     words,
 )
-from grader.model import Files
-from grader.table import Table, cell
 
 _NAME = "Brightspace"
 _END = "End-of-Line Indicator"

@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.disk import zipped
-from grader.errors import InputError
+from grader.common.disk import zipped
+from grader.common.errors import InputError
+from grader.common.table import Table, cell, heading
+from grader.evidence.model import Files
 from grader.intake.entries import Entry
 from grader.lms import exports
 from grader.lms.system import (
@@ -24,8 +26,6 @@ from grader.lms.system import (
     letters,
     one_row,
 )
-from grader.model import Files
-from grader.table import Table, cell, heading
 
 _NAME = "Canvas"
 _IDENTITY = (

@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.text import first_few
 from grader.intake.clones import Commit, last_commit
 from grader.intake.entries import Entry, of_folder, of_zip
 from grader.intake.handin import Submission, gather, is_knight_file
@@ -17,7 +18,6 @@ from grader.intake.inside import written_functions
 from grader.lms.folders import FOLDERS
 from grader.lms.known import recognise
 from grader.lms.system import Claim, Gradebook, Lms, Sender
-from grader.text import first_few
 
 MAX_ENTRIES = 200_000
 MAX_SOURCE_BYTES = 200 << 20  # the knight files of the whole class

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from grader.errors import InputError, suggestion
-from grader.lms.system import Item, Wanted
-from grader.table import (
+from grader.common.errors import InputError, suggestion
+from grader.common.table import (
     Table,
     cell,
     decimal_mark,
@@ -14,6 +13,7 @@ from grader.table import (
     number_with,
     parse_number,
 )
+from grader.lms.system import Item, Wanted
 
 _LOGINS = (
     "sis login id",

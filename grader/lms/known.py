@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.table import heading, parse_table
 from grader.intake.entries import Entry
 from grader.intake.handin import is_knight_file
 from grader.lms import roster
@@ -14,7 +15,6 @@ from grader.lms.earlier import EARLIER
 from grader.lms.folders import FOLDERS
 from grader.lms.moodle import MOODLE
 from grader.lms.system import Claim, Gradebook, Lms, Match, Sender, Wanted
-from grader.table import heading, parse_table
 
 SYSTEMS = (MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS)
 BY_NAME = {lms.name: lms for lms in (*SYSTEMS, FOLDERS, EARLIER)}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import InputError
+from grader.common.errors import InputError
+from grader.common.table import Table, as_typed, cell, csv_text, heading, no_formula, parse_table
+from grader.common.text import brief
 from grader.lms.system import Gradebook, Id, IdKind, Row, Sender, letters
-from grader.table import Table, as_typed, cell, csv_text, heading, no_formula, parse_table
-from grader.text import brief
 
 
 class Entry(NamedTuple):

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
+from grader.common.table import Table, heading
+from grader.evidence.model import Files
 from grader.intake.entries import Entry
-from grader.model import Files
-from grader.table import Table, heading
 
 
 class IdKind(StrEnum):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from grader.common.digests import short_hash
+from grader.common.table import cell, number_with
 from grader.lms.system import Gradebook, Row, letters
-from grader.marks import Mark
-from grader.table import cell, number_with
-from grader.version import short_hash
+from grader.marking.report import Mark
 
 FILE = "upload.csv"
 GRADES_ONLY = "upload-grades-only.csv"

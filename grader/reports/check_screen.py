@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 
 from grader.assignment.tasks import TASKS, files_for, to_hand_in
-from grader.marks import Report
-from grader.model import Behaviour, Failure, Kind, Remark, Types, Violation
+from grader.common.text import listing, number, sentence
+from grader.evidence.model import Behaviour, Failure, Kind, Remark, Types, Violation
+from grader.marking.report import Report
+from grader.marking.rubric import Rubric
 from grader.reports import summary, terminal
 from grader.reports.console import Console
-from grader.rubric import Rubric
-from grader.text import listing, number, sentence
 
 _MOST_QUOTED = 4  # violations of one task, or findings of the type check
 

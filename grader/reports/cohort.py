@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.assignment.tasks import TASKS
-from grader.marks import Report, Student
-from grader.model import Kind
+from grader.common.text import sentence
+from grader.evidence.model import Kind
+from grader.marking.report import Report, Student
+from grader.marking.rubric import Rubric
+from grader.marking.todo import Todo, Topic
 from grader.reports import summary
-from grader.rubric import Rubric
-from grader.text import sentence
-from grader.todo import Todo, Topic
 
 
 class Instance(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.marks import Report
+from grader.common.text import decode, harmless, unix_lines
+from grader.marking.report import Report
 from grader.reports import summary, terminal
 from grader.reports.console import Console
-from grader.text import decode, harmless, unix_lines
 
 _WIDTH = 86
 

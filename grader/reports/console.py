@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Self, TextIO
 
-from grader.text import harmless
+from grader.common.text import harmless
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from grader.decisions import Decision, columns
-from grader.marks import Report, Student
-from grader.model import Behaviour, Failure, Remark, Violation
+from grader.common.table import csv_text, no_formula
+from grader.common.text import number
+from grader.evidence.model import Behaviour, Failure, Remark, Violation
+from grader.marking.decisions import Decision, columns
+from grader.marking.report import Report, Student
 from grader.reports.cohort import Cohort, notes
-from grader.table import csv_text, no_formula
-from grader.text import number
 
 SCHEMA = 1
 Json = dict[str, Any]

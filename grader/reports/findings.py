@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from grader.assignment.tasks import TASKS
-from grader.decisions import Comment
-from grader.marks import Report
-from grader.model import Behaviour, Kind
+from grader.common.text import listing
+from grader.evidence.model import Behaviour, Kind
+from grader.marking.decisions import Comment
+from grader.marking.report import Report
 from grader.reports import summary
-from grader.source import Source
-from grader.text import listing
+from grader.syntax.source import Source
 
 MOST_VIOLATIONS = 100
 

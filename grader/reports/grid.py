@@ -3,7 +3,7 @@
 from string import ascii_lowercase
 
 from grader.assignment.board import on_board
-from grader.model import Picture, Pos
+from grader.evidence.model import Picture, Pos
 
 
 def labels(picture: Picture) -> dict[Pos, str]:

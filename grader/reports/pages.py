@@ -11,24 +11,28 @@ from pathlib import Path
 from statistics import fmean, median
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader import source
 from grader.assignment.tasks import FILES, TASKS
-from grader.decisions import Comment, Mend, columns
-from grader.marks import Report
-from grader.model import Files, Picture
+from grader.common.table import csv_text, no_formula
+from grader.common.text import decode, harmless, listing, number, sentence, unix_lines
+from grader.evidence.model import Files, Picture
+from grader.marking.decisions import Comment, Mend, columns
+from grader.marking.report import Report
+from grader.marking.rubric import Rubric
+from grader.marking.todo import AskDays, AskMark, AskOwner, Choice, Todo
 from grader.reports import cohort as cohorts
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
 from grader.reports.findings import Finding, findings
-from grader.rubric import Rubric
-from grader.table import csv_text, no_formula
-from grader.text import decode, harmless, listing, number, sentence, unix_lines
-from grader.todo import AskDays, AskMark, AskOwner, Choice, Todo
+from grader.syntax import source
 
 TEMPLATES = Path(__file__).with_name("templates")
+# Each of these parts keeps its own templates, which are named as in "desk/home.html".
+_OTHERS_TEMPLATES = {
+    part: Path(__file__).parents[1] / part / "templates" for part in ("desk", "handouts", "study")
+}
 _MOST_LINES = 5000
 _LONG_WORD = r"[^\s(]{32,}"  # longer than any function's name
 _PHONE_COLUMNS = 30
@@ -38,8 +42,9 @@ _SQUARE = r"\([+-]?\d+, [+-]?\d+\),?"
 @cache
 def environment() -> Environment:
     """The templates, with the names and filters that they use."""
+    others = {part: FileSystemLoader(folder) for part, folder in _OTHERS_TEMPLATES.items()}
     made = Environment(
-        loader=FileSystemLoader(TEMPLATES),
+        loader=ChoiceLoader([FileSystemLoader(TEMPLATES), PrefixLoader(others)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

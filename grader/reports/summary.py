@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from grader import decisions as kinds
 from grader.assignment.tasks import TASK_OF, TASKS
-from grader.decisions import Decision
-from grader.marks import Correction, Line, Mark, Report
-from grader.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
-from grader.text import counted, listing, number
+from grader.common.text import counted, listing, number
+from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
+from grader.marking import decisions as kinds
+from grader.marking.decisions import Decision
+from grader.marking.report import Correction, Line, Mark, Report
 
 _LONGEST_CALL = 400  # characters
 

@@ -6,7 +6,7 @@ from html import escape
 from math import dist
 
 from grader.assignment.board import on_board
-from grader.model import Picture, Pos
+from grader.evidence.model import Picture, Pos
 from grader.reports.grid import bad_squares, labels
 
 _CELL = 40

@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.marks import Report
-from grader.model import Behaviour, Failure, Kind, Picture, Violation
+from grader.common.text import harmless
+from grader.evidence.model import Behaviour, Failure, Kind, Picture, Violation
+from grader.marking.report import Report
 from grader.reports import grid, summary
 from grader.reports.console import Console, fill
-from grader.text import harmless
 
 _BOARD_SIDE = 9
 

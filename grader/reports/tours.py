@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grader.assignment.board import is_closed
 from grader.assignment.tasks import FIRST_TOUR, TASK_OF, Function
-from grader.model import Behaviour, Failure, Kind, Picture
+from grader.evidence.model import Behaviour, Failure, Kind, Picture
 from grader.reports import grid, svg, terminal
 from grader.reports.console import Console
 

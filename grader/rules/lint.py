@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.model import Violation
+from grader.evidence.model import Violation
 from grader.rules import escape, loop, mutable_data, mutation, rebind
 from grader.rules.breach import Breach, place
 from grader.rules.program import Program

@@ -29,7 +29,7 @@ from grader.rules.values import (
     record,
     sequence,
 )
-from grader.source import Source
+from grader.syntax.source import Source
 
 KNIGHTS = tuple(name.removesuffix(".py") for name in FILES)
 MAX_CHAIN = 600  # how far one question may lead through other expressions

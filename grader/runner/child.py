@@ -13,10 +13,10 @@ from contextlib import suppress
 from threading import Thread
 from typing import IO, Any, NoReturn
 
-from grader.errors import GraderError
-from grader.model import Failure, Frame, Kind
+from grader.common.errors import GraderError
+from grader.common.text import brief, harmless, unix_lines
+from grader.evidence.model import Failure, Frame, Kind
 from grader.runner import meter
-from grader.text import brief, harmless, unix_lines
 
 KEPT_OUTPUT = 2048  # bytes from each end
 MAX_REPLY = 4 << 20

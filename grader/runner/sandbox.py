@@ -14,7 +14,7 @@ from pathlib import Path
 from threading import Lock
 from typing import IO, Any, Self
 
-from grader.errors import GraderError
+from grader.common.errors import GraderError
 from grader.runner.child import Child
 
 CAN_FORK = sys.platform == "linux"  # macOS forks unsafely, and Windows not at all

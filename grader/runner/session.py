@@ -7,14 +7,14 @@ from itertools import chain
 from types import CodeType
 from typing import Any, Self
 
-from grader.dialect import too_new
-from grader.errors import GraderError
-from grader.model import Failure, Frame, Kind, Settings
+from grader.common.errors import GraderError
+from grader.common.text import brief
+from grader.evidence.model import Failure, Frame, Kind, Settings
+from grader.evidence.values import Other
 from grader.runner import meter
 from grader.runner.child import FORGED, Stopped
 from grader.runner.sandbox import RUNNER, Sandbox
-from grader.text import brief
-from grader.values import Other
+from grader.syntax.dialect import too_new
 
 USE_KERNEL = True
 Modules = Mapping[str, CodeType | None]  # None for one that must not be found

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from grader.assignment import board
 from grader.assignment.board import Route
-from grader.reports import plot
-from grader.reports.plot import Series
-from grader.study import searches
+from grader.common.text import listing
+from grader.study import plot, searches
+from grader.study.plot import Series
 from grader.study.searches import Depth
 from grader.study.telling import Section, by_outcome, told
-from grader.text import listing
 
 _FULL_BUDGETS = 3  # once so many runs have used up theirs, the others get a tenth, to save time
 

@@ -8,13 +8,13 @@ from random import Random
 
 from grader.assignment import board
 from grader.assignment.board import Route
-from grader.reports import plot, svg
-from grader.reports.plot import Series
-from grader.study import begin_paths, searches
+from grader.common.text import counted, listing
+from grader.reports import svg
+from grader.study import begin_paths, plot, searches
+from grader.study.plot import Series
 from grader.study.searches import Breadth, Depth, Estimate
 from grader.study.telling import Section, by_outcome, told
 from grader.study.words import big, size
-from grader.text import counted, listing
 
 PROBE_STEPS = 4_000_000
 MEMORY_MB = 200

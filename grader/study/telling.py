@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from grader.reports import plot
-from grader.reports.plot import Series
+from grader.common.text import counted
+from grader.study import plot
+from grader.study.plot import Series
 from grader.study.searches import Depth
-from grader.text import counted
 
 
 class Section(NamedTuple):

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from grader.text import counted
+from grader.common.text import counted
 
 _POWERS = ("", " thousand", " million", " billion", " trillion")
 

@@ -13,16 +13,17 @@ from typing import Any
 
 from grader.assignment.limits import TYPE_SECONDS
 from grader.assignment.tasks import TASK_OF, TASKS, Function, files_for
-from grader.dialect import Version
-from grader.disk import cache_folder
-from grader.errors import GraderError
-from grader.model import Kind, Remark, Types
+from grader.common.digests import short_hash
+from grader.common.disk import cache_folder
+from grader.common.errors import GraderError
+from grader.common.text import brief
+from grader.evidence.model import Kind, Remark, Types
+from grader.evidence.version import installed
 from grader.rules.library import ALLOWED_IMPORTS
 from grader.runner.child import Stopped
 from grader.runner.sandbox import CHECKER, Sandbox
-from grader.source import Source
-from grader.text import brief
-from grader.version import installed, short_hash
+from grader.syntax.dialect import Version
+from grader.syntax.source import Source
 
 MAX_FINDINGS = 50
 _MEMORY = 2000 << 20

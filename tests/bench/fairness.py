@@ -14,18 +14,18 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from grader import source
 from grader.assignment import cases
 from grader.assignment.board import JUMPS, warnsdorff
-from grader.batch.executors import grade
+from grader.batch.grading.executors import grade
+from grader.evidence.model import Settings
+from grader.evidence.version import version
 from grader.examine import starts
 from grader.examine.submission import examine
-from grader.model import Settings
 from grader.reports.summary import mistake
 from grader.rules.lint import violations
 from grader.rules.program import Program
 from grader.runner.sandbox import Sandbox
-from grader.version import version
+from grader.syntax import source
 from tests.support import LABELLED, appended, cli, edited, failed, files_of, truth
 from tests.test_marks import MISTAKES
 from tests.test_retries import tours_with

@@ -16,8 +16,8 @@ from cosmic_ray import mutating, plugins
 from cosmic_ray.ast import ast_nodes
 
 from grader.assignment.tasks import TASKS
+from grader.evidence.model import Settings
 from grader.examine.submission import examine
-from grader.model import Settings
 from grader.runner.sandbox import Sandbox
 from tests.bench import opinion
 from tests.support import LABELLED, ROOT, files_of

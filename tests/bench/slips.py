@@ -13,8 +13,8 @@ from concurrent.futures import ProcessPoolExecutor
 from unittest.mock import patch
 
 from grader.assignment.tasks import FUNCTIONS, TASK_OF, TASKS
+from grader.evidence.model import Kind, Settings, Types
 from grader.examine import submission, trial
-from grader.model import Kind, Settings, Types
 from grader.runner.sandbox import Sandbox
 from tests.bench import opinion
 from tests.support import GOOD, LABELLED, files_of

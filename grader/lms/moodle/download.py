@@ -5,6 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from grader.common.table import cell, heading
+from grader.evidence.model import Files
 from grader.intake.entries import Entry
 from grader.lms.moodle.worksheet import in_english, name_column
 from grader.lms.system import (
@@ -21,8 +23,6 @@ from grader.lms.system import (
     who,
     words,
 )
-from grader.model import Files
-from grader.table import cell, heading
 
 NAME = "Moodle"
 _ENTRY = re.compile(r"(.*?)_assignsubmission_[a-z]+(?:_(.*))?", re.DOTALL)

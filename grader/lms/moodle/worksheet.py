@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from grader.errors import InputError, suggestion
+from grader.common.errors import InputError, suggestion
+from grader.common.table import Table, cell, heading, is_ambiguous, parse_number
 from grader.lms import exports
 from grader.lms.system import Gradebook, Id, IdKind, Item, Lms, Row, Wanted, who
-from grader.table import Table, cell, heading, is_ambiguous, parse_number
 
 _MINUTES = {"year": 525_600, "day": 1440, "hour": 60, "min": 1, "sec": 1 / 60}
 _LABEL = re.compile(r"(\D*)(\d+)")

@@ -1,0 +1,1 @@
+"""People's decisions: their files, whom each is about, and which of them stand."""

@@ -1,0 +1,124 @@
+"""Whose each decision is. Every row that cannot be used is reported at once. Pure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from grader.batch.decisions.standing import adjusted_subject, subject
+from grader.batch.folder import OVERRIDES
+from grader.batch.inputs import Inputs
+from grader.batch.record import Basis
+from grader.batch.students.enrolment import Enrolment, Whom
+from grader.common.errors import InputError
+from grader.common.table import heading
+from grader.common.text import first_few, number
+from grader.marking.decisions import Adjust, Cap, Decision, SetMark, columns, part_of
+
+_MOST_HINTS = 20  # finding the nearest name takes a pass over the whole class
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """The decisions, by whom they are about."""
+
+    of: Mapping[Whom, Sequence[Decision]]
+    notices: tuple[str, ...]
+
+
+def row_key(decision: Decision) -> str:
+    """What the record knows a row by."""
+    return f"{decision.id} {heading(decision.student)}"
+
+
+def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
+    """Give each decision to its student. A new row that is wrong stops the run."""
+    found: dict[Whom, list[Decision]] = defaultdict(list)
+    problems, waiting = list(inputs.bad_rows), []
+    notices: list[str] = []
+    for decision in inputs.decisions:
+        basis = inputs.record.decisions.get(row_key(decision))
+        # A row is new until the record has seen it. The desk checks its own rows as it writes them.
+        is_new = not basis and not decision.work
+        meant = meant_by(decision, basis, enrolment)
+        if len(meant) == 1:
+            (whom,) = meant
+            notices += _taken_as(decision, whom, enrolment)
+            if why := (is_new and _out_of_range(decision, inputs)) or _clash(decision, found[whom]):
+                problems.append(f"{decision.place}: {why}")
+            elif not _is_a_copy(decision, found[whom]):
+                found[whom].append(decision)
+        elif _was_never_anyones(decision, basis, inputs):
+            why = _unclear(decision.student, meant, enrolment, len(problems) < _MOST_HINTS)
+            problems.append(f"{decision.place}: {why}")
+        else:
+            waiting.append(decision.student)
+    if problems:
+        raise InputError("\n".join(problems))
+    if names := [f"`{name}`" for name in dict.fromkeys(waiting)]:
+        notices.append(
+            f"Some decisions wait, as no one student of the class is known as {first_few(names)}."
+        )
+    return Attribution({whom: own for whom, own in found.items() if own}, tuple(notices))
+
+
+def _was_never_anyones(decision: Decision, basis: Basis | None, inputs: Inputs) -> bool:
+    """Whether a row that names no one student is a slip, and not about someone who has left."""
+    if decision.work or (basis and basis.student):
+        return False
+    return decision.sheet != OVERRIDES or bool(inputs.news.overrides)
+
+
+def meant_by(decision: Decision, basis: Basis | None, enrolment: Enrolment) -> list[Whom]:
+    """Whom a row could be about. Once it has been given to a student, it stays with them."""
+    called = enrolment.called(decision.student)
+    if not basis or not basis.student:
+        return called
+    before = Whom(basis.student, basis.member)
+    if len(called) == 1 and called[0].id == before.id:  # it may now be one member of a team
+        return called
+    if enrolment.has(before):
+        return [before]
+    return [whom for whom in called if enrolment.has_become(before, whom, decision.student)]
+
+
+def _taken_as(decision: Decision, whom: Whom, enrolment: Enrolment) -> Iterator[str]:
+    for other in enrolment.all_called(decision.student):
+        if other != whom:
+            meant, not_meant = enrolment.describe(whom), enrolment.describe(other)
+            yield f"{decision.place}: `{decision.student}` is taken as {meant}, not {not_meant}."
+
+
+def _unclear(name: str, meant: list[Whom], enrolment: Enrolment, with_a_hint: bool) -> str:
+    if meant:
+        choices = " or ".join(map(enrolment.describe, meant))
+        return f"`{name}` could be {choices}. Use an id or an email."
+    return f"no student is known as `{name}`.{enrolment.hint(name) if with_a_hint else ''}"
+
+
+def _out_of_range(decision: Decision, inputs: Inputs) -> str:
+    action, part = decision.action, part_of(decision.action)
+    most = inputs.rubric.maxima.get(part or "")
+    if isinstance(action, SetMark | Cap) and most is not None and action.mark > most:
+        task = columns(action).task
+        return f"a mark for {task} is from 0 to {number(most)}, not {action.mark:g}."
+    return ""
+
+
+def _is_a_copy(decision: Decision, earlier: Sequence[Decision]) -> bool:
+    """Whether the same row has been read before. Only an adjustment can be meant twice."""
+    same = [other for other in earlier if other.id == decision.id]
+    if isinstance(decision.action, Adjust) and not decision.when:
+        return any(other.sheet != decision.sheet for other in same)
+    return bool(same)
+
+
+def _clash(decision: Decision, earlier: Sequence[Decision]) -> str:
+    """The overrides are one person's, so a row there that undoes an earlier one is a slip."""
+    thing = subject(decision.action)
+    if decision.sheet != OVERRIDES or decision.when or not thing:
+        return ""
+    for other in earlier:
+        is_beside = other.sheet == OVERRIDES and not other.when and other.id != decision.id
+        if is_beside and thing in (subject(other.action), adjusted_subject(other.action)):
+            return f"an earlier row already overrides {thing.name} for `{decision.student}`."
+    return ""

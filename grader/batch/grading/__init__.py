@@ -1,0 +1,1 @@
+"""Running a whole class's code, on this machine or a cluster."""

@@ -1,0 +1,159 @@
+"""The files that are made from the record. Each run mends any that is missing or damaged."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from grader.assignment.tasks import FILES
+from grader.batch import folder as names
+from grader.batch.assess import Assessment
+from grader.batch.folder import file_stems, read_if_there
+from grader.batch.outputs import feedback
+from grader.batch.plan import Plan
+from grader.batch.record import Attempt
+from grader.common.digests import sha256
+from grader.common.disk import write, zipped
+from grader.common.errors import InputError
+from grader.lms import roster, upload
+from grader.lms.system import who
+from grader.marking.rubric import Rubric
+from grader.reports import data, pages
+
+_SEAL_BYTES = len("<!--  -->\n") + 64
+
+
+class Written(NamedTuple):
+    """What there is to send, and what to say of the writing."""
+
+    steps: tuple[tuple[Path, str], ...]  # each file for the LMS, in order, and what to do with it
+    remarks: tuple[str, ...]
+
+
+def write_all(folder: Path, plan: Plan) -> Written:
+    """Write every derived file. The upload goes first, as an old one is the most harmful."""
+    inputs, stems = plan.register.inputs, plan.cohort.stems
+    steps = _write_upload(folder, plan)
+    reports = {}
+    for id_ in plan.cohort.reports:
+        assessment = plan.assessments[id_]
+        reports[id_] = _write_report(folder, stems[id_], assessment, inputs.rubric)
+        if not assessment.candidate.whom.member:
+            _write_hand_in(folder, stems[id_], assessment, inputs.contents)
+    parcel = feedback.parcel(plan, reports)
+    _write_or_remove(folder / names.FEEDBACK, zipped(parcel.entries) if parcel.entries else None)
+    if parcel.entries:
+        steps.append((folder / names.FEEDBACK, parcel.step))
+    if inputs.book:
+        write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
+    for name, table in plan.tables.items():
+        write(folder / name, table)
+    write(folder / names.OVERVIEW, pages.class_page(plan.cohort))
+    return Written(tuple(steps), (*parcel.remarks, *_write_roster(folder, plan)))
+
+
+def _write_or_remove(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    else:
+        write(path, content)
+
+
+def _write_upload(folder: Path, plan: Plan) -> list[tuple[Path, str]]:
+    files, book = plan.upload.files, plan.register.inputs.book
+    for name in (upload.FILE, upload.GRADES_ONLY) if files is not None else ():
+        _write_or_remove(folder / name, (files or {}).get(name))
+    if not files or not book or not any(cell.is_sent for cell in plan.upload.cells):
+        return []
+    is_a_regrade = any(c.is_sent and (c.row.grade or c.row.was_marked) for c in plan.upload.cells)
+    step = f"{book.lms.upload_step} {book.lms.regrade_step if is_a_regrade else ''}".strip()
+    again = "Do the same with this. Its rows have someone else's comment, which it leaves alone."
+    return [(folder / name, step if name == upload.FILE else again) for name in files]
+
+
+def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubric) -> bytes:
+    """Write one student's reports, and give the page. One that is whole and current is kept."""
+    home, fields = folder / names.REPORTS, data.of_report(assessment.report)
+    text = msgspec.json.format(json.dumps(fields).encode("ascii"), indent=1)
+    write(home / f"{stem}.json", text)
+    # The page goes to the student, so its seal must owe nothing to the seed.
+    subject = json.dumps(fields | {"seed": None}).encode("ascii")
+
+    def sealed(body: bytes) -> bytes:
+        return body + f"<!-- {sha256(subject + body)} -->\n".encode("ascii")
+
+    page = read_if_there(home / f"{stem}.html") or b""
+    if page != sealed(page[:-_SEAL_BYTES]):
+        html = pages.student_page(assessment.report, assessment.candidate.work.files, rubric)
+        write(home / f"{stem}.html", page := sealed(html.encode("utf-8", "replace")))
+    return page
+
+
+def _write_hand_in(
+    folder: Path, stem: str, assessment: Assessment, contents: Mapping[str, bytes]
+) -> None:
+    work, hand_in = assessment.candidate.work, assessment.candidate.entrant.hand_in
+    home = folder / names.SUBMISSIONS / stem
+    for name in FILES:
+        if name not in work.lost:
+            _write_or_remove(home / name, work.own.get(name))
+    for attempt in hand_in.attempts[:-1] if hand_in else ():
+        kept = attempt.files | _other_files(attempt)
+        _write_copies(folder / names.REPLACED / stem / attempt.folder, kept, contents)
+    unread, home = _other_files(work.latest), folder / names.UNREAD / stem
+    _write_copies(home, unread, contents)
+    for path in home.iterdir() if home.is_dir() else ():
+        # Only a file that the record keeps is ours to remove.
+        if path.name not in unread and path.is_file() and sha256(path.read_bytes()) in contents:
+            path.unlink()
+
+
+def _other_files(attempt: Attempt) -> dict[str, str]:
+    """The digest of each file that was not marked, under a name that is safe and keeps its type."""
+    found: dict[str, str] = {}
+    for n, other in enumerate(attempt.others, 1):
+        (name,) = file_stems([other.name.replace("/", " - ")]).values()
+        if other.digest:
+            is_taken = name.casefold() in map(str.casefold, (*found, *attempt.files))
+            found[f"{n} - {name}" if is_taken else name] = other.digest
+    return found
+
+
+def _write_copies(home: Path, files: Mapping[str, str], contents: Mapping[str, bytes]) -> None:
+    for name, digest in files.items():
+        if digest in contents:
+            write(home / name, contents[digest])
+
+
+def _typed_into(path: Path) -> set[tuple[str, str]]:
+    with suppress(InputError):
+        return roster.parse(read_if_there(path) or b"", path).pairs
+    return set()
+
+
+def _write_roster(folder: Path, plan: Plan) -> list[str]:
+    """The roster in force, with a row to fill in for each hand-in that has no owner yet."""
+    inputs, path = plan.register.inputs, folder / names.ROSTER_TO_FILL
+    entrants = plan.register.enrolment.entrants.values()
+    unplaced = [entrant for entrant in entrants if entrant.is_unplaced]
+    rows = [
+        (entrant.id, entry.student, entrant.name, "")
+        for entrant in entrants
+        if inputs.roster and entrant.hand_in and not entrant.is_unplaced
+        for entry in inputs.roster.students_of(entrant.id, entrant.hand_in.sender)
+        or inputs.roster.students_of(entrant.hand_in.sender.name, entrant.hand_in.sender)
+    ]
+    in_force = {row[:2] for row in rows} | (inputs.roster.pairs if inputs.roster else set())
+    if not _typed_into(path) <= in_force:
+        return [f"{path} has been filled in, so it is left as it is. Give it with --roster."]
+    if not unplaced or not inputs.book:
+        path.unlink(missing_ok=True)
+        return []
+    for entrant in unplaced:
+        offers = (f"{inputs.book.handle(row)}: {who(row)}" for row in entrant.match.likely)
+        rows.append((entrant.id, "", entrant.name, "; ".join(offers)))
+    write(path, roster.to_fill(rows))
+    return [f"To say whose the unmatched hand-ins are, fill in {path} and give it with --roster."]

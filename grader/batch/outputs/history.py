@@ -1,0 +1,69 @@
+"""history.csv: each change of a total, its cause, and who decided. Pure."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.batch.inputs import Inputs
+from grader.batch.record import Change, Entry
+from grader.common.digests import digest_of
+from grader.common.table import csv_text, no_formula
+from grader.common.text import number
+from grader.marking.report import Report
+
+COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
+_FILES, _CORRECTION, _DECISION, _GRADER = "new files", "correction", "decision", "grader"
+
+
+def causes(entry: Entry, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
+    """A digest of each thing that a total rests on, by the name that the history gives it."""
+    inputs = {
+        _FILES: entry.handed_in.split("-")[:3],
+        _CORRECTION: sorted(each.digest for each in entry.corrections.values()),
+        _DECISION: sorted(entry.decided_by),
+        "rubric": rubric_id,
+        "lateness": float(minutes_late),
+        _GRADER: grader,
+    }
+    return {why: digest_of(value) for why, value in inputs.items()}
+
+
+def changes(
+    inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, Entry]
+) -> Iterator[Change]:
+    """How the totals differ from those of the last run."""
+    before, when = inputs.record.marks, inputs.now.isoformat(" ", "seconds")
+    for id_, report in reports.items():
+        if id_ in before and before[id_] == report.total.score:
+            continue
+        new = entries[id_]
+        old = inputs.record.students.get(id_, Entry()) if id_ in before else Entry()
+        name = report.student.name if report.student else ""
+        totals = number(before.get(id_)), number(report.total.score)
+        yield Change(when, id_, name, *totals, "; ".join(_why(old, new)), "; ".join(_who(old, new)))
+    for id_ in before:
+        if id_ not in reports:
+            yield Change(when, id_, "", number(before[id_]), "", "no longer in the class")
+
+
+def _why(old: Entry, new: Entry) -> list[str]:
+    if old.causes:
+        return [why for why, digest in new.causes.items() if old.causes.get(why) != digest] or [
+            _FILES if old.handed_in != new.handed_in else _GRADER
+        ]
+    firsts = {_FILES: new.row is None, _CORRECTION: new.corrections, _DECISION: new.decided_by}
+    return [why for why, is_there in firsts.items() if is_there] or [_FILES]
+
+
+def _who(old: Entry, new: Entry) -> list[str]:
+    """Those who made the new decisions, or else those whose rows have gone."""
+    added = [by for id_, by in new.decided_by.items() if id_ not in old.decided_by]
+    removed = [by for id_, by in old.decided_by.items() if id_ not in new.decided_by]
+    return sorted(set(added or removed) - {""})
+
+
+def as_csv(history: Sequence[Change]) -> str:
+    """The whole history."""
+    rows = (
+        (c.when, no_formula(c.id), no_formula(c.name), c.before, c.after, c.why, no_formula(c.by))
+        for c in history
+    )
+    return csv_text([COLUMNS, *rows])

@@ -1,0 +1,1 @@
+"""The to-do list: what raises each item, and what settles it."""

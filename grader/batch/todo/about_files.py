@@ -1,0 +1,218 @@
+"""What a person must decide about a student's files. A doubtful mark waits. Pure."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from grader.assignment.tasks import TASKS
+from grader.batch.folder import CORRECTIONS, UNREAD
+from grader.batch.inputs import Inputs
+from grader.batch.record import Attempt
+from grader.batch.students.student import Candidate
+from grader.batch.work.attempts import order_is_unknown
+from grader.batch.work.marked_files import Own
+from grader.common.digests import digest_of
+from grader.common.text import first_few, listing
+from grader.evidence.model import Evidence, Kind
+from grader.intake import inside
+from grader.marking.decisions import TOTAL, UseFile
+from grader.marking.todo import AskMark, AskMend, Choice, Exhibit, Holds, Todo, Topic
+
+_BY_HAND = AskMark("Set a total", TOTAL)
+_AS_IT_IS = "This is right: mark what was read"
+_CHOSEN = "Chosen from what was handed in"
+
+
+class _Doubt(NamedTuple):
+    """One reason to think that some of the work was not read."""
+
+    text: str
+    choices: Sequence[Choice] = ()
+    files: Sequence[Own] = ()
+
+
+def todos(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterator[Todo]:
+    """The items about the files. Those that hold the mark name the tasks that are in doubt."""
+    work = candidate.work
+    unclear = [*_lost(candidate, inputs), *_rivals(candidate, inputs)]
+    yield from unclear
+    failing = tuple(task.id for task in evidence.tasks if task.status != "passed")
+    doubts = list(_doubts(candidate, evidence, inputs)) if failing and not unclear else []
+    if doubts:
+        yield Todo(
+            Topic.UNREAD_WORK,
+            digest_of(work.fingerprint, [doubt.text for doubt in doubts]),
+            " ".join(doubt.text for doubt in doubts),
+            (*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
+            _AS_IT_IS,
+            f"What was not read is in {UNREAD}/. A file for it can go in {CORRECTIONS}/.",
+            failing,
+            Holds.MARK,
+            _exhibits([own for doubt in doubts for own in doubt.files], inputs),
+        )
+    elif not unclear:
+        yield from _incomplete(candidate, inputs)
+    for task in evidence.tasks:
+        failure, file = task.failure, TASKS[task.id].file
+        if failure and failure.kind == Kind.FILE and file in work.files:
+            yield Todo(
+                Topic.SYNTAX_ERROR,
+                digest_of(file, work.hashes[file]),
+                failure.message,
+                (AskMend(f"Mend {file} and grade it again", file),),
+                "This is right: it loses those marks",
+                parts=tuple(each.id for each in evidence.tasks if TASKS[each.id].file == file),
+            )
+
+
+def _lost(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+    if lost := [name for name in candidate.work.lost if name not in candidate.work.files]:
+        text = f"The results folder has lost its copy of {listing(lost)}."
+        step = "Give the download again."
+        yield Todo(
+            Topic.LOST_FILE, digest_of(lost), text, (_BY_HAND,), "", step, inputs.tasks, Holds.MARK
+        )
+
+
+def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+    """Where the grader cannot tell which file, or which attempt, was meant."""
+    work, hand_in = candidate.work, candidate.entrant.hand_in
+    doubts = []
+    if hand_in and order_is_unknown(hand_in) and not (work.chosen or work.corrected):
+        attempts = [each for each in hand_in.attempts if each.label]
+        labels = " or ".join(each.label for each in attempts)
+        choices = [_use(f"Mark the attempt of {each.label}", _own(each)) for each in attempts]
+        files = [own for each in attempts for own in _own(each).values()]
+        doubts.append(
+            _Doubt(f"It is not clear which attempt is the latest: {labels}.", choices, files)
+        )
+    for name, why in work.latest.doubts.items():
+        if name in inputs.wanted_files and name not in work.files:
+            rivals = [each for each in work.latest.others if each.rival_for == name and each.digest]
+            files = [Own(each.name, each.digest, work.latest) for each in rivals]
+            choices = [_use(f"Mark {own.name}", {name: own}) for own in files]
+            doubts.append(_Doubt(why, choices, files))
+    for doubt in doubts:
+        yield Todo(
+            Topic.RIVAL_FILES,
+            digest_of(work.handed_in, doubt.text),
+            doubt.text,
+            (*(choice for choice in doubt.choices if choice.actions), _BY_HAND),
+            step=f"The files are in {UNREAD}/. The one that was meant can go in {CORRECTIONS}/.",
+            parts=inputs.tasks,
+            holds=Holds.MARK,
+            exhibits=_exhibits(doubt.files, inputs),
+        )
+
+
+def _doubts(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterator[_Doubt]:
+    work = candidate.work
+    absent = [name for name in inputs.wanted_files if name not in work.files]
+    imported = {
+        name for data in work.files.values() for name in inside.imported_files(data) if absent
+    }
+    needed = [name for name in absent if name in inputs.marked_files or name in imported]
+    if needed and work.latest.errors:
+        yield _Doubt(" ".join(work.latest.errors))
+    yield from _in_an_earlier_attempt(candidate, needed)
+    yield from _in_another_file(candidate, evidence, needed, inputs)
+    if lacking := [name for name in needed if name in imported]:
+        yield _Doubt(f"Their code imports {listing(lacking)}, which was not handed in.")
+
+
+def _in_an_earlier_attempt(candidate: Candidate, needed: Sequence[str]) -> Iterator[_Doubt]:
+    hand_in = candidate.entrant.hand_in
+    earlier = hand_in.attempts[:-1] if hand_in else ()
+    newest = {name: own for attempt in earlier for name, own in _own(attempt).items()}
+    found = {name: newest[name] for name in needed if name in newest}
+    if not found:
+        return
+    whole = next(attempt for attempt in reversed(earlier) if found.keys() & attempt.files.keys())
+    called = f"the attempt of {whole.label}" if whole.label else "the earlier attempt"
+    replaces_it_all = candidate.work.own.keys() <= whole.files.keys()
+    choices = [_use(f"Mark {called}", _own(whole))] if replaces_it_all else []
+    if found != _own(whole) or not replaces_it_all:
+        choices.append(_use(f"Take only {listing(list(found))} from earlier", found))
+    text = f"The latest attempt lacks {listing(list(found))}, which an earlier attempt has."
+    yield _Doubt(text, choices, list(found.values()))
+
+
+def _in_another_file(
+    candidate: Candidate, evidence: Evidence, needed: Sequence[str], inputs: Inputs
+) -> Iterator[_Doubt]:
+    work = candidate.work
+    unwritten = [
+        TASKS[task.id]
+        for task in evidence.tasks
+        if task.failure
+        and (task.failure.kind == Kind.NOT_STARTED or TASKS[task.id].file not in work.files)
+    ]
+    if not unwritten and not needed:
+        return
+    marked = {own.digest for own in work.sources.values()}
+    others = [
+        Own(e.name, e.digest, work.latest) for e in work.latest.others if e.digest not in marked
+    ]
+    unexplained = []
+    for own in (*_own(work.latest).values(), *others):
+        data = inputs.contents.get(own.digest, b"")
+        written = inside.written_functions(data)
+        is_at_home = own.digest in marked
+        tasks = [
+            task
+            for task in unwritten
+            if written.intersection(task.names) and not (is_at_home and task.file == own.name)
+        ]
+        homes = {task.file for task in tasks}
+        suggested = inside.file_suggested_by(own.name)
+        if suggested and suggested in needed and not is_at_home:
+            homes.add(suggested)
+        if not homes:
+            unexplained += [own] if own in others else []
+            continue
+        names = listing(sorted(homes))
+        can_be_marked = bool(data) and inside.code_in(data) is not None
+        choices = [_use(f"Mark {own.name} as {names}", dict.fromkeys(sorted(homes), own))]
+        what = listing([task.id for task in tasks]) or names
+        text = f"{own.name} may hold {what}, and was not marked as {names}."
+        if own.name in homes:
+            text = (
+                f"{own.name} {inside.why_not_source(data) or 'is too large'}, so it was not marked."
+            )
+        yield _Doubt(text, choices if can_be_marked else (), [own])
+    if unexplained and not work.files:
+        names = first_few([own.name for own in unexplained], 5)
+        yield _Doubt(f"No knight file was found, and this was not read: {names}.", (), unexplained)
+
+
+def _incomplete(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+    """What is worth a look, though nothing suggests that the mark is wrong."""
+    work = candidate.work
+    missing = [name for name in inputs.marked_files if name not in work.files]
+    texts = [f"Not handed in: {listing(missing)}."] if missing else []
+    texts += work.latest.errors if not work.corrected else ()
+    if texts:
+        yield Todo(
+            Topic.MISSING_FILE,
+            digest_of(work.fingerprint, texts),
+            " ".join(texts),
+            if_right="This is right",
+            step=f"If there is more of their work, put it in {CORRECTIONS}/.",
+            parts=tuple(task for task in inputs.tasks if TASKS[task].file in missing) or (TOTAL,),
+        )
+
+
+def _own(attempt: Attempt) -> dict[str, Own]:
+    return {name: Own(name, digest, attempt) for name, digest in attempt.files.items()}
+
+
+def _use(label: str, files: Mapping[str, Own]) -> Choice:
+    actions = tuple(UseFile(name, own.digest[:12]) for name, own in files.items())
+    return Choice(label, actions, _CHOSEN)
+
+
+def _exhibits(files: Sequence[Own], inputs: Inputs) -> tuple[Exhibit, ...]:
+    def called(own: Own) -> str:
+        return f"{own.name}, of {own.attempt.label}" if own.attempt.label else own.name
+
+    found = ((own, inside.code_in(inputs.contents.get(own.digest, b""))) for own in files)
+    return tuple(dict.fromkeys(Exhibit(called(own), code) for own, code in found if code))

@@ -1,0 +1,1 @@
+"""What each student handed in, which of it is marked, and how late it was."""

@@ -1,0 +1,135 @@
+"""A student's attempts: from a download, added to the record's, and as the LMS lists them. Pure."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from grader.batch.inputs import Arrivals
+from grader.batch.record import Attempt, HandIn, InLms, OtherFile
+from grader.common.digests import hashes, sha256, short_hash
+from grader.common.text import first_few
+from grader.intake.handin import Unread
+from grader.intake.inside import why_not_source
+from grader.lms.download import Download, Sent
+from grader.lms.system import Row
+from grader.syntax.source import MAX_BYTES
+
+HandInKey = tuple[str, str]  # the LMS, and its key for the sender
+
+
+def arrivals(download: Download, now: datetime) -> Arrivals:
+    """A download in the record's terms."""
+    attempts = {
+        sender: [_attempt(each, now) for each in sent] for sender, sent in download.attempts.items()
+    }
+    summary = sorted(
+        (sender.key, each.label, sorted(each.files.items()))
+        for sender, own in attempts.items()
+        for each in own
+    )
+    return Arrivals(download.lms.name, short_hash(ascii(summary).encode("ascii")), attempts)
+
+
+def files_in(download: Download) -> Iterator[bytes]:
+    """Every file of a download that the record will keep."""
+    for sent in (each for own in download.attempts.values() for each in own):
+        yield from sent.submission.files.values()
+        yield from (each.content for each in sent.submission.unread if each.content is not None)
+
+
+def _attempt(sent: Sent, now: datetime) -> Attempt:
+    found = sent.submission
+    files, unread, notes = {}, list(found.unread), list(found.notes)
+    for name, data in found.files.items():
+        if why := why_not_source(data):
+            unread.append(Unread(name, data if len(data) <= MAX_BYTES else None))
+            notes.append(f"{name} {why}.")
+        else:
+            files[name] = data
+    if found.ignored:
+        notes.append(f"Ignored: {first_few(found.ignored, 5)}.")
+    others = tuple(
+        OtherFile(name, "" if content is None else sha256(content), rival_for)
+        for name, content, rival_for in unread
+    )
+    return Attempt(
+        f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *files.values())}",
+        hashes(files),
+        others,
+        tuple(notes),
+        dict(found.doubts),
+        found.errors,
+        sent.label,
+        sent.time,
+        sent.late,
+        dict(sent.return_as),
+        dict(sent.commits),
+    )
+
+
+def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:
+    """The hand-in after a download that holds these attempts. None of its files is forgotten."""
+    attempts = list(hand_in.attempts)
+    for attempt in new:
+        same = [old for old in attempts if _is_the_same(old, attempt)]
+        attempts = [old for old in attempts if old not in same]
+        attempts.append(replace(attempt, folder=same[-1].folder) if same else attempt)
+    if all(attempt.label for attempt in new):  # their own times outrank the order of downloads
+        attempts.sort(key=lambda each: (bool(each.label), each.time or datetime.min, each.label))
+    updated = replace(hand_in, attempts=tuple(attempts), dropped_by="")
+    if hand_in.attempts and hand_in.attempts[-1].files == attempts[-1].files:
+        return updated
+    return replace(updated, submitted=None, modified=None, in_lms=InLms.UNCHANGED)
+
+
+def _is_the_same(old: Attempt, new: Attempt) -> bool:
+    if old.label and new.label and old.label != new.label:
+        return False
+    return old.files == new.files
+
+
+def goes_back(hand_in: HandIn, new: Sequence[Attempt]) -> bool:
+    """Whether a download has only files that a later download had already replaced."""
+    *earlier, latest = hand_in.attempts
+    is_earlier = any(old.files == new[-1].files for old in earlier)
+    return is_earlier and not new[-1].label and new[-1].files != latest.files
+
+
+def order_is_unknown(hand_in: HandIn) -> bool:
+    """Whether it has several attempts, with times that could not be read."""
+    labelled = [attempt for attempt in hand_in.attempts if attempt.label]
+    return len(labelled) > 1 and not all(attempt.time for attempt in labelled)
+
+
+def as_seen(
+    rows: Mapping[HandInKey, Row], hand_ins: Mapping[HandInKey, HandIn], downloaded: set[HandInKey]
+) -> dict[HandInKey, HandIn]:
+    """What a new export says has become of each hand-in that has one of `rows`."""
+    shift = _change_of_zone([(hand_ins[key].modified, row.modified) for key, row in rows.items()])
+    seen = {}
+    for key, row in rows.items():
+        hand_in = hand_ins[key]
+        known = hand_in.modified and hand_in.modified + shift
+        state = InLms.UNCHANGED
+        if row.submitted is False:
+            # An export that has never listed these files may simply be older than they are.
+            was_there = hand_in.submitted or hand_in.in_lms == InLms.WITHDRAWN
+            is_gone = key not in downloaded and (bool(downloaded) or hand_in.submitted is None)
+            state = InLms.WITHDRAWN if was_there or is_gone else state
+        elif key not in downloaded and known and row.modified and row.modified > known:
+            state = InLms.REPLACED
+        elif key in downloaded or not known:
+            known = row.modified
+        seen[key] = replace(hand_in, submitted=row.submitted, modified=known, in_lms=state)
+    return seen
+
+
+def _change_of_zone(times: Sequence[tuple[datetime | None, datetime | None]]) -> timedelta:
+    """How far most of the times have moved, as they do when someone elsewhere makes the export."""
+    moves = Counter(new - old for old, new in times if old and new)
+    for move, count in moves.most_common(1):
+        if count > max(moves.total() / 2, 1) and abs(move) < timedelta(days=1):
+            return move
+    return timedelta()

@@ -1,0 +1,167 @@
+"""The files that are marked for one student, and where each came from. Pure."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.assignment.tasks import FILES, TASKS
+from grader.batch.inputs import Inputs
+from grader.batch.record import Attempt, HandIn
+from grader.batch.work import corrections
+from grader.common.digests import hashes, short_hash
+from grader.common.text import decode
+from grader.evidence.model import Files
+from grader.intake.inside import code_in
+from grader.marking.decisions import (
+    Action,
+    Adjust,
+    Comment,
+    Confirm,
+    Decision,
+    Mend,
+    SetMark,
+    UseFile,
+    part_of,
+)
+from grader.marking.report import Correction
+
+_ABSENT = "x"
+NO_ATTEMPT = Attempt("")
+
+
+def fingerprint(files: Mapping[str, str], attempt: Attempt | None) -> str:
+    """A short digest of each knight file, then one of whatever else the attempt holds."""
+    parts = [files.get(name, _ABSENT)[:6] for name in FILES]
+    if attempt:
+        others = sorted(each.digest or each.name for each in attempt.others)
+        parts.append(short_hash(ascii(others).encode("ascii"))[:6] if others else _ABSENT)
+    return "-".join(parts)
+
+
+def has_changed(then: str, now: str, names: Collection[str]) -> bool:
+    """Whether two fingerprints differ in these files, or in what could stand for a missing one."""
+    old, new = (dict(zip((*FILES, "others"), f.split("-"), strict=False)) for f in (then, now))
+    if any(old.get(name) != new[name] for name in names):
+        return True
+    lacks_one = any(new[name] == _ABSENT for name in names)
+    return lacks_one and old.get("others", new["others"]) != new["others"]
+
+
+class Own(NamedTuple):
+    """One of a student's own files."""
+
+    name: str  # as it was handed in
+    digest: str
+    attempt: Attempt
+
+
+def files_of(hand_in: HandIn | None) -> Iterator[Own]:
+    """Every file that is kept of a hand-in, the latest first."""
+    for attempt in reversed(hand_in.attempts if hand_in else ()):
+        yield from (Own(name, digest, attempt) for name, digest in attempt.files.items())
+        yield from (Own(each.name, each.digest, attempt) for each in attempt.others if each.digest)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What is marked for one student."""
+
+    latest: Attempt
+    sources: Mapping[str, Own]  # for each knight file, which of their own files is taken as it
+    own: Files  # the code in those
+    lost: tuple[str, ...]  # the knight files that the folder no longer holds
+    chosen: frozenset[str]  # those that a person picked
+    corrected: Files  # from corrections/
+    mended: Files  # from decisions
+
+    @cached_property
+    def files(self) -> Files:
+        """The files to grade."""
+        return {**self.own, **self.corrected, **self.mended}
+
+    @cached_property
+    def handed_in(self) -> str:
+        """The fingerprint of the latest attempt."""
+        return fingerprint(self.latest.files, self.latest)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The fingerprint of the student's own files that are marked."""
+        return fingerprint({name: own.digest for name, own in self.sources.items()}, self.latest)
+
+    def fingerprint_for(self, action: Action) -> str:
+        """The fingerprint of what a decision like this is made on."""
+        return self.handed_in if isinstance(action, UseFile) else self.fingerprint
+
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return hashes(self.files)
+
+
+def files_behind(action: Action, wanted: Sequence[str]) -> Sequence[str]:
+    """The files that a decision is about: if one of them changes, it is questioned."""
+    part = part_of(action)
+    if part in TASKS:
+        return [TASKS[part].file]
+    if isinstance(action, Mend | Comment) and action.file:
+        return [action.file]
+    return wanted if isinstance(action, SetMark | Adjust | Confirm | Comment | UseFile) else ()
+
+
+def assemble(
+    hand_in: HandIn | None, decisions: Sequence[Decision], corrected: Files, inputs: Inputs
+) -> Work:
+    """The latest attempt, but for the files that a person has chosen, corrected or mended."""
+    wanted = inputs.wanted_files
+    latest = hand_in.attempts[-1] if hand_in else NO_ATTEMPT
+    sources = {name: Own(name, d, latest) for name, d in latest.files.items() if name in wanted}
+    chosen, mended = set(), {}
+    for decision in decisions:
+        match decision.action:
+            case UseFile(name, digest) if name in wanted:
+                found = (own for own in files_of(hand_in) if own.digest.startswith(digest))
+                if own := next(found, None):
+                    sources[name] = own
+                    chosen.add(name)
+            case Mend(name, source) if name in wanted:
+                mended[name] = source.encode("utf-8", "replace")
+    code = {}
+    for name, source_file in sources.items():
+        if (data := inputs.contents.get(source_file.digest)) is not None:
+            code[name] = (code_in(data) or data) if name in chosen else data
+    lost = tuple(name for name in sources if name not in code)
+    fixes = {name: data for name, data in corrected.items() if name in wanted}
+    return Work(latest, sources, code, lost, frozenset(chosen), fixes, mended)
+
+
+def described(work: Work, hand_in: HandIn | None, inputs: Inputs) -> Iterator[Correction]:
+    """Each file that a person has had a hand in, against the student's own that is most like it."""
+    for name in sorted(work.chosen | work.corrected.keys() | work.mended.keys()):
+        if name not in work.files:
+            continue
+        marked = work.files[name]
+        if name in work.own:
+            origin, text = _called(work.sources[name], work), work.own[name]
+        else:
+            origin, text = _most_like(marked, hand_in, work, inputs)
+        yield Correction(name, origin, corrections.difference(text, marked))
+
+
+def _called(own: Own, work: Work) -> str:
+    return own.name if own.attempt is work.latest else f"{own.name} from an earlier attempt"
+
+
+def _most_like(
+    marked: bytes, hand_in: HandIn | None, work: Work, inputs: Inputs
+) -> tuple[str, bytes]:
+    """The student's own file that has most of these lines, if any has half of them."""
+    lines = {line.strip() for line in decode(marked).splitlines()} - {""}
+    best, most = ("", b""), len(lines) / 2
+    for own in files_of(hand_in):
+        if code := code_in(inputs.contents.get(own.digest, b"")):
+            theirs = {line.strip() for line in decode(code).splitlines()} - {""}
+            likeness = len(lines & theirs) + (1 if lines == theirs else 0)
+            if likeness > most:
+                best, most = (_called(own, work), code), likeness
+    return best

@@ -1,0 +1,1 @@
+"""What a submission was seen to do: the values, their version and their store."""

@@ -1,0 +1,271 @@
+"""Slips that can be seen in a failing task's own code. Each is a function of one place there."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from grader.assignment.tasks import (
+    CLOSED_TOUR,
+    FIRST,
+    IS_LEGAL,
+    LEGAL_MOVES,
+    ORDERED_MOVES,
+    TASK_OF,
+    Task,
+)
+from grader.evidence.model import Diagnosis, Failure, Kind
+from grader.hints import on_code
+from grader.rules.code import Code
+from grader.rules.scopes import File
+
+_READS_THE_START = r"\[-1\]|\[len\(|\brevers|\blast\(|\[::-1\]|\*\w+, "
+_SHORTENS = r"\.rest\b|\[1:\]|\.remove\(|\.split\(|\bdrop\(|\bislice\("
+
+
+class Place(NamedTuple):
+    """One node of the code of a task that has failed."""
+
+    node: ast.AST
+    file: File
+    task: Task
+    failure: Failure
+    code: Code
+
+
+def _is_parameter(name: ast.Name, kind: str, file: File) -> bool:
+    """Whether `name` is a parameter of that type, by its annotation or by its usual name."""
+    match file.lookup(name.id, name):
+        case [ast.arg(called, annotation)]:
+            usual = {"Path": "path", "Pos": "x"}[kind]
+            return ast.unparse(annotation) == kind if annotation else called == usual
+    return False
+
+
+def _meaning(value: ast.expr, file: File) -> ast.expr:
+    """What a name was given, or else `value` itself."""
+    if isinstance(value, ast.Name):
+        match [file.parent[binding] for binding in file.lookup(value.id, value)]:
+            case [ast.Assign(value=given) | ast.AnnAssign(value=ast.expr() as given)]:
+                return given
+    return value
+
+
+def _gave_none(failure: Failure) -> bool:
+    return failure.got == "None" or "NoneType" in failure.raised
+
+
+def _is_last_in_its_function(statement: ast.AST, file: File) -> bool:
+    parent = file.parent[statement]
+    blocks = (getattr(parent, field, None) for field in ("body", "orelse"))
+    if not any(isinstance(block, list) and block[-1:] == [statement] for block in blocks):
+        return False
+    is_a_branch = isinstance(parent, ast.If) and _is_last_in_its_function(parent, file)
+    return is_a_branch or isinstance(parent, ast.FunctionDef)
+
+
+def _returns_on_every_branch(block: Sequence[ast.stmt]) -> bool:
+    match block[-1:]:
+        case [ast.If(_, body, orelse)]:
+            return _returns_on_every_branch(body) and _returns_on_every_branch(orelse)
+        case [ast.Return() | ast.Raise() | ast.Match() | ast.Try() | ast.While()]:
+            return True
+    return False
+
+
+def _missing_return(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Expr(ast.Constant() | ast.Yield() | ast.YieldFrom()):
+            return None
+        case ast.Expr(ast.Call(ast.Name("print" | "breakpoint"))):
+            return None
+        case ast.Expr() if _gave_none(place.failure):
+            if _is_last_in_its_function(place.node, place.file):
+                return on_code.MISSING_RETURN.given()
+    return None
+
+
+def _branch_without_return(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.FunctionDef(name, _, body) if name in place.task.names:
+            is_none = place.failure.kind == Kind.TYPE and _gave_none(place.failure)
+            if is_none and not _returns_on_every_branch(body):
+                return on_code.NO_RETURN_ON_ONE_BRANCH.given(name=name)
+    return None
+
+
+def _cons_thrown_away(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Expr(ast.Call(ast.Attribute(_, "cons" | "mcons" as method))):
+            return on_code.RESULT_OF_CONS_THROWN_AWAY.given(name=method)
+    return None
+
+
+def _is_for_equals(place: Place) -> Diagnosis | None:
+    def is_computed(value: ast.expr) -> bool:
+        match value:
+            case ast.BinOp() | ast.Tuple() | ast.Call(ast.Name("len")):
+                return True
+        return False
+
+    match place.node:
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as test], [right]):
+            if is_computed(left) or is_computed(right):
+                wrong, proper = ("is", "==") if isinstance(test, ast.Is) else ("is not", "!=")
+                return on_code.IS_FOR_EQUALS.given(wrong=wrong, right=proper)
+    return None
+
+
+def _result_for_a_function(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Call(ast.Name(FIRST.name), [_, ast.Call(ast.Name(name), arguments)]):
+            if name in TASK_OF and len(arguments) >= 2:
+                return on_code.RESULT_GIVEN_FOR_A_FUNCTION.given(name=name)
+    return None
+
+
+def _path_taken_apart(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Call(ast.Name("plist"), [ast.Name() as given]):
+            took_a_square_for_a_path = re.search("'tuple' object has no attr", place.failure.raised)
+            is_a_list_of_paths = (
+                place.failure.kind == Kind.TYPE and "enum_tours" in place.task.names
+            )
+            if _is_parameter(given, "Path", place.file) and (
+                took_a_square_for_a_path or is_a_list_of_paths
+            ):
+                return on_code.PATH_TAKEN_APART.given(name=given.id)
+    return None
+
+
+def _squares_added(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.BinOp(ast.Name() as left, ast.Add(), ast.Name() | ast.Tuple()):
+            if _is_parameter(left, "Pos", place.file):
+                return on_code.SQUARES_ADDED.given()
+    return None
+
+
+def _start_for_the_knight(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Call(ast.Name(LEGAL_MOVES.name | ORDERED_MOVES.name), [_, path, square]):
+            is_the_start = ast.unparse(_meaning(square, place.file)) == f"{ast.unparse(path)}[-1]"
+            is_a_test = isinstance(place.file.parent[place.node], ast.Compare)
+            if is_the_start and not is_a_test and place.failure.kind != Kind.PATH_LOST:
+                return on_code.START_TAKEN_FOR_THE_KNIGHT.given()
+    return None
+
+
+def _knight_for_the_start(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Subscript(ast.Name() as path, ast.Constant(0)):
+            is_closed = CLOSED_TOUR in place.task.functions and _is_parameter(
+                path, "Path", place.file
+            )
+            if is_closed and not re.search(_READS_THE_START, place.code.text_of(place.task)):
+                return on_code.KNIGHT_TAKEN_FOR_THE_START.given(name=path.id)
+    return None
+
+
+def _start_never_offered(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Compare(_, [ast.In()], [ast.Call(ast.Name(name), [_, ast.Name() as path, _])]):
+            is_closed = CLOSED_TOUR in place.task.functions and place.failure.kind == Kind.MISSED
+            is_of_moves = name in (LEGAL_MOVES.name, ORDERED_MOVES.name)
+            if is_closed and is_of_moves and _is_parameter(path, "Path", place.file):
+                return on_code.START_NEVER_OFFERED.given()
+    return None
+
+
+def _xor_for_a_power(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.BinOp(ast.Name("dim"), ast.BitXor(), ast.Constant(2)):
+            return on_code.XOR_FOR_A_POWER.given()
+    return None
+
+
+def _parameter_ignored(place: Place) -> Diagnosis | None:
+    """An inner function of one parameter, such as a sort's key, that never reads it."""
+    match place.node:
+        case ast.Lambda(ast.arguments(args=[only])) | ast.FunctionDef(
+            _, ast.arguments(args=[only])
+        ):
+            is_inner = place.file.scope[place.node] is not place.file.top
+            read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
+            has_work_to_do = any(isinstance(node, ast.Call) for node in ast.walk(place.node))
+            is_unread = only.arg not in read and not re.fullmatch(r"_.*|self", only.arg)
+            has_a_better_hint = place.failure.kind == Kind.RECURSION
+            if is_inner and has_work_to_do and is_unread and not has_a_better_hint:
+                return on_code.PARAMETER_IGNORED.given(name=only.arg)
+    return None
+
+
+def _argument_never_used(place: Place) -> Diagnosis | None:
+    """A task's function that raised, and reads another value where it needs a parameter."""
+    match place.node:
+        case ast.FunctionDef(name, arguments) if name in place.task.names:
+            raised_here = any(frame.function == name for frame in place.failure.frames)
+            read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
+            unread = [each.arg for each in arguments.args if each.arg not in read]
+            if place.failure.kind == Kind.EXCEPTION and raised_here and len(unread) == 1:
+                return on_code.ARGUMENT_NEVER_USED.given(function=name, name=unread[0])
+    return None
+
+
+def _search_never_goes_on(place: Place) -> Diagnosis | None:
+    """A search that is nothing but a call of `first`, whose function does not recurse."""
+    match place.node:
+        case ast.FunctionDef(name, _, [*_, ast.Return(ast.Call(ast.Name(FIRST.name), [_, f]))]):
+            called = {ast.unparse(node.func) for node in ast.walk(f) if isinstance(node, ast.Call)}
+            own_helpers = {each for each in called if each.isidentifier()} - TASK_OF.keys()
+            is_in_view = isinstance(f, ast.Lambda) and not own_helpers
+            if name in place.task.names and is_in_view and name not in called:
+                return on_code.SEARCH_NEVER_GOES_ON.given(name=name)
+    return None
+
+
+def _map_for_filter(place: Place) -> Diagnosis | None:
+    """A list of moves that holds the answers of a test, where it should hold what passed it."""
+    match place.node:
+        case ast.Call(ast.Name("map"), [test, *_]):
+            holds_answers = re.match(r"plist\(\[(True|False)\b", place.failure.got)
+            if holds_answers and IS_LEGAL.name in ast.unparse(test):
+                return on_code.MAP_FOR_FILTER.given()
+    return None
+
+
+def _stack_never_shrinks(place: Place) -> Diagnosis | None:
+    """A search that reads the top of its stack and adds to the stack, but takes nothing off."""
+    match place.node:
+        case ast.Call(ast.Attribute(ast.Name(name) as stack, "mcons")):
+            text = place.code.text_of(place.task)
+            reads_the_top = f"{name}.first" in text or f"{name}[0]" in text
+            is_a_path = _is_parameter(stack, "Path", place.file)
+            never_ends = place.failure.kind in (Kind.TIME, Kind.MEMORY)
+            if never_ends and reads_the_top and not is_a_path and not re.search(_SHORTENS, text):
+                return on_code.STACK_NEVER_SHRINKS.given(name=name)
+    return None
+
+
+Finder = Callable[[Place], Diagnosis | None]
+CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
+    _result_for_a_function,
+    _path_taken_apart,
+    _squares_added,
+    _missing_return,
+    _argument_never_used,
+)
+EVERY: Sequence[Finder] = (
+    _cons_thrown_away,
+    *CAUSES_OF_EXCEPTIONS,
+    _branch_without_return,
+    _is_for_equals,
+    _start_for_the_knight,
+    _knight_for_the_start,
+    _start_never_offered,
+    _xor_for_a_power,
+    _parameter_ignored,
+    _search_never_goes_on,
+    _map_for_filter,
+    _stack_never_shrinks,
+)

@@ -1,0 +1,200 @@
+"""What a person can decide about a student. `batch/sheets.py` reads these from CSV."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple, assert_never
+
+from grader.common.digests import short_hash
+
+TOTAL = "total"
+NOBODY = "nobody"
+
+
+@dataclass(frozen=True)
+class SetMark:
+    """Give a task, a mark by hand or the total this mark."""
+
+    part: str
+    mark: float
+
+
+@dataclass(frozen=True)
+class Adjust:
+    """Add to a mark, or take from it."""
+
+    part: str
+    amount: float
+
+
+@dataclass(frozen=True)
+class Confirm:
+    """Say that a mark is right as it stands."""
+
+    part: str
+
+
+@dataclass(frozen=True)
+class Cap:
+    """Limit the total."""
+
+    mark: float
+
+
+@dataclass(frozen=True)
+class Extend:
+    """Move the deadline."""
+
+    days: float
+
+
+@dataclass(frozen=True)
+class SetLateness:
+    """Say how late the work was, in place of what the LMS says."""
+
+    days: float
+
+
+@dataclass(frozen=True)
+class Comment:
+    """Show the decision's reason in the report, at a line if one is given."""
+
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """Keep the decision's note, for staff alone."""
+
+
+@dataclass(frozen=True)
+class Settle:
+    """Answer one item of the to-do list with "this is right"."""
+
+    item: str
+
+
+@dataclass(frozen=True)
+class ReplaceGrade:
+    """Send our grade in place of the one that an item of the to-do list found in the LMS."""
+
+    item: str
+
+
+@dataclass(frozen=True)
+class UseFile:
+    """Mark one of the files that the student handed in as this knight file."""
+
+    file: str
+    digest: str  # the start of its SHA-256
+
+
+@dataclass(frozen=True)
+class Mend:
+    """Mark this text in place of the student's own file."""
+
+    file: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Say that the hand-in belongs to this student of the gradebook, or to NOBODY."""
+
+    student: str
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """Take back another decision, whoever made it."""
+
+    decision: str  # its id
+
+
+# A student's report shows the first kind. The second kind is for running the course.
+Shown = SetMark | Adjust | Confirm | Cap | Extend | SetLateness | Comment
+Action = Shown | Note | Settle | ReplaceGrade | UseFile | Mend | Owner | Withdraw
+
+
+class Columns(NamedTuple):
+    """An action as the overrides format and the JSON reports write it."""
+
+    task: str
+    mark: float | None = None
+    adjustment: float | None = None
+    days: float | None = None
+    file: str | None = None
+    line: int | None = None
+
+
+def columns(action: Action) -> Columns:
+    """The columns that state an action."""
+    match action:
+        case SetMark(part, mark):
+            return Columns(part, mark=float(mark))
+        case Adjust(part, amount):
+            return Columns(part, adjustment=float(amount))
+        case Confirm(part):
+            return Columns(part, adjustment=0.0)
+        case Cap(mark):
+            return Columns("cap", mark=float(mark))
+        case Extend(days):
+            return Columns("extension", days=float(days))
+        case SetLateness(days):
+            return Columns("late", days=float(days))
+        case Comment(file, line):
+            return Columns("comment", file=file, line=line)
+        case Note():
+            return Columns("note")
+        case Settle(item):
+            return Columns(f"settle {item}")
+        case ReplaceGrade(item):
+            return Columns(f"replace {item}")
+        case UseFile(file, digest):
+            return Columns(f"use {digest}", file=file)
+        case Mend(file):
+            return Columns("mend", file=file)
+        case Owner(student):
+            return Columns(f"owner {student}")
+        case Withdraw(decision):
+            return Columns(f"withdraw {decision}")
+        case _:
+            assert_never(action)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One person's decision about one student."""
+
+    student: str  # as that person named them
+    action: Action
+    reason: str = ""  # for the student to read
+    by: str = ""
+    when: datetime | None = None  # with a zone
+    note: str = ""  # for staff alone
+    work: str = ""  # the fingerprint of the work that it was made on, if the row says
+    out_of: float | None = None  # the maximum that it was made on, if the row says
+    sheet: str = field(default="", compare=False)  # the file that it is kept in
+    place: str = field(default="", compare=False)  # the file and line that it was read from
+
+    @cached_property
+    def id(self) -> str:
+        """What tells it from the student's other decisions, however the student is named."""
+        when = self.when.astimezone(UTC).isoformat() if self.when else ""
+        text = self.action.source if isinstance(self.action, Mend) else self.reason
+        if isinstance(self.action, Note):
+            text = self.note
+        return short_hash(ascii((*columns(self.action), text, when)).encode("ascii"))
+
+
+def part_of(action: Action) -> str | None:
+    """The part whose mark an action speaks of, if any."""
+    if isinstance(action, SetMark | Adjust | Confirm):
+        return action.part
+    return TOTAL if isinstance(action, Cap) else None
+
+
+def fixes_total(decision: Decision) -> bool:
+    """Whether a decision sets the whole total, so that the parts no longer count."""
+    return isinstance(decision.action, SetMark) and decision.action.part == TOTAL

@@ -1,0 +1,132 @@
+"""An item of the to-do list: what a person must decide, and each way to settle it."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from grader.marking.decisions import Action, Settle
+
+
+class Topic(StrEnum):
+    """What an item is about. The value begins the item's id."""
+
+    # The files
+    RIVAL_FILES = "rivals"
+    UNREAD_WORK = "unread"
+    LOST_FILE = "lost"
+    MISSING_FILE = "missing"
+    SYNTAX_ERROR = "syntax"
+    OLD_CORRECTION = "correction"
+    # The runs
+    GRADER_FAULT = "fault"
+    NEAR_LIMIT = "slow"
+    STALL = "stall"
+    CHANNEL = "channel"
+    # People's decisions
+    HAND_MARK = "hand"
+    CONFLICT = "conflict"
+    OLD_DECISION = "changed"
+    ODD_DECISION = "odd"
+    # The LMS
+    UNMATCHED = "owner"
+    DRAFT = "draft"
+    LATENESS = "lateness"
+    WITHDRAWN = "withdrawn"
+    NOT_DOWNLOADED = "download"
+    CLOSED_ROW = "locked"
+    OTHER_GRADE = "grade"
+
+
+class Holds(Enum):
+    """What waits until an item is settled."""
+
+    NOTHING = auto()
+    RELEASE = auto()  # the total stands, but is not sent to the LMS or the student
+    MARK = auto()  # there is no total
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A way to settle an item that needs nothing typed."""
+
+    label: str
+    actions: tuple[Action, ...]
+    reason: str = "Checked by hand"
+
+
+@dataclass(frozen=True)
+class AskMark:
+    """Settle it by typing a mark for this part."""
+
+    label: str
+    part: str
+
+
+@dataclass(frozen=True)
+class AskDays:
+    """Settle it by typing how many days late the work was."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class AskOwner:
+    """Settle it by naming a student of the gradebook."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class AskMend:
+    """Settle it by editing this file."""
+
+    label: str
+    file: str
+
+
+@dataclass(frozen=True)
+class GradeAgain:
+    """Settle it by running the code again."""
+
+    label: str
+
+
+Way = Choice | AskMark | AskDays | AskOwner | AskMend | GradeAgain
+
+
+class Exhibit(NamedTuple):
+    """A file to read before deciding."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Todo:
+    """One thing for a person to decide."""
+
+    topic: Topic
+    digest: str  # of what raised it, so that new circumstances make a new item
+    text: str
+    ways: tuple[Way, ...] = ()
+    if_right: str = ""  # the label for "this is right", where that is an answer
+    step: str = ""  # what can be done outside the results folder's decisions
+    parts: tuple[str, ...] = ()  # it is settled once a person has set all of these marks
+    holds: Holds = Holds.NOTHING
+    exhibits: tuple[Exhibit, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return item_id(self.topic, self.digest)
+
+    @property
+    def every_way(self) -> tuple[Way, ...]:
+        """The ways to settle it, with "this is right" last."""
+        if not self.if_right:
+            return self.ways
+        return (*self.ways, Choice(self.if_right, (Settle(self.id),)))
+
+
+def item_id(topic: Topic, digest: str) -> str:
+    """The name by which a decision speaks of an item."""
+    return f"{topic}-{digest}"
