@@ -42,7 +42,13 @@ def pretend(files, settings, *rest):
         for t in covered(settings)
     )
     return Evidence(
-        version(), settings.seed, hashes(files), "full", tuple(tasks), (), Types("passed")
+        version=version(),
+        seed=settings.seed,
+        hashes=hashes(files),
+        isolation="full",
+        tasks=tuple(tasks),
+        violations=(),
+        types=Types("passed"),
     )
 
 

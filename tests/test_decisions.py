@@ -41,7 +41,9 @@ ACTIONS = st.one_of(
 @given(TEXT, ACTIONS, TEXT, TEXT)
 def test_a_decision_is_read_as_it_was_written_and_is_never_a_formula(name, action, reason, note):
     when = datetime(2026, 3, 9, tzinfo=UTC)
-    decision = kinds.Decision(f"={name}", action, reason, "tutor1", when, note, "a-b-c", 2)
+    decision = kinds.Decision(
+        f"={name}", action, reason=reason, by="tutor1", when=when, note=note, work="a-b-c", out_of=2
+    )
     text = ",".join(sheets.COLUMNS) + "\n" + sheets.as_rows([decision])
     table = sheets.table_of(text.encode("utf-8"), Path())
     assert sheets.parse(table, "", ["1a", "total"]) == ([decision], [])

@@ -40,7 +40,7 @@ def read(folder, files, zipped=True):
 
 def by_id(download):
     """Each student's last attempt."""
-    found = {sender.id.text: sent[-1].submission for sender, sent in download.attempts.items()}
+    found = {sender.id.text: sent[-1].found for sender, sent in download.attempts.items()}
     return dict(sorted(found.items()))
 
 
@@ -91,9 +91,7 @@ def test_canvas_names(tmp_path):
     files |= under("LATE_anon_Xk3pQ_880126_", A) | {"two_20419_text.html": b""}
     files |= under("group_101_20420_880127_", A) | {"six_20421_880128_1900001_knight1.py": b""}
     found = read(tmp_path, files | {"notes_2026_12_10.txt": b""}).attempts.items()
-    assert {
-        who.id.text: (who.name, sent.late, sent.submission.files) for who, (sent,) in found
-    } == {
+    assert {who.id.text: (who.name, sent.late, sent.found.files) for who, (sent,) in found} == {
         "20420": ("group_101", False, A),
         "20421": ("six", False, {"knight1.py": b""}),
         "20417": ("one", True, A),

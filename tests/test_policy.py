@@ -11,17 +11,34 @@ from grader.common.errors import InputError
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.marking import rubric
 from grader.marking.decisions import Adjust, Cap, Decision, Extend, SetLateness, SetMark
-from grader.marking.report import Student
+from grader.marking.report import StudentDetails
 from grader.marking.totals import mark
 from tests.support import ROOT
 
 PASSED = tuple(Behaviour(task, "passed") for task in TASKS)
-LOOP = Violation("loop", "knight1.py", 1, 1, "", "", "", ("1c",))
-EVIDENCE = Evidence("", 0, {}, "full", PASSED, (LOOP, LOOP), Types("failed"))
+LOOP = Violation(
+    rule="loop",
+    file="knight1.py",
+    line=1,
+    column=1,
+    message="",
+    source="",
+    advice="",
+    tasks=("1c",),
+)
+EVIDENCE = Evidence(
+    version="",
+    seed=0,
+    hashes={},
+    isolation="full",
+    tasks=PASSED,
+    violations=(LOOP, LOOP),
+    types=Types("failed"),
+)
 
 
 def decided(*actions):
-    return [Decision("s", action, "Why") for action in actions]
+    return [Decision("s", action, reason="Why") for action in actions]
 
 
 @pytest.fixture
@@ -136,19 +153,21 @@ def test_a_rubric_survives_being_written_again(load):
 )
 def test_lateness_extensions_and_caps(load, minutes, decisions, total):
     made = decided(STYLE, *decisions)
-    report = mark(CLEAN, load(TERM), made, Student("s", "", minutes_late=minutes))
+    report = mark(CLEAN, load(TERM), made, StudentDetails(id="s", name="", minutes_late=minutes))
     assert report.total.score == total
     assert report.total.max_score == 10
 
 
 @pytest.mark.parametrize("actions", [[], [SetMark("total", 9)], [Adjust("total", 1)]])
 def test_the_courses_cap_binds_everyone(load, actions):
-    report = mark(CLEAN, load("[course]\ncap = 4"), decided(*actions), Student("s", ""))
+    report = mark(
+        CLEAN, load("[course]\ncap = 4"), decided(*actions), StudentDetails(id="s", name="")
+    )
     assert report.total.score == 4
 
 
 def test_a_mark_by_hand_holds_up_a_total_but_not_a_check(load):
-    assert mark(CLEAN, load(TERM), (), Student("s", "")).total.score is None
+    assert mark(CLEAN, load(TERM), (), StudentDetails(id="s", name="")).total.score is None
     assert vars(mark(CLEAN, load(TERM)).total) == {"score": 9, "max_score": 9}
 
 
@@ -162,7 +181,9 @@ DECISIONS = st.one_of(
 @given(st.lists(DECISIONS, max_size=4), st.integers(0, 12 * DAY), st.integers(0, 12))
 def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
     policy = rubric.Rubric(rules={"loop": penalty}, late=rubric.Late(5, 15, 6), cap=9)
-    report = mark(EVIDENCE, policy, decided(*decisions), Student("s", "", minutes_late=minutes))
+    report = mark(
+        EVIDENCE, policy, decided(*decisions), StudentDetails(id="s", name="", minutes_late=minutes)
+    )
     rows = [m.score for m in report.marks.values()] + [line.change for line in report.lines]
     assert sum(rows) == pytest.approx(report.total.score, abs=1e-4)
     assert 0 <= report.total.score <= 10
@@ -178,8 +199,8 @@ def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
     ],
 )
 def test_a_decision_that_cannot_do_what_was_meant_gets_a_warning(rows, words):
-    (misfire,) = mark(EVIDENCE, rubric.Rubric(), decided(*rows)).misfires
-    assert words in misfire.why
+    (ineffective,) = mark(EVIDENCE, rubric.Rubric(), decided(*rows)).ineffective
+    assert words in ineffective.why
 
 
 @pytest.mark.parametrize(("written", "score"), [(0, 0), (2, 0.5), (8, 2)])

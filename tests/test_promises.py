@@ -54,7 +54,16 @@ def as_stated(files, settings, *rest):
         return Behaviour(task, status, failure, near_limit=outcome == Outcome.SLOW)
 
     violations = (
-        Violation(rule, name, 1, 1, "it is broken", "", "", (task,))
+        Violation(
+            rule=rule,
+            file=name,
+            line=1,
+            column=1,
+            message="it is broken",
+            source="",
+            advice="",
+            tasks=(task,),
+        )
         for name, each in stated.items()
         for rule, task in each["broken"]
     )

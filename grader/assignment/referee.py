@@ -63,7 +63,9 @@ def judge_legality(answer: Answer) -> Failure | None:
     case = answer.case
     if answer.value == _legal(case) or case.x is None:
         return None
-    picture = Picture(case.dim, case.route, len(case.route), bad=(case.x,), caption="The square")
+    picture = Picture(
+        case.dim, case.route, given=len(case.route), bad=(case.x,), caption="The square"
+    )
     message = f"{case.x} {_why(case, case.x)}, so the answer is {_legal(case)}."
     return Failure(Kind.WRONG, message, picture=picture)
 
@@ -128,7 +130,15 @@ def _other_squares(answer: Answer) -> Failure | None:
 def _on_moves(answer: Answer, kind: Kind, message: str, *bad: Pos) -> Failure:
     case, got = answer.case, tuple(answer.path[:26])
     caption = "Your moves are a, b, c and so on"
-    picture = Picture(case.dim, case.route, len(case.route), case.x, got, bad, caption)
+    picture = Picture(
+        case.dim,
+        case.route,
+        given=len(case.route),
+        knight=case.x,
+        moves=got,
+        bad=bad,
+        caption=caption,
+    )
     return Failure(kind, message, picture=picture)
 
 
@@ -190,7 +200,7 @@ def judge_enumeration(answer: Answer) -> Failure | None:
         if route not in case.answers and (bad := tour_failure(case.dim, case.route, route, False)):
             return replace(bad, message=f"One of the results is wrong. {bad.message}")
         if times > 1:
-            picture = Picture(case.dim, route, len(case.route), caption="The repeated tour")
+            picture = Picture(case.dim, route, given=len(case.route), caption="The repeated tour")
             return Failure(Kind.TOUR_TWICE, f"One tour is listed {times} times.", picture=picture)
     if missing := [route for route in case.answers if route not in got]:
         message = f"The result lacks {len(missing)} of the {len(case.answers)} tours."
@@ -222,7 +232,7 @@ def tour_failure(dim: int, given: Route, route: Route, closed: bool) -> Failure 
 
     def failure(kind: Kind, message: str, *bad: Pos) -> Failure:
         kept = len(given) if route[: len(given)] == given else 0
-        picture = Picture(dim, route, kept, bad=bad, caption="Your path")
+        picture = Picture(dim, route, given=kept, bad=bad, caption="Your path")
         return Failure(kind, message, picture=picture)
 
     if damage := path_failure(dim, route):
@@ -259,8 +269,8 @@ def path_failure(dim: int, route: Route) -> Failure | None:
 
 
 def _position(case: Case) -> Picture:
-    return Picture(case.dim, case.route, len(case.route), caption="The given path")
+    return Picture(case.dim, case.route, given=len(case.route), caption="The given path")
 
 
 def _example(case: Case, tour: Route) -> Picture:
-    return Picture(case.dim, tour, len(case.route), caption="A tour that was missed")
+    return Picture(case.dim, tour, given=len(case.route), caption="A tour that was missed")

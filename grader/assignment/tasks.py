@@ -1,7 +1,7 @@
 """The eight tasks, and the one description of each function that they ask for."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +25,7 @@ class Function:
     name: str
     parameters: Sequence[tuple[str, str]]  # each one's name and type
     result: str
+    _: KW_ONLY
     cases: Callable[[int], Iterable[Case]]  # from a seed, the calls that must all be right
     judge: referee.Judge  # for an answer of the right type
     expected: Callable[[Case], str]
@@ -63,52 +64,52 @@ IS_LEGAL = Function(
     "is_legal",
     _SQUARE,
     "bool",
-    cases.legality,
-    referee.judge_legality,
-    referee.expected_legality,
+    cases=cases.legality,
+    judge=referee.judge_legality,
+    expected=referee.expected_legality,
     has_stand_in=True,
 )
 LEGAL_MOVES = Function(
     "legal_moves",
     _SQUARE,
     "PList[Pos]",
-    cases.move_lists,
-    referee.judge_clockwise,
-    referee.expected_clockwise,
+    cases=cases.move_lists,
+    judge=referee.judge_clockwise,
+    expected=referee.expected_clockwise,
     has_stand_in=True,
 )
 COUNT_TOURS = Function(
     "count_tours",
     _SEARCH,
     "int",
-    cases.all_tours,
-    referee.judge_count,
-    referee.expected_count,
+    cases=cases.all_tours,
+    judge=referee.judge_count,
+    expected=referee.expected_count,
 )
 ENUM_TOURS = Function(
     "enum_tours",
     _SEARCH,
     "PList[Path]",
-    cases.all_tours,
-    referee.judge_enumeration,
-    referee.expected_enumeration,
+    cases=cases.all_tours,
+    judge=referee.judge_enumeration,
+    expected=referee.expected_enumeration,
 )
 FIRST = Function(
     "first",
     (("xs", "PList[Pos]"), ("f", "Callable[[Pos], Path | None]")),
     "Path | None",
-    cases.first_hits,
-    referee.judge_first,
-    referee.expected_first,
+    cases=cases.first_hits,
+    judge=referee.judge_first,
+    expected=referee.expected_first,
     has_stand_in=True,
 )
 FIRST_TOUR = Function(
     "first_tour",
     _SEARCH,
     "Path | None",
-    cases.one_tour,
-    referee.judge_tour,
-    referee.expected_tour,
+    cases=cases.one_tour,
+    judge=referee.judge_tour,
+    expected=referee.expected_tour,
     long=partial(long_case, kind="plain"),
     built_on=FIRST.name,
 )
@@ -116,18 +117,18 @@ ORDERED_MOVES = Function(
     "ordered_moves",
     _SQUARE,
     "PList[Pos]",
-    cases.move_rankings,
-    referee.judge_ranking,
-    referee.expected_ranking,
+    cases=cases.move_rankings,
+    judge=referee.judge_ranking,
+    expected=referee.expected_ranking,
     has_stand_in=True,
 )
 CLOSED_TOUR = Function(
     "first_closed_tour_heuristic",
     _SEARCH,
     "Path | None",
-    cases.closed_tour,
-    referee.judge_tour,
-    referee.expected_tour,
+    cases=cases.closed_tour,
+    judge=referee.judge_tour,
+    expected=referee.expected_tour,
     large=cases.closed_starts,
     long=partial(long_case, kind="closed"),
     built_on=ORDERED_MOVES.name,
@@ -136,9 +137,9 @@ LARGE_TOUR = Function(
     "first_tour_heuristic",
     _SEARCH,
     "Path | None",
-    cases.large_tour,
-    referee.judge_tour,
-    referee.expected_tour,
+    cases=cases.large_tour,
+    judge=referee.judge_tour,
+    expected=referee.expected_tour,
     large=cases.open_starts,
     long=partial(long_case, kind="open"),
     built_on=ORDERED_MOVES.name,

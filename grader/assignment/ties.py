@@ -12,7 +12,7 @@ from grader.evidence.model import Pos
 _ENOUGH_TIES = 10
 
 
-class Choice(NamedTuple):
+class TourMove(NamedTuple):
     """One move of a tour, beside the others that were legal."""
 
     dim: int
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     by_the_rule: bool  # whether none had fewer
 
 
-def choices(tour: Route) -> Iterator[Choice]:
+def choices(tour: Route) -> Iterator[TourMove]:
     """Each move of a tour of a whole board."""
     dim, visited = isqrt(len(tour)), set()
     for here, move in pairwise(tour):
@@ -30,7 +30,7 @@ def choices(tour: Route) -> Iterator[Choice]:
         options = moves(dim, visited, here)
         counts = dict(zip(options, onward(dim, visited, options), strict=True))
         tied = [other for other in options if other != move and counts[other] == counts[move]]
-        yield Choice(dim, here, move, tied, counts[move] == min(counts.values()))
+        yield TourMove(dim, here, move, tied, counts[move] == min(counts.values()))
 
 
 def ignores_the_rule(tour: Route) -> bool:
@@ -39,12 +39,12 @@ def ignores_the_rule(tour: Route) -> bool:
     return sum(not choice.by_the_rule for choice in early) >= len(early) / 4
 
 
-def ties_in(tours: Iterable[Route]) -> list[Choice]:
+def ties_in(tours: Iterable[Route]) -> list[TourMove]:
     """The moves at which Warnsdorff's rule left the search a choice."""
     return [c for tour in tours for c in choices(tour) if c.tied and c.by_the_rule]
 
 
-def go_towards_the_centre(ties: Sequence[Choice]) -> bool:
+def go_towards_the_centre(ties: Sequence[TourMove]) -> bool:
     """Whether nearly every tie went to the square nearer the middle of the board."""
     inwards = []
     for tie in ties:
@@ -54,7 +54,7 @@ def go_towards_the_centre(ties: Sequence[Choice]) -> bool:
     return len(inwards) >= _ENOUGH_TIES and sum(inwards) >= 0.9 * len(inwards)
 
 
-def fixed_order(ties: Sequence[Choice]) -> tuple[Pos, ...] | None:
+def fixed_order(ties: Sequence[TourMove]) -> tuple[Pos, ...] | None:
     """An order of the eight jumps that explains nearly every tie, if there is one."""
     wins = Counter(
         (offset(tie.here, tie.move), offset(tie.here, other)) for tie in ties for other in tie.tied

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from grader.batch.decisions.context import context_of, work_has_changed
 from grader.batch.inputs import Inputs
 from grader.batch.outputs import upload_plan
-from grader.batch.record import Basis
-from grader.batch.students.student import Candidate
+from grader.batch.record import DecisionContext
+from grader.batch.students.student import Student
 from grader.batch.todo import about_decisions, about_files, about_lms, about_runs
 from grader.batch.todo.settling import settled_by, still_open
 from grader.batch.work import marked_files
@@ -27,10 +28,10 @@ from grader.reports import summary
 class Assessment:
     """All that a run makes of one student."""
 
-    candidate: Candidate
+    student: Student
     report: Report
     cells: tuple[Cell, ...]
-    bases: Mapping[Decision, Basis]  # of the decisions that stand
+    contexts: Mapping[Decision, DecisionContext]  # of the decisions that stand
 
     @property
     def is_released(self) -> bool:
@@ -41,46 +42,46 @@ class Assessment:
 
 
 def assess(
-    candidate: Candidate, evidence: Evidence, inputs: Inputs, lateness_is_known: bool
+    student: Student, evidence: Evidence, inputs: Inputs, lateness_is_known: bool
 ) -> Assessment:
     """Mark one student. Every item that holds a mark back is on the report's to-do list."""
-    decisions = candidate.standing.decisions
-    bases = {each: _basis(each, candidate, inputs) for each in decisions}
-    raised = list(about_lms.about_the_hand_in(candidate, inputs, lateness_is_known))
+    decisions = student.standing.decisions
+    contexts = {each: _context(each, student, inputs) for each in decisions}
+    raised = list(about_lms.about_the_hand_in(student, inputs, lateness_is_known))
     about_the_files: list[Todo] = []
-    if candidate.is_marked:
-        is_awaited = any(todo.holds == Holds.MARK for todo in still_open(raised, bases))
-        about_the_files = [] if is_awaited else list(about_files.todos(candidate, evidence, inputs))
+    if student.is_marked:
+        is_awaited = any(todo.holds == Holds.MARK for todo in still_open(raised, contexts))
+        about_the_files = [] if is_awaited else list(about_files.todos(student, evidence, inputs))
         raised += [*about_the_files, *about_runs.todos(evidence, inputs.rubric)]
 
     flags = tuple(dict.fromkeys(todo.text for todo in about_the_files))
-    student = replace(candidate.student, flags=flags)
-    in_doubt = [todo for todo in still_open(raised, bases) if todo.holds == Holds.MARK]
-    report = mark(_less(evidence, in_doubt), inputs.rubric, decisions, student)
-    if candidate.is_marked:
-        raised += about_decisions.todos(candidate, report, bases, inputs)
-    holds = {todo.holds for todo in still_open(raised, bases)}
-    if Holds.MARK in holds or not candidate.is_marked:
+    details = replace(student.details, flags=flags)
+    in_doubt = [todo for todo in still_open(raised, contexts) if todo.holds == Holds.MARK]
+    report = mark(_less(evidence, in_doubt), inputs.rubric, decisions, details)
+    if student.is_marked:
+        raised += about_decisions.todos(student, report, contexts, inputs)
+    holds = {todo.holds for todo in still_open(raised, contexts)}
+    if Holds.MARK in holds or not student.is_marked:
         report = replace(report, total=Mark(None, report.total.max_score), lines=())
 
     is_ready = report.total.score is not None and Holds.RELEASE not in holds
     cells = tuple(
-        _cell(row, report, bases, inputs) if is_ready else Cell(row, Fate.WAITING)
-        for row in candidate.rows
+        _cell(row, report, contexts, inputs) if is_ready else Cell(row, Fate.WAITING)
+        for row in student.rows
     )
     for cell in cells:
         assert inputs.book
         raised += about_lms.about_the_cell(cell, inputs.book, report.total.max_score)
-    corrections = tuple(marked_files.described(candidate.work, candidate.entrant.hand_in, inputs))
-    report = replace(report, corrections=corrections, todos=tuple(still_open(raised, bases)))
-    remembered = {d: _after(d, basis, raised, cells, inputs) for d, basis in bases.items()}
-    return Assessment(candidate, report, cells, remembered)
+    corrections = tuple(marked_files.described(student.work, student.team.hand_in, inputs))
+    report = replace(report, corrections=corrections, todos=tuple(still_open(raised, contexts)))
+    remembered = {d: _after(d, context, raised, cells, inputs) for d, context in contexts.items()}
+    return Assessment(student, report, cells, remembered)
 
 
-def _basis(decision: Decision, candidate: Candidate, inputs: Inputs) -> Basis:
-    basis = about_decisions.basis_of(decision, candidate, inputs)
-    is_outdated = about_decisions.work_has_changed(decision, basis, candidate, inputs)
-    return structs.replace(basis, settles=basis.settles or ()) if is_outdated else basis
+def _context(decision: Decision, student: Student, inputs: Inputs) -> DecisionContext:
+    context = context_of(decision, student, inputs)
+    is_outdated = work_has_changed(decision, context, student, inputs)
+    return structs.replace(context, settles=context.settles or ()) if is_outdated else context
 
 
 def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
@@ -95,26 +96,38 @@ def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
     return replace(evidence, tasks=tasks)
 
 
-def _cell(row: Row, report: Report, bases: Mapping[Decision, Basis], inputs: Inputs) -> Cell:
-    book, ours, comment = inputs.book, upload_plan.ours(inputs, row), summary.one_line(report)
+def _cell(
+    row: Row, report: Report, contexts: Mapping[Decision, DecisionContext], inputs: Inputs
+) -> Cell:
+    book, our_entries, comment = (
+        inputs.book,
+        upload_plan.our_entries(inputs, row),
+        summary.one_line(report),
+    )
     assert book
     how = Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING
-    cell = upload.plan(book, row, report.total, comment, ours, how)
+    cell = upload.plan(book, row, report.total, comment, our_entries, how)
     if cell.fate == Fate.DISPUTED:
         asked = ReplaceGrade(about_lms.dispute_id(cell))
-        if any(each.action == asked and not basis.spent for each, basis in bases.items()):
-            return upload.plan(book, row, report.total, comment, ours, Replace.GRADE)
+        if any(
+            each.action == asked and not context.has_landed for each, context in contexts.items()
+        ):
+            return upload.plan(book, row, report.total, comment, our_entries, Replace.GRADE)
     return cell
 
 
 def _after(
-    decision: Decision, basis: Basis, raised: Sequence[Todo], cells: Sequence[Cell], inputs: Inputs
-) -> Basis:
+    decision: Decision,
+    context: DecisionContext,
+    raised: Sequence[Todo],
+    cells: Sequence[Cell],
+    inputs: Inputs,
+) -> DecisionContext:
     """What the record will keep of a decision."""
     if isinstance(decision.action, Confirm | Adjust):
-        return structs.replace(basis, settles=settled_by(decision, basis, raised))
+        return structs.replace(context, settles=settled_by(decision, context, raised))
     # Once our grade has landed, the same grade typed again is somebody's new decision.
     if isinstance(decision.action, ReplaceGrade) and inputs.news.gradebook:
         has_landed = all(c.fate != Fate.WAITING and not c.their_grade for c in cells)
-        return structs.replace(basis, spent=basis.spent or has_landed)
-    return basis
+        return structs.replace(context, has_landed=context.has_landed or has_landed)
+    return context

@@ -53,7 +53,7 @@ def _keep_contents(folder: Path, plan: Plan) -> None:
     home, inputs = folder / names.CONTENTS, plan.register.inputs
     sizes = {e.name: e.stat().st_size for e in os.scandir(home)} if home.is_dir() else {}
     at_hand = set(inputs.contents)
-    marked = (each.candidate.work.own for each in plan.assessments.values())
+    marked = (each.student.work.own for each in plan.assessments.values())
     made = {sha256(data): data for files in marked for data in files.values()}
     for digest in _named_by(plan.record):
         data = inputs.contents[digest] if digest in at_hand else made.get(digest)

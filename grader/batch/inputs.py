@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
-from grader.batch.record import Attempt, Basis, Record
+from grader.batch.record import DecisionContext, Record
+from grader.common import table
+from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
+from grader.lms.download import Download
 from grader.lms.roster import Roster
-from grader.lms.system import Gradebook, Sender
+from grader.lms.system import Gradebook
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
@@ -23,7 +26,12 @@ class Given(NamedTuple):
     data: bytes
 
 
-@dataclass(frozen=True)
+def given(path: Path, limit: int = table.MAX_BYTES) -> Given:
+    """A file that a person has named."""
+    return Given(path, read_input(path, limit))
+
+
+@dataclass(frozen=True, kw_only=True)
 class News:
     """What is new to the results folder. With none, a run marks what the folder holds."""
 
@@ -40,16 +48,7 @@ class News:
     overrides: Sequence[Given] = ()
 
 
-@dataclass(frozen=True)
-class Arrivals:
-    """A download, in the record's terms."""
-
-    lms: str
-    digest: str
-    attempts: Mapping[Sender, Sequence[Attempt]]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Inputs:
     """The record and the news, as values. A plan needs nothing else but the evidence."""
 
@@ -59,7 +58,7 @@ class Inputs:
     contents: Mapping[str, bytes]
     rubric: Rubric
     settings: Settings
-    arrivals: Arrivals | None = None
+    download: Download | None = None
     book: Gradebook | None = None  # the given one, or else the last
     roster: Roster | None = None
     decisions: Sequence[Decision] = ()
@@ -84,6 +83,9 @@ class Inputs:
         return to_hand_in(self.marked_files)
 
     @cached_property
-    def bases(self) -> dict[tuple[str, str], Basis]:
+    def contexts(self) -> dict[tuple[str, str], DecisionContext]:
         """What the record knows of each decision, by the student's id and its own."""
-        return {(basis.student, basis.decision): basis for basis in self.record.decisions.values()}
+        return {
+            (context.student, context.decision): context
+            for context in self.record.decisions.values()
+        }

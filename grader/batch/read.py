@@ -1,7 +1,7 @@
 """The first step: the results folder and the news, read into Inputs. Nothing is written."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -12,22 +12,18 @@ import msgspec
 from grader.assignment.tasks import FILES, covered, files_for
 from grader.batch import folder as names
 from grader.batch import upgrade
-from grader.batch.decisions import sheets
-from grader.batch.decisions.attribution import row_key
+from grader.batch.decisions import files as decision_files
 from grader.batch.folder import Contents, file_stems, read_if_there
-from grader.batch.inputs import Given, Inputs, News
-from grader.batch.outputs import upload_plan
+from grader.batch.inputs import Given, Inputs, News, given
 from grader.batch.record import EMPTY, FORMAT, Record
+from grader.batch.students import gradebook
 from grader.batch.work import attempts, corrections
 from grader.common import table
-from grader.common.disk import read_input
 from grader.common.errors import InputError
-from grader.common.text import first_few
 from grader.evidence.model import Files
 from grader.lms import roster as rosters
 from grader.lms.download import read_class
 from grader.marking import rubric as rubrics
-from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
 _OUTPUTS = (names.GRADES, names.OVERVIEW, names.REPORTS, names.SUBMISSIONS)
@@ -38,14 +34,8 @@ class _Format(msgspec.Struct):
     format: int
 
 
-def given(path: Path, limit: int = table.MAX_BYTES) -> Given:
-    """A file that a person has named."""
-    return Given(path, read_input(path, limit))
-
-
 def read(folder: Path, news: News) -> Inputs:
     """Everything that a plan needs. Policy that is missing or cannot be read stops the run."""
-    now = datetime.now().astimezone()
     record, older = _record(folder)
     if record is EMPTY and not news.download:
         raise InputError(
@@ -61,18 +51,17 @@ def read(folder: Path, news: News) -> Inputs:
         require_isolation=news.require_isolation or rubric.base.require_isolation,
     )
 
-    book, is_still_ours = upload_plan.in_force(
+    book, is_the_same_column = gradebook.in_force(
         news, record, Contents(folder, at_hand), covered(settings)
     )
-    if not is_still_ours:
-        record = msgspec.structs.replace(record, ours={})
+    if not is_the_same_column:  # so nothing in it is ours
+        record = msgspec.structs.replace(record, our_entries={})
     if book and record.first_upload:
         record = upgrade.with_first_upload(record, folder, book)
-    arrivals = None
+    download = None
     if news.download:
         _refuse_own_folder(news.download, folder)
         download = read_class(news.download, book, files_for(covered(settings)), skip=folder)
-        arrivals = attempts.arrivals(download, now)
         at_hand += attempts.files_in(download)
         notices += _strays(download.strays)
 
@@ -86,27 +75,29 @@ def read(folder: Path, news: News) -> Inputs:
     roster_file = news.roster or _kept(folder / names.ROSTER, record.has_roster, "--roster")
     if news.roster:
         policy[names.ROSTER] = news.roster.data
-    decisions, bad_rows = _decisions(folder, news, record, rubric, policy)
+    sheets = decision_files.read(folder, news, record, rubric)
+    if sheets.new_overrides is not None:
+        policy[names.OVERRIDES] = sheets.new_overrides
     return Inputs(
-        news,
-        now,
-        record,
-        contents,
-        rubric,
-        settings,
-        arrivals,
-        book,
-        rosters.parse(roster_file.data, roster_file.path) if roster_file else None,
-        decisions,
-        bad_rows,
-        corrected,
-        {id_: files for id_, files in edits.items() if files},
-        policy,
-        (*notices, *_not_sheets(folder)),
+        news=news,
+        now=datetime.now().astimezone(),
+        record=record,
+        contents=contents,
+        rubric=rubric,
+        settings=settings,
+        download=download,
+        book=book,
+        roster=rosters.parse(roster_file.data, roster_file.path) if roster_file else None,
+        decisions=sheets.decisions,
+        bad_rows=sheets.problems,
+        corrections=corrected,
+        edits={id_: files for id_, files in edits.items() if files},
+        policy=policy,
+        notices=(*notices, *decision_files.notices(folder)),
     )
 
 
-def _record(folder: Path) -> tuple[Record, upgrade.State | None]:
+def _record(folder: Path) -> tuple[Record, upgrade.Format1Record | None]:
     """The record. For a folder of format 1, a blank one and what that format kept instead."""
     file = folder / names.RECORD
     if not os.path.lexists(file):
@@ -120,8 +111,8 @@ def _record(folder: Path) -> tuple[Record, upgrade.State | None]:
             raise InputError(f"{folder} was written by a later grader. Upgrade to open it.")
         if written == FORMAT:
             return msgspec.json.decode(text, type=Record), None
-        older = msgspec.json.decode(text, type=upgrade.State)
-        return Record(FORMAT, older.seed, older.marks), older
+        older = msgspec.json.decode(text, type=upgrade.Format1Record)
+        return Record(format=FORMAT, seed=older.seed, marks=older.marks), older
     except (ValueError, msgspec.DecodeError):
         advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
         raise InputError(f"{file} is damaged. {advice}.") from None
@@ -139,7 +130,7 @@ def _kept(path: Path, is_needed: bool, flag: str, limit: int = table.MAX_BYTES) 
 
 
 def _rubric(
-    folder: Path, news: News, record: Record, older: upgrade.State | None
+    folder: Path, news: News, record: Record, older: upgrade.Format1Record | None
 ) -> tuple[Rubric, dict[str, bytes], list[str]]:
     """The rubric, the file to keep for it if that is new, and any notice."""
     if news.rubric:
@@ -197,71 +188,3 @@ def _copies(folder: Path, record: Record) -> dict[str, Files]:
             found = {name: read_if_there(home / name) for name in FILES}
             copies[id_] = {name: data for name, data in found.items() if data is not None}
     return copies
-
-
-def sheet_paths(folder: Path) -> list[Path]:
-    """The files under decisions/, less those that editors and sync tools leave there."""
-    home = folder / names.DECISIONS
-    if not os.path.lexists(home):
-        return []
-    try:
-        return sorted(path for path in home.iterdir() if not path.name.startswith((".", "~")))
-    except OSError as error:
-        raise InputError(f"Cannot read {home}: {error.strerror}.") from None
-
-
-def is_sheet(path: Path) -> bool:
-    """Whether a file under decisions/ is read."""
-    return path.suffix.lower() == ".csv"
-
-
-def _not_sheets(folder: Path) -> Iterator[str]:
-    if others := [path.name for path in sheet_paths(folder) if not is_sheet(path)]:
-        yield f"Only CSV files in {names.DECISIONS}/ are read, and not {first_few(others)}."
-
-
-def parts_known(record: Record, rubric: Rubric) -> list[str]:
-    """What a row can give a mark for: the rubric's parts, and those of earlier rows."""
-    earlier = (basis.part for basis in record.decisions.values() if basis.part)
-    return list(dict.fromkeys([*rubric.maxima, *earlier]))
-
-
-def _decisions(
-    folder: Path, news: News, record: Record, rubric: Rubric, policy: dict[str, bytes]
-) -> tuple[list[Decision], list[str]]:
-    """The rows of the overrides and of decisions/. Given overrides are added to `policy`."""
-    parts, kept = parts_known(record, rubric), folder / names.OVERRIDES
-    decisions: list[Decision] = []
-    bad_rows: list[str] = []
-    tables = []
-    for file in news.overrides or ([given(kept)] if os.path.lexists(kept) else []):
-        tables.append(sheets.table_of(file.data, file.path))
-        sheet, earlier = sheets.parse(tables[-1], names.OVERRIDES, parts), set(decisions)
-        decisions += [decision for decision in sheet.decisions if decision not in earlier]
-        bad_rows += sheet.bad_rows
-    if news.overrides:
-        policy[names.OVERRIDES] = sheets.joined(tables) if len(tables) > 1 else tables[0].data
-    present = {names.OVERRIDES} if tables else set()
-    for path in filter(is_sheet, sheet_paths(folder)):
-        name = f"{names.DECISIONS}/{path.name}"
-        present.add(name)
-        try:
-            sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
-        except InputError as error:
-            sheet = sheets.Sheet([], [str(error)])
-        decisions += sheet.decisions
-        bad_rows += sheet.bad_rows
-    return decisions, [*_missing_sheets(folder, record, decisions, present), *bad_rows]
-
-
-def _missing_sheets(
-    folder: Path, record: Record, decisions: Sequence[Decision], present: set[str]
-) -> Iterator[str]:
-    """Each file that has gone with decisions that no other file holds."""
-    gone = {
-        key: basis.sheet for key, basis in record.decisions.items() if basis.sheet not in present
-    }
-    held = set(map(row_key, decisions)) if gone else set()
-    for name in sorted({sheet for key, sheet in gone.items() if key not in held}):
-        advice = "Restore it. To withdraw them all, leave it there with only its header"
-        yield f"{folder / name} is missing, and it held decisions. {advice}."

@@ -1,26 +1,27 @@
 """batch.json: all that a results folder remembers. A run replaces it in one write.
 
 It names each file that it needs by SHA-256, and those files are in the folder `record`.
+Where a field has a `name`, that is what the file calls it.
 """
 
 from datetime import datetime
 from enum import StrEnum, auto
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grader.intake.clones import Commit
 from grader.lms.system import Id, Sender
-from grader.lms.upload import Ours
+from grader.lms.upload import OurEntries
 
 FORMAT = 2
 Hashes = dict[str, str]  # by the file's name
 
 
-class Stored(Struct, frozen=True, omit_defaults=True):
+class Stored(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A part of the record."""
 
 
-class OtherFile(Stored, frozen=True):
+class OtherFile(Stored, frozen=True, kw_only=True):
     """A file that was handed in and is not marked."""
 
     name: str
@@ -28,7 +29,7 @@ class OtherFile(Stored, frozen=True):
     rival_for: str = ""  # the knight file that it and another could both be
 
 
-class Attempt(Stored, frozen=True):
+class Attempt(Stored, frozen=True, kw_only=True):
     """What a student sent at one time."""
 
     folder: str  # its name under replaced/, once there is a later one
@@ -52,7 +53,7 @@ class InLms(StrEnum):
     WITHDRAWN = auto()
 
 
-class HandIn(Stored, frozen=True):
+class HandIn(Stored, frozen=True, kw_only=True):
     """Everything that one student or team has sent."""
 
     id: str
@@ -68,7 +69,7 @@ class HandIn(Stored, frozen=True):
     in_lms: InLms = InLms.UNCHANGED
 
 
-class Basis(Stored, frozen=True):
+class DecisionContext(Stored, frozen=True, kw_only=True):
     """Whose a decision is, and what it was made on."""
 
     decision: str  # its id
@@ -81,22 +82,23 @@ class Basis(Stored, frozen=True):
     work: str = ""  # a fingerprint
     maximum: float | None = None
     settles: tuple[str, ...] | None = None  # the items that were open when it was made
-    spent: bool = False  # for replacing a grade in the LMS: whether that has been done
+    # For replacing a grade in the LMS: whether that has been done.
+    has_landed: bool = field(default=False, name="spent")
 
 
-class Correction(Stored, frozen=True):
+class StoredCorrection(Stored, frozen=True, kw_only=True):
     """A file in corrections/, and the fingerprint of the work that it was made on."""
 
     digest: str
     work: str
 
 
-class Entry(Stored, frozen=True):
+class LastMarking(Stored, frozen=True, kw_only=True):
     """What one student's last total rested on."""
 
     handed_in: str = ""  # the fingerprint of their latest attempt
     work: str = ""  # the same, of those of their own files that were marked
-    corrections: dict[str, Correction] = {}
+    corrections: dict[str, StoredCorrection] = {}
     copies: tuple[str, ...] = ()  # each file that has ever been in their submissions/ folder
     late: bool = False
     minutes_late: float | None = None
@@ -104,8 +106,12 @@ class Entry(Stored, frozen=True):
     decided_by: dict[str, str] = {}  # who made each decision, by its id
     causes: dict[str, str] = {}  # a digest for each thing that can change a total
 
+    @property
+    def had_a_hand_in(self) -> bool:
+        return self.row is None
 
-class Change(Stored, frozen=True):
+
+class Change(Stored, frozen=True, kw_only=True):
     """A row of history.csv. A total is blank if there was none."""
 
     when: str
@@ -117,7 +123,7 @@ class Change(Stored, frozen=True):
     by: str = ""
 
 
-class LastGradebook(Stored, frozen=True):
+class LastGradebook(Stored, frozen=True, kw_only=True):
     """The last export that was given, and the upload that was made from it."""
 
     digest: str
@@ -128,7 +134,7 @@ class LastGradebook(Stored, frozen=True):
     upload: str | None = None  # a digest of the upload's files. None if another release made them
 
 
-class Record(Stored, frozen=True):
+class Record(Stored, frozen=True, kw_only=True):
     """The whole of batch.json."""
 
     format: int
@@ -139,19 +145,20 @@ class Record(Stored, frozen=True):
     maxima: dict[str, float] = {}
     hand_ins: tuple[HandIn, ...] = ()
     last_download: str = ""  # a digest
-    students: dict[str, Entry] = {}  # everyone who has ever had a report
-    decisions: dict[str, Basis] = {}
+    students: dict[str, LastMarking] = {}  # everyone who has ever had a report
+    decisions: dict[str, DecisionContext] = {}
     has_roster: bool = False
     gradebook: LastGradebook | None = None
-    ours: dict[str, Ours] = {}  # by the row's id
-    first_upload: tuple[float, ...] = ()  # each share of the maximum that release 1.0.0 uploaded
+    our_entries: dict[str, OurEntries] = field(default_factory=dict, name="ours")  # by the row's id
+    first_upload: tuple[float, ...] = ()  # each fraction of the maximum that release 1.0.0 uploaded
     tutors: tuple[str, ...] = ()
-    shares: dict[str, str] = {}  # each hand-in's tutor
+    tutor_of: dict[str, str] = field(default_factory=dict, name="shares")  # by hand-in
     engine: str = ""  # what made the evidence
     evidence: dict[str, str] = {}  # its names in the store, by a digest of the files and settings
     history: tuple[Change, ...] = ()
     tables: tuple[str, ...] = ()  # a digest of each version of grades.csv and history.csv
-    news: tuple[str, ...] = ()  # the notices of the last run that changed anything
+    # What the last run that changed anything said of that change.
+    announcements: tuple[str, ...] = field(default=(), name="news")
 
 
-EMPTY = Record(FORMAT, None, {})
+EMPTY = Record(format=FORMAT, seed=None, marks={})

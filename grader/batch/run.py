@@ -39,9 +39,9 @@ def run(
     source = job.news.rubric.path if job.news.rubric else job.out / RUBRIC
     rubrics.require_runnable(inputs.rubric, source)
     registered = register(inputs)
-    if inputs.arrivals:
-        found = counted(len(inputs.arrivals.attempts), "submission")
-        say(f"Found {found} ({inputs.arrivals.lms}).")
+    if inputs.download:
+        found = counted(len(inputs.download.attempts), "submission")
+        say(f"Found {found} ({inputs.download.lms.name}).")
     if isinstance(job.where, int):
         say(isolation_notice(inputs.settings))
     if notice := newer_python_notice(sys.version_info[:2], inputs.settings.python):

@@ -13,21 +13,21 @@ from grader.assignment.tasks import FILES, covered
 from grader.batch import folder as names
 from grader.batch.decisions import sheets
 from grader.batch.decisions.attribution import row_key
+from grader.batch.decisions.context import bare_context
 from grader.batch.folder import file_stems, read_if_there
 from grader.batch.outputs import history
 from grader.batch.record import (
     FORMAT,
     Attempt,
-    Basis,
     Change,
-    Correction,
-    Entry,
+    DecisionContext,
     HandIn,
     Hashes,
     LastGradebook,
+    LastMarking,
     Record,
+    StoredCorrection,
 )
-from grader.batch.todo.about_decisions import bare_basis
 from grader.batch.work.marked_files import fingerprint
 from grader.common.digests import hashes, sha256, short_hash
 from grader.common.errors import InputError
@@ -36,7 +36,7 @@ from grader.common.text import decode, unix_lines
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
 from grader.lms.system import Gradebook, Wanted
-from grader.lms.upload import Ours
+from grader.lms.upload import OurEntries
 from grader.marking.decisions import Columns, Decision, columns, part_of
 from grader.marking.rubric import Rubric
 
@@ -44,26 +44,26 @@ Json = Mapping[str, Any]
 _NOT_KEPT = "An earlier release did not keep these files. Give the download again."
 
 
-class _Student(Struct):
+class _Format1Student(Struct):
     files: Hashes = {}
     corrections: Hashes = {}
     corrected_from: Hashes = {}
     decisions: dict[str, Hashes] = {}  # by each override's digest, the files that it was made on
 
 
-class State(Struct):
+class Format1Record(Struct):
     """batch.json in format 1. Release 1.0.0 wrote only the first two fields."""
 
     seed: int | None
     marks: dict[str, float | None]
-    students: dict[str, _Student] | None = None
+    students: dict[str, _Format1Student] | None = None
     rubric_seed: int | None = None
     column: str | None = None
-    written: dict[str, Ours] = {}  # by column and row
+    written: dict[str, OurEntries] = {}  # by column and row
     tasks: tuple[str, ...] = ()
 
 
-def _reports(folder: Path, state: State) -> dict[str, Json]:
+def _reports(folder: Path, state: Format1Record) -> dict[str, Json]:
     reports: dict[str, Json] = {}
     for id_, stem in file_stems([*state.marks, *(state.students or ())]).items():
         with suppress(OSError, ValueError):
@@ -73,7 +73,7 @@ def _reports(folder: Path, state: State) -> dict[str, Json]:
     return reports
 
 
-def rubric_of(folder: Path, state: State) -> Rubric:
+def rubric_of(folder: Path, state: Format1Record) -> Rubric:
     """The marks and penalties that the folder's reports were made under."""
     default = Rubric()
     marks, rules = dict(default.marks), dict(default.rules)
@@ -84,16 +84,16 @@ def rubric_of(folder: Path, state: State) -> Rubric:
     return replace(default, marks=marks, rules=rules)
 
 
-def upgraded(folder: Path, state: State, rubric: Rubric) -> tuple[Record, list[bytes]]:
+def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record, list[bytes]]:
     """The folder's record in today's format, and the files that it names."""
     reports = _reports(folder, state)
-    students = state.students or {id_: _Student(r["files"]) for id_, r in reports.items()}
-    students = {id_: students.get(id_, _Student()) for id_ in [*state.marks, *students]}
+    students = state.students or {id_: _Format1Student(r["files"]) for id_, r in reports.items()}
+    students = {id_: students.get(id_, _Format1Student()) for id_ in [*state.marks, *students]}
     maxima = _maxima(next((reports[id_] for id_ in state.marks if id_ in reports), None), rubric)
     rubric_id = rubric.id if _is_the_same_policy(folder, state, rubric, maxima) else ""
     tasks = tuple(part for part in maxima if part[0].isdigit()) or covered(rubric.base)
     hand_ins, entries, files = [], {}, []
-    bases: dict[str, Basis] = {}
+    contexts: dict[str, DecisionContext] = {}
     for id_, stem in file_stems(students).items():
         old, report = students[id_], reports.get(id_, {})
         about = report.get("student") or {}
@@ -103,36 +103,46 @@ def upgraded(folder: Path, state: State, rubric: Rubric) -> tuple[Record, list[b
         if not team:
             sender = earlier.sender(id_, about.get("name", id_))
             dropped_by = "" if id_ in state.marks else "an earlier release"
-            hand_ins.append(HandIn(id_, sender, attempts, sender.name, tasks, (), dropped_by))
+            hand_ins.append(
+                HandIn(
+                    id=id_,
+                    sender=sender,
+                    attempts=attempts,
+                    name=sender.name,
+                    tasks=tasks,
+                    former_ids=(),
+                    dropped_by=dropped_by,
+                )
+            )
         made = list(_decisions(report))
         for decision in made:
             made_on = old.decisions.get(_digest(decision), old.files)
-            basis = structs.replace(
-                bare_basis(decision),
+            context = structs.replace(
+                bare_context(decision),
                 student=team or id_,
                 member=id_.removeprefix(f"{team}-") if team else "",
                 work=fingerprint(made_on, None),
                 maximum=maxima.get(part_of(decision.action) or ""),
             )
             if id_ in state.marks:  # the decisions of those who left may have been withdrawn
-                bases.setdefault(row_key(decision), basis)
+                contexts.setdefault(row_key(decision), context)
         entry = _entry(old, about, attempts, made)
         minutes = (entry.minutes_late or 0) if rubric.late else 0
         entries[id_] = structs.replace(entry, causes=history.causes(entry, rubric_id, minutes, ""))
-    last, ours = _gradebook(folder, state)
-    shares = {r["score"] / r["max_score"] for r in reports.values() if r["score"] is not None}
+    last, our_entries = _gradebook(folder, state)
+    fractions = {r["score"] / r["max_score"] for r in reports.values() if r["score"] is not None}
     record = Record(
-        FORMAT,
-        state.seed,
-        state.marks,
+        format=FORMAT,
+        seed=state.seed,
+        marks=state.marks,
         rubric_seed=state.rubric_seed,
         maxima=maxima,
         hand_ins=tuple(hand_ins),
         students=entries,
-        decisions=bases,
+        decisions=contexts,
         gradebook=last,
-        ours=ours,
-        first_upload=() if last else tuple(sorted(shares)),
+        our_entries=our_entries,
+        first_upload=() if last else tuple(sorted(fractions)),
         history=tuple(_history(folder)),
         tables=tuple(_own_tables(folder, state)),
     )
@@ -148,13 +158,15 @@ def _maxima(report: Json | None, rubric: Rubric) -> dict[str, float]:
     return found | {"total": report["max_score"]}
 
 
-def _is_the_same_policy(folder: Path, state: State, rubric: Rubric, maxima: Json) -> bool:
+def _is_the_same_policy(folder: Path, state: Format1Record, rubric: Rubric, maxima: Json) -> bool:
     penalties = rubric_of(folder, state).rules
     differs = any(cost not in ("tasks", rubric.rules[rule]) for rule, cost in penalties.items())
     return maxima == rubric.maxima and not differs
 
 
-def _team_of(id_: str, students: Mapping[str, _Student], home: Path, old: _Student) -> str:
+def _team_of(
+    id_: str, students: Mapping[str, _Format1Student], home: Path, old: _Format1Student
+) -> str:
     """For a member who was marked apart, their team's id. They had no folder of their own."""
     team = id_.rpartition("-")[0]
     is_a_member = team in students and students[team].files == old.files and not home.exists()
@@ -162,7 +174,7 @@ def _team_of(id_: str, students: Mapping[str, _Student], home: Path, old: _Stude
 
 
 def _attempts(
-    folder: Path, stem: str, old: _Student, report: Json
+    folder: Path, stem: str, old: _Format1Student, report: Json
 ) -> tuple[tuple[Attempt, ...], list[bytes]]:
     """The earlier hand-ins in replaced/, then the latest, with every file that they may name."""
     attempts: list[Attempt] = []
@@ -171,15 +183,15 @@ def _attempts(
         own = _files_in(home)
         files += own.values()
         if hashes(own) != old.files:
-            attempts.append(Attempt(home.name, hashes(own)))
+            attempts.append(Attempt(folder=home.name, files=hashes(own)))
     for data in _files_in(folder / names.SUBMISSIONS / stem).values():
         plain = data.replace(b"\r\n", b"\n")  # a sync tool may have changed the line endings
         files += [data, plain, plain.replace(b"\n", b"\r\n")]
     about = report.get("student") or {}
     was_unread = bool(report) and not report["files"] and report["score"] is None
     latest = Attempt(
-        f"format-1-{short_hash(ascii(old.files).encode('ascii'))}",
-        old.files,
+        folder=f"format-1-{short_hash(ascii(old.files).encode('ascii'))}",
+        files=old.files,
         notes=tuple(about.get("notes", ())),
         errors=(_NOT_KEPT,) if was_unread else (),
     )
@@ -192,20 +204,20 @@ def _files_in(home: Path) -> dict[str, bytes]:
 
 
 def _entry(
-    old: _Student, about: Json, attempts: tuple[Attempt, ...], made: list[Decision]
-) -> Entry:
+    old: _Format1Student, about: Json, attempts: tuple[Attempt, ...], made: list[Decision]
+) -> LastMarking:
     work = fingerprint(old.files, None)
     corrections = {}
     for name, digest in old.corrections.items():
         made_on = {name: own} if (own := old.corrected_from.get(name)) else {}
-        corrections[name] = Correction(digest, fingerprint(made_on, None))
-    return Entry(
-        work,
-        work,
-        corrections,
-        tuple(digest for attempt in attempts for digest in attempt.files.values()),
-        about.get("late", False),
-        about.get("minutes_late"),
+        corrections[name] = StoredCorrection(digest=digest, work=fingerprint(made_on, None))
+    return LastMarking(
+        handed_in=work,
+        work=work,
+        corrections=corrections,
+        copies=tuple(digest for attempt in attempts for digest in attempt.files.values()),
+        late=about.get("late", False),
+        minutes_late=about.get("minutes_late"),
         decided_by={decision.id: "" for decision in made},
     )
 
@@ -233,10 +245,11 @@ def _history(folder: Path) -> Iterator[Change]:
         table = parse_table(read_if_there(path) or b"", path, lambda row: "why" in row, "")
         places = list(map(table.column, history.COLUMNS))
         for _, row in table.rows:
-            yield Change(*(as_typed(cell(row, place)) for place in places))
+            cells = (as_typed(cell(row, place)) for place in places)
+            yield Change(**dict(zip(Change.__struct_fields__, cells, strict=True)))
 
 
-def _own_tables(folder: Path, state: State) -> Iterator[str]:
+def _own_tables(folder: Path, state: Format1Record) -> Iterator[str]:
     """The digests of grades.csv and history.csv, if nothing seems to have been typed in them."""
     path = folder / names.GRADES
     with suppress(InputError):
@@ -256,37 +269,43 @@ def _parsed(path: Path, column: str | None) -> Gradebook | None:
     return None
 
 
-def _gradebook(folder: Path, state: State) -> tuple[LastGradebook | None, dict[str, Ours]]:
+def _gradebook(
+    folder: Path, state: Format1Record
+) -> tuple[LastGradebook | None, dict[str, OurEntries]]:
     """Release 1.1.0 kept all that it ever wrote. Only what was last seen or sent is still ours."""
     prefix = f"{state.column}/"
-    ours = {k.removeprefix(prefix): v for k, v in state.written.items() if k.startswith(prefix)}
+    our_entries = {
+        k.removeprefix(prefix): v for k, v in state.written.items() if k.startswith(prefix)
+    }
     book = _parsed(folder / names.LAST_GRADEBOOK, state.column)
     if not book:
-        return None, ours
+        return None, our_entries
     sent = _parsed(folder / upload.FILE, state.column)
     for row in sent.rows if sent else ():
-        written, seen = ours.get(row.id.text), book.with_id(row.id)
+        written, seen = our_entries.get(row.id.text), book.with_id(row.id)
         if sent and written and seen and (grade := upload.shown_grade(sent, row)) in written.grades:
             before = [each for each in upload.seen(book, seen[0], written).grades if each != grade]
-            ours[row.id.text] = written._replace(grades=(*before, grade))
+            our_entries[row.id.text] = written._replace(grades=(*before, grade))
     tasks = covered(replace(Rubric().base, tasks=state.tasks))
-    return LastGradebook(sha256(book.table.data), names.LAST_GRADEBOOK, book.item.key, tasks), ours
+    digest = sha256(book.table.data)
+    last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.item.key, tasks=tasks)
+    return last, our_entries
 
 
 def with_first_upload(record: Record, folder: Path, given: Gradebook) -> Record:
     """Release 1.0.0 kept no account of its upload, so its own cells are told by their look."""
     old = _parsed(folder / upload.FILE, given.column)
-    if not old or record.ours:
+    if not old or record.our_entries:
         return record
-    ours = {}
+    our_entries = {}
     for row in old.rows:
         grade, comment = upload.shown_grade(old, row), cell(row.cells, old.comments)
         if old.comments is not None:
             is_ours = comment.startswith("Mark: ")
         else:
             had_a_mark = any(name in record.students for name in (row.id.text, *row.logins))
-            grades = {round(share * row.maximum, 2) for share in record.first_upload}
+            grades = {round(fraction * row.maximum, 2) for fraction in record.first_upload}
             is_ours = had_a_mark and grade in grades
         if is_ours and grade is not None:
-            ours[row.id.text] = Ours((grade,), (upload.digest(comment),))
-    return structs.replace(record, ours=ours)
+            our_entries[row.id.text] = OurEntries((grade,), (upload.digest(comment),))
+    return structs.replace(record, our_entries=our_entries)

@@ -10,11 +10,10 @@ from subprocess import list2cmdline
 
 from grader.batch import run as batch
 from grader.batch.folder import GRADES, OVERVIEW
-from grader.batch.inputs import News
+from grader.batch.inputs import News, given
 from grader.batch.outputs import upload_plan
 from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan
-from grader.batch.read import given
 from grader.common.text import number
 from grader.marking import rubric as rubrics
 from grader.marking.todo import Topic
@@ -112,10 +111,10 @@ def _status(plan: Plan) -> int:
 
 def _nobody_matched(plan: Plan) -> bool:
     """Whether a gradebook was given, and has no row for the download, or else for the class."""
-    inputs, entrants = plan.register.inputs, plan.register.enrolment.entrants.values()
+    inputs, teams = plan.register.inputs, plan.register.enrolment.teams.values()
     if not inputs.news.gradebook:
         return False
-    if not inputs.arrivals:
+    if not inputs.download:
         return not plan.upload.cells
-    senders = inputs.arrivals.attempts
-    return not any(e.hand_in and e.hand_in.sender in senders and e.match.rows for e in entrants)
+    senders = inputs.download.attempts
+    return not any(e.hand_in and e.hand_in.sender in senders and e.match.rows for e in teams)

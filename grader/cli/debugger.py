@@ -13,7 +13,7 @@ from pyrsistent import plist
 
 from grader.assignment.tasks import FILES, Task
 from grader.common.text import brief
-from grader.intake.handin import Submission
+from grader.intake.handin import FoundFiles
 from grader.syntax import source
 from grader.syntax.dialect import Version
 
@@ -36,7 +36,7 @@ def _stop_in_the_caller() -> None:
 class Debugger(MetaPathFinder, Loader):
     """Imports the knight files that are marked, and never the installed reference."""
 
-    def __init__(self, work: Submission, folder: Path, python: Version) -> None:
+    def __init__(self, work: FoundFiles, folder: Path, python: Version) -> None:
         self.sources = {name: source.read(name, work.files.get(name), python) for name in FILES}
         self.paths = {name: folder.joinpath(*e.path).absolute() for name, e in work.origins.items()}
         sys.meta_path.insert(0, self)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.batch.decisions.standing import adjusted_subject, not_withdrawn, standing, subject
 from grader.batch.folder import EVIDENCE, RUBRIC
 from grader.batch.grading import class_evidence
-from grader.batch.students.enrolment import Whom
+from grader.batch.students.enrolment import StudentId
 from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
 from grader.evidence.store import Store
@@ -21,7 +21,7 @@ from grader.marking.decisions import Action, Adjust, Decision, Withdraw, part_of
 class Intent(NamedTuple):
     """A decision that is about to be made."""
 
-    whom: Whom
+    student_id: StudentId
     action: Action
     reason: str = ""
     note: str = ""
@@ -55,7 +55,7 @@ class Desk:
         with self._lock, self.sheet.locked(), self.state() as state:
             new = [intent for intent in intents if not _already_stands(intent, state)]
             new += [undoing for intent in new for undoing in _untimed_rivals(intent, state)]
-            when = _after_every_row({intent.whom for intent in new}, state)
+            when = _after_every_row({intent.student_id for intent in new}, state)
             rows = [self._row(intent, when, state) for intent in dict.fromkeys(new)]
             if rows:
                 self.sheet.add(rows)
@@ -63,26 +63,26 @@ class Desk:
                 self._state = state.with_rows(rows)
 
     def _row(self, intent: Intent, when: datetime, state: State) -> Decision:
-        whom, action = intent.whom, intent.action
-        student = f"{whom.id}-{whom.member}" if whom.member else whom.id
-        shown = state.assessments.get(student) or state.assessments[whom.id]
+        student_id, action = intent.student_id, intent.action
+        student = student_id.text
+        shown = state.assessments.get(student) or state.assessments[student_id.team]
         return Decision(
             student,
             action,
-            intent.reason,
-            self.name,
-            when,
-            intent.note,
-            shown.candidate.work.fingerprint_for(action),
-            state.inputs.rubric.maxima.get(part_of(action) or ""),
-            self.sheet.name,
+            reason=intent.reason,
+            by=self.name,
+            when=when,
+            note=intent.note,
+            work=shown.student.work.fingerprint_for(action),
+            out_of=state.inputs.rubric.maxima.get(part_of(action) or ""),
+            sheet=self.sheet.name,
         )
 
-    def grade(self, entrant_id: str) -> None:
-        """Run those of an entrant's files that have no evidence. Other pages work meanwhile."""
+    def grade(self, team_id: str) -> None:
+        """Run those of a team's files that have no evidence. Other pages work meanwhile."""
         with self.state() as state:
-            candidates = [each.candidate for each in state.of_entrant(entrant_id)]
-            files = {each.id: each.work.files for each in candidates if state.is_ungraded(each)}
+            students = [each.student for each in state.of_team(team_id)]
+            files = {each.id: each.work.files for each in students if state.is_ungraded(each)}
         if not files:
             return
         rubrics.require_runnable(state.inputs.rubric, self.folder / RUBRIC)
@@ -91,12 +91,12 @@ class Desk:
         )
         with self.state() as state:
             state.graded |= graded
-            if entrant_id in state.enrolment.entrants:
-                state.mark_again(entrant_id)
+            if team_id in state.enrolment.teams:
+                state.mark_again(team_id)
 
 
 def _already_stands(intent: Intent, state: State) -> bool:
-    rows = state.rows[intent.whom]
+    rows = state.rows[intent.student_id]
     if isinstance(intent.action, Withdraw):
         return all(row.id != intent.action.decision for row in not_withdrawn(rows))
     same = (intent.action, intent.reason, intent.note)
@@ -105,13 +105,13 @@ def _already_stands(intent: Intent, state: State) -> bool:
 
 
 def _is_questioned(intent: Intent, state: State) -> bool:
-    """Whether the same decision was made on other work, or has been spent, so is worth renewing."""
-    for assessment in state.of_entrant(intent.whom.id):
-        now = assessment.candidate.work.fingerprint_for(intent.action)
-        for decision, basis in assessment.bases.items():
-            if decision.action == intent.action and subject(intent.action) and basis.work != now:
+    """Whether the same decision is worth renewing: the work has changed, or it has landed."""
+    for assessment in state.of_team(intent.student_id.team):
+        now = assessment.student.work.fingerprint_for(intent.action)
+        for decision, context in assessment.contexts.items():
+            if decision.action == intent.action and subject(intent.action) and context.work != now:
                 return True
-            if decision.action == intent.action and basis.spent:
+            if decision.action == intent.action and context.has_landed:
                 return True
     return False
 
@@ -119,16 +119,16 @@ def _is_questioned(intent: Intent, state: State) -> bool:
 def _untimed_rivals(intent: Intent, state: State) -> Iterator[Intent]:
     """A later `when` outranks only rows that have one, so the others are withdrawn by name."""
     thing = subject(intent.action)
-    for row in not_withdrawn(state.rows[intent.whom]) if thing else ():
+    for row in not_withdrawn(state.rows[intent.student_id]) if thing else ():
         adjusts = adjusted_subject(row.action) if isinstance(row.action, Adjust) else None
         if not row.when and thing in (subject(row.action), adjusts):
-            yield Intent(intent.whom, Withdraw(row.id))
+            yield Intent(intent.student_id, Withdraw(row.id))
 
 
-def _after_every_row(whoms: set[Whom], state: State) -> datetime:
+def _after_every_row(student_ids: set[StudentId], state: State) -> datetime:
     """Now, unless a row that is already there claims a later time, as another clock might.
 
     The rows of one save share this time exactly, which is how a lot is known.
     """
-    times = [row.when for whom in whoms for row in state.rows[whom] if row.when]
+    times = [row.when for student_id in student_ids for row in state.rows[student_id] if row.when]
     return max([datetime.now().astimezone(), *(time + timedelta(milliseconds=1) for time in times)])

@@ -4,7 +4,7 @@ from flask import abort, request
 
 from grader.batch.assess import Assessment
 from grader.batch.decisions import sheets
-from grader.batch.students.enrolment import Whom
+from grader.batch.students.enrolment import StudentId
 from grader.common.table import parse_number
 from grader.common.text import brief, number, unix_lines
 from grader.desk.state import State
@@ -53,20 +53,20 @@ def student(state: State, id_: str) -> Assessment:
     return state.assessments[id_]
 
 
-def whom(state: State, assessment: Assessment) -> Whom:
+def student_id(state: State, assessment: Assessment) -> StudentId:
     """Whom a form's decision is for. It must be made on the work that the page showed."""
-    candidate = assessment.candidate
+    student = assessment.student
     if request.form.get("shown") != shown(state, assessment):
         raise BadField(
             "", "Their work or the rubric has changed since this page was shown. Reload it."
         )
-    member = Whom(candidate.whom.id, request.form.get("member", ""))
-    return member if member.member and state.enrolment.has(member) else candidate.whom
+    member = StudentId(student.team.id, request.form.get("member", ""))
+    return member if member.member and state.enrolment.has(member) else student.student_id
 
 
 def shown(state: State, assessment: Assessment) -> str:
     """What a page carries, so that a decision is never made on work that it did not show."""
-    return f"{assessment.candidate.work.handed_in}-{state.inputs.rubric.id}"
+    return f"{assessment.student.work.handed_in}-{state.inputs.rubric.id}"
 
 
 def owner(state: State) -> str:

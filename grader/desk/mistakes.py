@@ -9,7 +9,7 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
-from grader.batch.students.enrolment import Whom
+from grader.batch.students.enrolment import StudentId
 from grader.common.digests import digest_of
 from grader.desk import fields
 from grader.desk.desk import Intent
@@ -61,7 +61,7 @@ def show() -> str:
             samples=[sample for maker in shown if (sample := _sample(maker, state))],
             more=start + _SAMPLES if start + _SAMPLES < len(makers) else 0,
             lots=_lots(makers),
-            links=links(maker.assessment.candidate.id for maker in makers),
+            links=links(maker.assessment.student.id for maker in makers),
         )
 
 
@@ -72,7 +72,7 @@ def decide() -> Response:
         makers = _makers(state, name)
         if request.form.get("kind") == "undo":
             lot = _lots(makers).get(request.form.get("lot", ""), [])
-            desk.decide([Intent(whom, Withdraw(decision.id)) for whom, decision in lot])
+            desk.decide([Intent(student_id, Withdraw(decision.id)) for student_id, decision in lot])
         else:
             desk.decide(list(_intents(state, _ticked(state, makers))))
     return redirect(url_for(".show", name=name), 303)
@@ -80,9 +80,9 @@ def decide() -> Response:
 
 def _makers(state: State, name: str) -> list[Maker]:
     """A team counts once, as a decision on it reaches the members who are marked apart."""
-    teams = (each for each in state.in_order() if not each.candidate.whom.member)
+    teams = (each for each in state.in_order() if not each.student.is_marked_apart)
     found = (Maker(a, [i for i in mistakes_in(a.report) if i.name == name]) for a in teams)
-    makers = [maker for maker in found if maker.instances and maker.assessment.candidate.is_marked]
+    makers = [maker for maker in found if maker.instances and maker.assessment.student.is_marked]
     return makers or abort(404, "Nobody makes this mistake any more.")
 
 
@@ -90,7 +90,7 @@ def _ticked(state: State, makers: Sequence[Maker]) -> list[Maker]:
     ticks = set(request.form.getlist("student"))
 
     def tick_of(maker: Maker) -> str:
-        return f"{fields.shown(state, maker.assessment)} {maker.assessment.candidate.id}"
+        return f"{fields.shown(state, maker.assessment)} {maker.assessment.student.id}"
 
     ticked = [maker for maker in makers if tick_of(maker) in ticks]
     if not ticks:
@@ -106,20 +106,20 @@ def _intents(state: State, makers: Sequence[Maker]) -> Iterator[Intent]:
     if request.form.get("kind") == "comment":
         words = fields.text("comment", "Write the comment first.")
         for maker in makers:
-            report, files = maker.assessment.report, maker.assessment.candidate.work.files
+            report, files = maker.assessment.report, maker.assessment.student.work.files
             finding = _finding(maker, pages.findings_in(report, files, state.inputs.rubric))
             place = Comment(finding.file, finding.line) if finding else Comment()
-            yield Intent(maker.assessment.candidate.whom, place, words)
+            yield Intent(maker.assessment.student.student_id, place, words)
         return
-    share, reason = fields.amount("percent", 100) / 100, fields.reason()
+    fraction, reason = fields.amount("percent", 100) / 100, fields.reason()
     for assessment, instances in makers:
         report = assessment.report
         for task in dict.fromkeys(instance.task for instance in instances):
             now = report.marks[task]
-            mark = round(now.max_score * share, 2)
+            mark = round(now.max_score * fraction, 2)
             # It lowers nobody's mark, and leaves alone one that a person has already decided.
             if mark > (now.score or 0) and not summary.is_decided(task, report):
-                yield Intent(assessment.candidate.whom, SetMark(task, mark), reason)
+                yield Intent(assessment.student.student_id, SetMark(task, mark), reason)
 
 
 def _finding(maker: Maker, found: Sequence[Finding]) -> Finding | None:
@@ -132,7 +132,7 @@ def _finding(maker: Maker, found: Sequence[Finding]) -> Finding | None:
 
 def _sample(maker: Maker, state: State) -> Sample | None:
     assessment = maker.assessment
-    code = pages.annotated(assessment.report, assessment.candidate.work.files, state.inputs.rubric)
+    code = pages.annotated(assessment.report, assessment.student.work.files, state.inputs.rubric)
     finding = _finding(maker, code.findings)
     if not finding or not finding.line:
         return None
@@ -142,7 +142,7 @@ def _sample(maker: Maker, state: State) -> Sample | None:
     return Sample(assessment, finding, [(n, line) for n, line in numbered if first <= n <= last])
 
 
-def _lots(makers: Sequence[Maker]) -> dict[str, list[tuple[Whom, Decision]]]:
+def _lots(makers: Sequence[Maker]) -> dict[str, list[tuple[StudentId, Decision]]]:
     """The marks and comments that these students were given together, by a key for each lot."""
     lots = defaultdict(list)
     for assessment, instances in makers:
@@ -152,5 +152,5 @@ def _lots(makers: Sequence[Maker]) -> dict[str, list[tuple[Whom, Decision]]]:
             is_on_it = isinstance(action, SetMark) and action.part in tasks
             if decision.when and (is_on_it or isinstance(action, Comment)):
                 key = digest_of(decision.by, decision.when.timestamp(), decision.reason)
-                lots[key].append((assessment.candidate.whom, decision))
+                lots[key].append((assessment.student.student_id, decision))
     return {key: lot for key, lot in lots.items() if len(lot) > 1 or len(makers) == 1}

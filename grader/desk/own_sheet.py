@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader.batch.decisions import sheets
+from grader.batch.decisions.files import sheet_paths
 from grader.batch.folder import DECISIONS, read_if_there
-from grader.batch.read import sheet_paths
 from grader.common.digests import short_hash
 from grader.common.disk import cache_folder, write
 from grader.common.table import csv_text, heading

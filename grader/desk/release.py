@@ -10,6 +10,7 @@ from werkzeug import Response
 from grader.batch.commit import commit
 from grader.batch.folder import locked
 from grader.batch.inputs import Given, News
+from grader.batch.outputs import upload_plan
 from grader.batch.plan import Plan
 from grader.common import table
 from grader.common.digests import digest_of

@@ -10,12 +10,13 @@ from pathlib import Path
 from grader.batch import folder as names
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import sheets
+from grader.batch.decisions.files import is_sheet, parts_known, sheet_paths
 from grader.batch.grading import class_evidence
-from grader.batch.inputs import News
+from grader.batch.inputs import News, given
 from grader.batch.plan import Plan, plan, register
-from grader.batch.read import given, is_sheet, parts_known, read, sheet_paths
-from grader.batch.students.enrolment import Whom
-from grader.batch.students.student import Candidate, candidates_of
+from grader.batch.read import read
+from grader.batch.students.enrolment import StudentId
+from grader.batch.students.student import Student, students_of
 from grader.common.errors import InputError
 from grader.evidence.store import Store
 from grader.marking.decisions import Comment, Decision, Owner, Withdraw
@@ -69,7 +70,7 @@ class State:
         self.assessments: dict[str, Assessment] = {}
         self.comments: Counter[str] = Counter()  # how often each is used
         self.unmarked: set[str] = set()  # those who still need a mark by hand
-        self._ids: dict[str, list[str]] = defaultdict(list)  # of each entrant's candidates
+        self._ids: dict[str, list[str]] = defaultdict(list)  # of each team's students
         self._read: dict[str, set[Decision]] = defaultdict(set)  # by file
         for decision in self.inputs.decisions:
             self._read[decision.sheet].add(decision)
@@ -78,23 +79,23 @@ class State:
 
     def in_order(self) -> Iterator[Assessment]:
         """Everyone, as grades.csv orders them, and then those with no hand-in."""
-        return (self.assessments[i] for id_ in self.enrolment.entrants for i in self._ids[id_])
+        return (self.assessments[i] for id_ in self.enrolment.teams for i in self._ids[id_])
 
-    def of_entrant(self, id_: str) -> list[Assessment]:
-        """An entrant, and any of its members who are marked apart."""
+    def of_team(self, id_: str) -> list[Assessment]:
+        """A team, and any of its members who are marked apart."""
         return [self.assessments[each] for each in self._ids[id_]]
 
     def tutor_of(self, id_: str) -> str | None:
         """Whose share a student is in."""
-        return self._plan.record.shares.get(self.assessments[id_].candidate.whom.id)
+        return self._plan.record.tutor_of.get(self.assessments[id_].student.team.id)
 
     def cohort(self) -> Cohort:
         """The class, as the pages about it want it."""
         everyone = list(self.in_order())
         return replace(
             self._plan.cohort,
-            reports={a.candidate.id: a.report for a in everyone if a.candidate.is_marked},
-            absent={a.candidate.id: a.report for a in everyone if not a.candidate.is_marked},
+            reports={a.student.id: a.report for a in everyone if a.student.is_marked},
+            absent={a.student.id: a.report for a in everyone if not a.student.is_marked},
         )
 
     def caught_up(self) -> "State":
@@ -128,18 +129,20 @@ class State:
         called = [self.enrolment.called(row.student) for row in rows]
         if any(len(each) != 1 for each in called):
             return State(self.folder)
-        for row, (whom,) in zip(rows, called, strict=True):
-            if self._changes_an_owner(row, whom):
+        for row, (student_id,) in zip(rows, called, strict=True):
+            if self._changes_an_owner(row, student_id):
                 return State(self.folder)
             self._read[row.sheet].add(row)
-            if all(row.id != other.id for other in self.rows[whom]):
-                self.rows[whom].append(row)
-        for id_ in dict.fromkeys(whom.id for (whom,) in called):
+            if all(row.id != other.id for other in self.rows[student_id]):
+                self.rows[student_id].append(row)
+        for id_ in dict.fromkeys(student_id.team for (student_id,) in called):
             self.mark_again(id_)
         return self
 
-    def _changes_an_owner(self, row: Decision, whom: Whom) -> bool:
-        owners = {Withdraw(each.id) for each in self.rows[whom] if isinstance(each.action, Owner)}
+    def _changes_an_owner(self, row: Decision, student_id: StudentId) -> bool:
+        owners = {
+            Withdraw(each.id) for each in self.rows[student_id] if isinstance(each.action, Owner)
+        }
         return isinstance(row.action, Owner) or row.action in owners
 
     def note_own_write(self, path: Path) -> None:
@@ -147,10 +150,10 @@ class State:
         self.stamps |= _stamped([path])
 
     def mark_again(self, id_: str) -> None:
-        """Assess one entrant afresh, with any evidence that has been stored for them since."""
+        """Assess one team afresh, with any evidence that has been stored for them since."""
         corrected = self.register.corrected.of.get(id_, {})
-        candidates = candidates_of(self.enrolment.entrants[id_], self.rows, corrected, self.inputs)
-        if wanted := [each.work.files for each in candidates if self.is_ungraded(each)]:
+        students = students_of(self.enrolment.teams[id_], self.rows, corrected, self.inputs)
+        if wanted := [each.work.files for each in students if self.is_ungraded(each)]:
             store = Store(self.folder / names.EVIDENCE)
             self.graded |= class_evidence.recall(
                 wanted, self.inputs.settings, store, self.inputs.record
@@ -158,21 +161,21 @@ class State:
         for each in self._ids.pop(id_):
             self.comments.subtract(_comments_of(self.assessments.pop(each)))
             self.unmarked.discard(each)
-        for candidate in candidates:
-            evidence = self.graded.of(candidate.work.files)
-            self._put(assess(candidate, evidence, self.inputs, self.register.lateness_is_known))
+        for student in students:
+            evidence = self.graded.of(student.work.files)
+            self._put(assess(student, evidence, self.inputs, self.register.lateness_is_known))
 
-    def is_ungraded(self, candidate: Candidate) -> bool:
+    def is_ungraded(self, student: Student) -> bool:
         """Whether someone's files are to be marked, and have no evidence yet."""
-        return candidate.is_marked and not self.graded.of(candidate.work.files).complete
+        return student.is_marked and not self.graded.of(student.work.files).complete
 
     def _put(self, assessment: Assessment) -> None:
-        candidate = assessment.candidate
-        self.assessments[candidate.id] = assessment
-        self._ids[candidate.whom.id].append(candidate.id)
+        student = assessment.student
+        self.assessments[student.id] = assessment
+        self._ids[student.team.id].append(student.id)
         self.comments.update(_comments_of(assessment))
         if any(todo.topic == Topic.HAND_MARK for todo in assessment.report.todos):
-            self.unmarked.add(candidate.id)
+            self.unmarked.add(student.id)
 
 
 def _comments_of(assessment: Assessment) -> Mapping[str, int]:

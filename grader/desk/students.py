@@ -8,7 +8,7 @@ from werkzeug import Response
 from grader.batch.assess import Assessment
 from grader.batch.decisions import sheets
 from grader.batch.decisions.standing import not_withdrawn, subject
-from grader.batch.students.enrolment import Whom
+from grader.batch.students.enrolment import StudentId
 from grader.common.errors import InputError
 from grader.desk import fields
 from grader.desk.desk import Intent
@@ -29,17 +29,17 @@ def show() -> str:
     desk = current_desk()
     with desk.state() as state:
         assessment = fields.student(state, request.args.get("id", ""))
-        candidate = assessment.candidate
+        student = assessment.student
         used = state.comments.most_common(_MOST_REUSED)
         return page(
             "student",
             state,
             assessment=assessment,
             report=assessment.report,
-            code=pages.annotated(assessment.report, candidate.work.files, state.inputs.rubric),
+            code=pages.annotated(assessment.report, student.work.files, state.inputs.rubric),
             comments=[comment for comment, count in used if count > 0],
-            tutor=state.tutor_of(candidate.id),
-            apart=[each for each in state.of_entrant(candidate.whom.id) if each is not assessment],
+            tutor=state.tutor_of(student.id),
+            apart=[each for each in state.of_team(student.team.id) if each is not assessment],
         )
 
 
@@ -58,7 +58,7 @@ def go_on() -> Response:
 
 def _from(id_: str, everyone: Sequence[Assessment], backwards: bool) -> list[str]:
     """The ids of those who are marked, going round from the one after `id_`."""
-    ids = [each.candidate.id for each in everyone if each.candidate.is_marked]
+    ids = [each.student.id for each in everyone if each.student.is_marked]
     if backwards:
         ids.reverse()
     start = ids.index(id_) + 1 if id_ in ids else 0
@@ -72,19 +72,19 @@ def decide() -> Response:
         assessment = fields.student(state, request.form.get("id", ""))
         desk.decide(list(_intents(state, assessment)))
     try:
-        if request.form.get("kind") in ("settle", "withdraw") or not assessment.candidate.is_marked:
-            desk.grade(assessment.candidate.whom.id)  # the files to mark may now be others
+        if request.form.get("kind") in ("settle", "withdraw") or not assessment.student.is_marked:
+            desk.grade(assessment.student.team.id)  # the files to mark may now be others
     except InputError as error:
         raise BadField("", f"The decision is saved, but cannot be graded here. {error}") from None
     with desk.state() as state:
-        ids = (assessment.candidate.id, assessment.candidate.whom.id)
+        ids = (assessment.student.id, assessment.student.team.id)
         stays = [id_ for id_ in ids if id_ in state.assessments and not request.form.get("on_list")]
     return redirect(url_for(".show", id=stays[0]) if stays else url_for("overview.home"), 303)
 
 
 def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
     """What a form decides."""
-    whom, rubric = fields.whom(state, assessment), state.inputs.rubric
+    student_id, rubric = fields.student_id(state, assessment), state.inputs.rubric
     match request.form.get("kind"):
         case "mark":
             part = request.form.get("part", "")
@@ -93,17 +93,21 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
             mark = kinds.SetMark(part, fields.amount("value", rubric.maxima[part]))
             by_hand = part in rubric.by_hand
             yield Intent(
-                whom, mark, (fields.text("reason") or BY_HAND) if by_hand else fields.reason()
+                student_id, mark, (fields.text("reason") or BY_HAND) if by_hand else fields.reason()
             )
         case "extension":
-            yield Intent(whom, kinds.Extend(_days(state)), fields.reason())
+            yield Intent(student_id, kinds.Extend(_days(state)), fields.reason())
         case "cap":
-            yield Intent(whom, kinds.Cap(fields.amount("value", rubric.maximum)), fields.reason())
+            yield Intent(
+                student_id, kinds.Cap(fields.amount("value", rubric.maximum)), fields.reason()
+            )
         case "note":
-            yield Intent(whom, kinds.Note(), note=fields.text("note", "Write the note first."))
+            yield Intent(
+                student_id, kinds.Note(), note=fields.text("note", "Write the note first.")
+            )
         case "comment":
             words = fields.text("reuse") or fields.text("reason", "Write the comment first.")
-            yield Intent(whom, _comment(assessment), words)
+            yield Intent(student_id, _comment(assessment), words)
         case "withdraw":
             yield from _withdrawals(state, assessment, request.form.get("decision", ""))
         case "settle":
@@ -124,26 +128,26 @@ def _days(state: State) -> float:
 
 def _comment(assessment: Assessment) -> kinds.Comment:
     file, line = request.form.get("file", ""), request.form.get("line", 0, type=int)
-    is_a_line = file in assessment.candidate.work.files and line > 0
+    is_a_line = file in assessment.student.work.files and line > 0
     return kinds.Comment(file, line) if is_a_line else kinds.Comment()
 
 
 def _withdrawals(state: State, assessment: Assessment, id_: str) -> Iterator[Intent]:
     """A decision, with the earlier ones that it revised, so that none of those comes back."""
-    own = assessment.candidate.whom
-    for whom in dict.fromkeys([own, Whom(own.id)]):
-        rows = not_withdrawn(state.rows[whom])
+    own = assessment.student.student_id
+    for student_id in dict.fromkeys([own, StudentId(own.team)]):
+        rows = not_withdrawn(state.rows[student_id])
         for target in (row for row in rows if row.id == id_):
             thing = subject(target.action)
             for row in rows:
                 is_earlier = bool(row.when and target.when and row.when < target.when)
                 if row is target or (thing and subject(row.action) == thing and is_earlier):
-                    yield Intent(whom, kinds.Withdraw(row.id))
+                    yield Intent(student_id, kinds.Withdraw(row.id))
 
 
 def _settling(way: Way, state: State, assessment: Assessment) -> Iterator[Intent]:
-    whom = assessment.candidate.whom
-    team = Whom(whom.id)
+    student_id = assessment.student.student_id
+    team = StudentId(student_id.team)
     match way:
         case Choice(actions=actions):
             for action in actions:
@@ -151,15 +155,17 @@ def _settling(way: Way, state: State, assessment: Assessment) -> Iterator[Intent
                     isinstance(action, kinds.Withdraw)
                     and any(row.id == action.decision for row in state.rows[team])
                 )
-                yield Intent(team if is_the_teams else whom, action, way.reason)
+                yield Intent(team if is_the_teams else student_id, action, way.reason)
         case AskMark(part=part):
             mark = fields.amount("value", state.inputs.rubric.maxima[part])
-            yield Intent(whom, kinds.SetMark(part, mark), fields.reason())
+            yield Intent(student_id, kinds.SetMark(part, mark), fields.reason())
         case AskDays():
-            yield Intent(whom, kinds.SetLateness(_days(state)), "From the time of the hand-in")
+            yield Intent(
+                student_id, kinds.SetLateness(_days(state)), "From the time of the hand-in"
+            )
         case AskOwner():
             yield Intent(team, kinds.Owner(fields.owner(state)))
         case AskMend(file=file):
-            yield Intent(whom, kinds.Mend(file, fields.mended(state, file)))
+            yield Intent(student_id, kinds.Mend(file, fields.mended(state, file)))
         case GradeAgain():
             return

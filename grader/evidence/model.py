@@ -1,7 +1,7 @@
 """The values that examining makes of a submission's files: Evidence, and its pieces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum, auto
 from typing import Literal
 
@@ -27,7 +27,7 @@ class Settings:
     tasks: tuple[str, ...] = ()  # those that the hand-in covers, if not all
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Violation:
     """One breach of a rule. It is a warning if no task reaches it."""
 
@@ -57,6 +57,7 @@ class Picture:
 
     dim: int
     path: tuple[Pos, ...] = ()
+    _: KW_ONLY
     given: int = 0  # how many of its squares came with the call
     knight: Pos | None = None
     moves: tuple[Pos, ...] = ()  # squares to letter, in order
@@ -173,6 +174,7 @@ class Behaviour:
     id: str
     status: Status
     failure: Failure | None = None
+    _: KW_ONLY
     stand_ins: tuple[str, ...] = ()
     near_limit: bool = False
     output: str = ""
@@ -200,7 +202,7 @@ class Types:
     timed_out: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
     """What a submission does, before any policy says what that is worth."""
 

@@ -132,14 +132,22 @@ class Policy:
         output = next(each.output for each in reversed(runs) if not each.setup.mute)
         if not run.failure:
             needs_them = runs[0].setup.left_out != run.setup.left_out
-            return Behaviour(self.task.id, "passed", None, lent, run.near_limit, output, needs_them)
+            return Behaviour(
+                self.task.id,
+                "passed",
+                None,
+                stand_ins=lent,
+                near_limit=run.near_limit,
+                output=output,
+                needs_left_out=needs_them,
+            )
         failure = self.import_failure(run) if run.at_import else run.failure
         if names := self.code.unwritten(self.task):
             kind = Kind.NOT_STARTED if names == self.task.names else Kind.UNWRITTEN
             failure = Failure(kind, f"Write `{names[0]}`: it has no code of yours yet.")
         elif runs[-1].failure and runs[-1].failure.kind == Kind.NOT_STARTED:
             failure = runs[-1].failure
-        return Behaviour(self.task.id, "failed", failure, lent, output=output)
+        return Behaviour(self.task.id, "failed", failure, stand_ins=lent, output=output)
 
     def import_failure(self, run: Run) -> Failure:
         """Why the task's file could not be imported in this run."""

@@ -69,7 +69,15 @@ def examine(
     slowest = tasks[-1] if so_far and len(tasks) > 2 else None
     runs = Runs(files, settings, code, sandbox, store, announce, slowest=slowest)
     examiner = Examiner(code, runs)
-    evidence = Evidence(version(), settings.seed, hashes(files), "none", (), (), Types("ungraded"))
+    evidence = Evidence(
+        version=version(),
+        seed=settings.seed,
+        hashes=hashes(files),
+        isolation="none",
+        tasks=(),
+        violations=(),
+        types=Types("ungraded"),
+    )
     payers = []
     for task in tasks:
         behaviours = (*evidence.tasks, examiner.behaviour(task))
@@ -147,4 +155,12 @@ def no_evidence(files: Files, settings: Settings, reason: str) -> Evidence:
     """Evidence that leaves every task ungraded."""
     failure = Failure(Kind.UNGRADED, brief(reason, 400))
     tasks = tuple(Behaviour(task, "ungraded", failure) for task in covered(settings))
-    return Evidence(version(), settings.seed, hashes(files), "none", tasks, (), Types("ungraded"))
+    return Evidence(
+        version=version(),
+        seed=settings.seed,
+        hashes=hashes(files),
+        isolation="none",
+        tasks=tasks,
+        violations=(),
+        types=Types("ungraded"),
+    )

@@ -47,7 +47,15 @@ def pictures() -> dict[str, Picture]:
         counts = dict(zip(moves, board.onward(case.dim, case.route, moves), strict=True))
         moves = sorted(moves, key=counts.__getitem__) if ranked else moves
         shown = tuple(counts[move] for move in moves) if ranked else ()
-        return Picture(case.dim, case.route, 0, case.x, tuple(moves), caption=caption, counts=shown)
+        return Picture(
+            case.dim,
+            case.route,
+            given=0,
+            knight=case.x,
+            moves=tuple(moves),
+            caption=caption,
+            counts=shown,
+        )
 
     numbered = "The squares are numbered in the order that the knight visits them"
     return {

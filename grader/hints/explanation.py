@@ -65,4 +65,4 @@ def _miscount(answer: Answer, failure: Failure, later: Sequence[Answer]) -> Fail
 def _moves_drawn(answer: Answer, later: Sequence[Answer], caption: str) -> Picture:
     dim, route = answer.case.dim, answer.case.route
     moves = tuple(after.case.route[-1] for after in later)
-    return Picture(dim, route, len(route), route[-1], moves, caption=caption)
+    return Picture(dim, route, given=len(route), knight=route[-1], moves=moves, caption=caption)

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -43,10 +43,11 @@ class Unread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Submission:
+class FoundFiles:
     """The knight files in what one student handed in."""
 
     files: Files
+    _: KW_ONLY
     notes: tuple[str, ...] = ()  # each guess that was made
     doubts: Mapping[str, str] = field(default_factory=dict)  # why a file could not be chosen
     errors: tuple[str, ...] = ()  # what could not be read at all
@@ -98,7 +99,7 @@ class _Unpacker:
         return of_zip(io.BytesIO(data), MAX_ENTRIES)
 
 
-def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> Submission:
+def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> FoundFiles:
     """The knight files among `entries`. If one that is `marked` is lacking, the rest are kept."""
     found = list(islice(_Unpacker().expand(entries), MAX_ENTRIES + 1))
     errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error][:5]
@@ -123,7 +124,15 @@ def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> Submiss
             unread += [_kept(entry, MAX_BYTES)._replace(rival_for=name) for entry in candidates[:4]]
     unread += _worth_keeping([*passed_over, *extra], lacks_a_file=not set(marked) <= files.keys())
     ignored = tuple(entry.shown for entry in extra)
-    return Submission(files, tuple(notes), doubts, tuple(errors), tuple(unread), ignored, origins)
+    return FoundFiles(
+        files,
+        notes=tuple(notes),
+        doubts=doubts,
+        errors=tuple(errors),
+        unread=tuple(unread),
+        ignored=ignored,
+        origins=origins,
+    )
 
 
 def _worth_keeping(entries: list[Entry], lacks_a_file: bool) -> Iterator[Unread]:
@@ -183,7 +192,7 @@ def _content(entry: Entry) -> bytes:
         raise InputError(f"{entry.shown} {reason}.") from None
 
 
-def own_work(place: Path, marked: Collection[str] = FILES) -> Submission:
+def own_work(place: Path, marked: Collection[str] = FILES) -> FoundFiles:
     """The one submission in a folder or a zip. It is an error if its files are in doubt."""
     submission = gather(_working_files(place) if place.is_dir() else [_zip_at(place)], ())
     wanted = to_hand_in(marked)

@@ -59,11 +59,28 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         given = "" if heading(grade) in _AWAITS_A_MARK else grade
         closed = f"says {grade}" if heading(grade) == "exempt" else ""
         id_ = Id(IdKind.LOGIN, user)
-        return Row(cells, id_, user, name(cells), logins(cells), most, given, closed)
+        return Row(
+            cells=cells,
+            id=id_,
+            label=user,
+            name=name(cells),
+            logins=logins(cells),
+            maximum=most,
+            grade=given,
+            closed=closed,
+        )
 
     identity = [n for n, title in enumerate(table.header) if heading(title) in _IDENTITY]
     rows, returned = list(map(row_of, students)), [*identity, item.column]
-    return Gradebook(BLACKBOARD, table, rows, item, decimal, returned, other_items=items)
+    return Gradebook(
+        lms=BLACKBOARD,
+        table=table,
+        rows=rows,
+        item=item,
+        decimal=decimal,
+        returned_columns=returned,
+        other_items=items,
+    )
 
 
 # The download

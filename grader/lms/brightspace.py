@@ -72,13 +72,30 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         known_as = tuple(filter(None, (login.removeprefix("#") for login in logins(cells))))
         grade = cell(cells, item.column)
         closed = f"says {grade}" if grade.lower() == "exempt" else ""
-        return Row(cells, Id(IdKind.LOGIN, key), key, name(cells), known_as, most, grade, closed)
+        return Row(
+            cells=cells,
+            id=Id(IdKind.LOGIN, key),
+            label=key,
+            name=name(cells),
+            logins=known_as,
+            maximum=most,
+            grade=grade,
+            closed=closed,
+        )
 
     # An unknown column can make a new grade item, so only these go back.
     end = [] if (column := table.column(_END)) is None else [column]
     returned = [*sorted(keys), item.column, *end]
     rows = list(map(row_of, students))
-    return Gradebook(BRIGHTSPACE, table, rows, item, decimal, returned, other_items=items)
+    return Gradebook(
+        lms=BRIGHTSPACE,
+        table=table,
+        rows=rows,
+        item=item,
+        decimal=decimal,
+        returned_columns=returned,
+        other_items=items,
+    )
 
 
 # The download

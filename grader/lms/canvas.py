@@ -67,17 +67,26 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         number, grade = cell(cells, identifier).removesuffix(".0"), cell(cells, item.column)
         closed = f"says {grade}" if grade.upper() in ("EX", "N/A") else ""
         id_, given = Id(IdKind.USER, number), "" if grade == "-" else grade
-        return Row(cells, id_, number, name(cells), logins(cells), most, given, closed)
+        return Row(
+            cells=cells,
+            id=id_,
+            label=number,
+            name=name(cells),
+            logins=logins(cells),
+            maximum=most,
+            grade=given,
+            closed=closed,
+        )
 
     return Gradebook(
-        CANVAS,
-        table,
-        list(map(row_of, students)),
-        item,
-        decimal,
+        lms=CANVAS,
+        table=table,
+        rows=list(map(row_of, students)),
+        item=item,
+        decimal=decimal,
         # An import posts every cell that differs from the live score, so no other column goes back.
-        [*identity, item.column],
-        table.delimiter if table.delimiter in ",;" else ",",
+        returned_columns=[*identity, item.column],
+        delimiter=table.delimiter if table.delimiter in ",;" else ",",
         leading_rows=[cells for _, cells in table.rows if not cell(cells, identifier)],
         other_items=items,
     )

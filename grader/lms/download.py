@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from grader.common.errors import InputError
 from grader.common.text import first_few
 from grader.intake.clones import Commit, last_commit
 from grader.intake.entries import Entry, of_folder, of_zip
-from grader.intake.handin import Submission, gather, is_knight_file
+from grader.intake.handin import FoundFiles, gather, is_knight_file
 from grader.intake.inside import written_functions
 from grader.lms.folders import FOLDERS
 from grader.lms.known import recognise
@@ -26,10 +26,11 @@ Claimed = list[tuple[Claim, Entry]]
 
 
 @dataclass(frozen=True)
-class Sent:
+class DownloadedAttempt:
     """One attempt, as a download has it."""
 
-    submission: Submission
+    found: FoundFiles
+    _: KW_ONLY
     label: str = ""  # where the download can hold several attempts
     time: datetime | None = None
     late: bool | None = None
@@ -42,7 +43,7 @@ class Download:
     """A class's attempts, the system that they came from, and what belonged to nobody."""
 
     lms: Lms
-    attempts: Mapping[Sender, Sequence[Sent]]
+    attempts: Mapping[Sender, Sequence[DownloadedAttempt]]
     strays: tuple[str, ...] = ()
 
 
@@ -109,13 +110,13 @@ def _sort_out(
             owned[key][claim.attempt].append((claim, entry))
         elif entry.path[0] not in lms.own_files:
             strays.append(f"{entry.shown} {entry.error or 'belongs to no student'}.")
-    attempts: dict[Sender, list[Sent]] = defaultdict(list)
+    attempts: dict[Sender, list[DownloadedAttempt]] = defaultdict(list)
     source_bytes = unread_bytes = 0
     for key, labelled in owned.items():
         for claimed in labelled.values():
             sent = _sent(claimed, home, wanted)
-            source_bytes += sum(map(len, sent.submission.files.values()))
-            unread_bytes += sum(len(each.content or b"") for each in sent.submission.unread)
+            source_bytes += sum(map(len, sent.found.files.values()))
+            unread_bytes += sum(len(each.content or b"") for each in sent.found.unread)
             if source_bytes > MAX_SOURCE_BYTES:
                 limit = f"{MAX_SOURCE_BYTES >> 20} MB of source"
                 raise InputError(f"{source} holds over {limit}. Split it, and use --add.")
@@ -125,8 +126,8 @@ def _sort_out(
     return Download(lms, dict(attempts), tuple(strays))
 
 
-def _holds_work(sent: Sent) -> bool:
-    found = sent.submission
+def _holds_work(sent: DownloadedAttempt) -> bool:
+    found = sent.found
     has_code = any(written_functions(each.content or b"") for each in found.unread)
     return bool(found.files or found.doubts or found.errors or has_code)
 
@@ -139,16 +140,16 @@ def _nothing_found(source: Path, tops: Sequence[Entry]) -> str:
     return f"Found no submissions in {source}. It holds: {seen or 'nothing'}. {advice}"
 
 
-def _light(sent: Sent) -> Sent:
+def _light(sent: DownloadedAttempt) -> DownloadedAttempt:
     """The attempt, without the contents of those unread files that hold none of the work."""
     unread = tuple(
         each if written_functions(each.content or b"") else each._replace(content=None)
-        for each in sent.submission.unread
+        for each in sent.found.unread
     )
-    return replace(sent, submission=replace(sent.submission, unread=unread))
+    return replace(sent, found=replace(sent.found, unread=unread))
 
 
-def _sent(claimed: Claimed, home: Path, wanted: Collection[str]) -> Sent:
+def _sent(claimed: Claimed, home: Path, wanted: Collection[str]) -> DownloadedAttempt:
     """One attempt. If it has no file, its receipt stands for whatever was typed instead."""
     with_files = [(claim, entry) for claim, entry in claimed if claim.inner is not None]
     submission = gather((_as_handed_in(*each) for each in with_files or claimed), wanted)
@@ -161,7 +162,14 @@ def _sent(claimed: Claimed, home: Path, wanted: Collection[str]) -> Sent:
         if commit := last_commit(home / origin.came_in, "/".join(origin.path)):
             commits[name] = commit
     named = {name: returned for name, returned in return_as.items() if returned}
-    return Sent(submission, first.attempt, first.time, late, named, commits)
+    return DownloadedAttempt(
+        submission,
+        label=first.attempt,
+        time=first.time,
+        late=late,
+        return_as=named,
+        commits=commits,
+    )
 
 
 def _as_handed_in(claim: Claim, entry: Entry) -> Entry:

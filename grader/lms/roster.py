@@ -13,7 +13,7 @@ from grader.common.text import brief
 from grader.lms.system import Gradebook, Id, IdKind, Row, Sender, letters
 
 
-class Entry(NamedTuple):
+class RosterRow(NamedTuple):
     """One row: a hand-in or a group, and one student of it."""
 
     hand_in: str
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 class Roster:
     """The rows of a roster, by the hand-in's name or else by the Canvas group's."""
 
-    entries: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
+    entries: Mapping[str, Sequence[RosterRow]] = field(default_factory=dict)
     is_canvas: bool = False
 
     @property
@@ -40,7 +40,7 @@ class Roster:
         """Each row's hand-in and student."""
         return {entry[:2] for entries in self.entries.values() for entry in entries}
 
-    def students_of(self, id_: str, sender: Sender) -> Sequence[Entry]:
+    def students_of(self, id_: str, sender: Sender) -> Sequence[RosterRow]:
         """The rows for the hand-in with this id in grades.csv. Empty if there are none."""
         if not self.is_canvas:
             return self.entries.get(heading(id_), ())
@@ -78,7 +78,7 @@ def parse(data: bytes, path: Path) -> Roster:
     for line, cells in table.rows:
         _refuse_extra_cells(table, line, cells)
         place = f"{path} line {line}"
-        entry = Entry(_name(cells, hand_in), _name(cells, student), place, is_canvas)
+        entry = RosterRow(_name(cells, hand_in), _name(cells, student), place, is_canvas)
         if entry.hand_in and entry.student:
             entries[letters(entry.hand_in) if is_canvas else heading(entry.hand_in)].append(entry)
     return Roster(dict(entries), is_canvas)

@@ -31,7 +31,7 @@ class Id(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Row:
     """One student's row of a gradebook."""
 
@@ -61,7 +61,7 @@ class Item(NamedTuple):
     key: str  # what stays the same from one export to the next
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gradebook:
     """A gradebook, and the columns to fill."""
 

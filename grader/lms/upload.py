@@ -16,7 +16,7 @@ FILE = "upload.csv"
 GRADES_ONLY = "upload-grades-only.csv"
 
 
-class Ours(NamedTuple):
+class OurEntries(NamedTuple):
     """What we last saw of our own in one row, then what we have sent since, oldest first."""
 
     grades: tuple[float, ...] = ()
@@ -89,38 +89,43 @@ def shows(book: Gradebook, row: Row, grade: float) -> bool:
     return shown is not None and -half_a_step + 1e-9 < shown - grade < half_a_step + 1e-9
 
 
-def seen(book: Gradebook, row: Row, ours: Ours) -> Ours:
+def seen(book: Gradebook, row: Row, our_entries: OurEntries) -> OurEntries:
     """What is still ours after a new export. Once one value is seen, the others are past."""
-    grades = tuple(grade for grade in ours.grades if shows(book, row, grade))
+    grades = tuple(grade for grade in our_entries.grades if shows(book, row, grade))
     comment = digest(cell(row.cells, book.comments))
-    return Ours(grades or ours.grades, (comment,) if comment in ours.comments else ours.comments)
+    return OurEntries(
+        grades or our_entries.grades,
+        (comment,) if comment in our_entries.comments else our_entries.comments,
+    )
 
 
-def sent(ours: Ours, planned: Cell) -> Ours:
+def sent(our_entries: OurEntries, planned: Cell) -> OurEntries:
     """What is ours once an upload with this cell has been written."""
     if not planned.is_sent or planned.grade is None:
-        return ours
-    grades = (*(grade for grade in ours.grades if grade != planned.grade), planned.grade)
+        return our_entries
+    grades = (*(grade for grade in our_entries.grades if grade != planned.grade), planned.grade)
     new = () if planned.comment is None else (digest(planned.comment),)
-    return Ours(grades, tuple(dict.fromkeys([*ours.comments, *new])))
+    return OurEntries(grades, tuple(dict.fromkeys([*our_entries.comments, *new])))
 
 
-def did_not_land(book: Gradebook, row: Row, ours: Ours) -> bool:
+def did_not_land(book: Gradebook, row: Row, our_entries: OurEntries) -> bool:
     """Whether an export has a blank, or an older grade of ours, in place of the last one."""
-    if not ours.grades or shows(book, row, ours.grades[-1]):
+    if not our_entries.grades or shows(book, row, our_entries.grades[-1]):
         return False
-    return not row.grade or any(shows(book, row, grade) for grade in ours.grades)
+    return not row.grade or any(shows(book, row, grade) for grade in our_entries.grades)
 
 
 def plan(
-    book: Gradebook, row: Row, total: Mark, summary: str, ours: Ours, replace: Replace
+    book: Gradebook, row: Row, total: Mark, summary: str, our_entries: OurEntries, replace: Replace
 ) -> Cell:
-    """What to do with a row. What is neither blank nor `ours` is kept, unless `replace` says."""
+    """What to do with a row. What is neither blank nor ours is kept, unless `replace` says."""
     grade, comment = scaled(total, row), html.escape(summary, quote=False)
     old_comment = cell(row.cells, book.comments)
-    could_be = [own for own in ours.grades if shows(book, row, own)]
+    could_be = [own for own in our_entries.grades if shows(book, row, own)]
     their_grade = "" if could_be else row.grade
-    their_comment = "" if not old_comment or digest(old_comment) in ours.comments else old_comment
+    their_comment = (
+        "" if not old_comment or digest(old_comment) in our_entries.comments else old_comment
+    )
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
         return Cell(row, fate, grade, text, their_grade, their_comment)

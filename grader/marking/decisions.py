@@ -1,6 +1,6 @@
-"""What a person can decide about a student. `batch/sheets.py` reads these from CSV."""
+"""What a person can decide about a student. `batch/decisions/sheets.py` reads these from CSV."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple, assert_never
@@ -169,6 +169,7 @@ class Decision:
 
     student: str  # as that person named them
     action: Action
+    _: KW_ONLY
     reason: str = ""  # for the student to read
     by: str = ""
     when: datetime | None = None  # with a zone
@@ -193,6 +194,16 @@ def part_of(action: Action) -> str | None:
     if isinstance(action, SetMark | Adjust | Confirm):
         return action.part
     return TOTAL if isinstance(action, Cap) else None
+
+
+def amount_of(action: Action) -> float:
+    """The marks that an action sets, adds or caps at, if any.
+
+    >>> amount_of(Adjust("1a", -0.5)), amount_of(Extend(3))
+    (-0.5, 0)
+    """
+    stated = columns(action)
+    return stated.mark or stated.adjustment or 0
 
 
 def fixes_total(decision: Decision) -> bool:

@@ -7,8 +7,8 @@ from grader.marking.decisions import Decision
 from grader.marking.todo import Todo
 
 
-@dataclass(frozen=True)
-class Student:
+@dataclass(frozen=True, kw_only=True)
+class StudentDetails:
     """Who handed in, and what there is to say about the hand-in."""
 
     id: str
@@ -38,7 +38,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Misfire:
+class IneffectiveDecision:
     """A decision that cannot do what was meant, and why."""
 
     decision: Decision
@@ -54,7 +54,7 @@ class Correction:
     difference: str  # from that file
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """Evidence, and what the rubric and people's decisions make of it."""
 
@@ -63,10 +63,10 @@ class Report:
     marks: dict[str, Mark]  # by task, and "types"
     penalties: dict[str, str | float]  # by rule broken: "tasks", "warning" or marks deducted
     decisions: tuple[Decision, ...] = ()  # those that the student is shown
-    student: Student | None = None
+    student: StudentDetails | None = None
     by_hand: dict[str, Mark] = field(default_factory=dict)
     lines: tuple[Line, ...] = ()
-    misfires: tuple[Misfire, ...] = ()
+    ineffective: tuple[IneffectiveDecision, ...] = ()
     rubric: str = ""  # its id
     corrections: tuple[Correction, ...] = ()
     todos: tuple[Todo, ...] = ()

@@ -47,7 +47,7 @@ class Late:
     cap: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rubric:
     """What things are worth, and how submissions are run."""
 
@@ -231,18 +231,18 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
     base = Settings(python=python, imports=imports, tasks=tasks, **switches, **limits)
     default = Rubric()
     rubric = Rubric(
-        {**default.marks, **marks},
-        {**default.rules, **rules},
-        top.get("seed"),
-        base,
-        brief(course.get("name", "")),
-        course.get("due"),
-        Late(**late) if late else None,
-        _by_hand(top.get("by_hand", {})),
-        course.get("cap"),
-        tuple(course.get("tutors", ())),
-        brief(course.get("hand_in", ""), 500),
-        harmless(course.get("notes", "")),
+        marks={**default.marks, **marks},
+        rules={**default.rules, **rules},
+        seed=top.get("seed"),
+        base=base,
+        course=brief(course.get("name", "")),
+        due=course.get("due"),
+        late=Late(**late) if late else None,
+        by_hand=_by_hand(top.get("by_hand", {})),
+        cap=course.get("cap"),
+        tutors=tuple(course.get("tutors", ())),
+        hand_in=brief(course.get("hand_in", ""), 500),
+        notes=harmless(course.get("notes", "")),
     )
     if not any(rubric.parts.values()):
         raise ValueError("[marks] gives no marks at all.")

@@ -1,6 +1,6 @@
 """An item of the to-do list: what a person must decide, and each way to settle it."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -108,6 +108,7 @@ class Todo:
     topic: Topic
     digest: str  # of what raised it, so that new circumstances make a new item
     text: str
+    _: KW_ONLY
     ways: tuple[Way, ...] = ()
     if_right: str = ""  # the label for "this is right", where that is an answer
     step: str = ""  # what can be done outside the results folder's decisions

@@ -19,7 +19,7 @@ from grader.marking.decisions import (
     fixes_total,
     part_of,
 )
-from grader.marking.report import Line, Mark, Misfire, Report, Student
+from grader.marking.report import IneffectiveDecision, Line, Mark, Report, StudentDetails
 from grader.marking.rubric import Rubric
 
 _DAY = 24 * 60  # minutes
@@ -29,7 +29,7 @@ def mark(
     evidence: Evidence,
     rubric: Rubric,
     decisions: Sequence[Decision] = (),
-    student: Student | None = None,
+    student: StudentDetails | None = None,
 ) -> Report:
     """The marks for the tasks that were run. `decisions` are those that stand for this student.
 
@@ -40,7 +40,7 @@ def mark(
     charged = [violation for violation in evidence.violations if ran.intersection(violation.tasks)]
     penalties = {violation.rule: rubric.rules[violation.rule] for violation in charged}
     forfeit = {task for v in charged if penalties[v.rule] == "tasks" for task in v.tasks}
-    misfires = list(_pointless(decisions, rubric))
+    ineffective = list(_pointless(decisions, rubric))
 
     def decided(part: str, score: float | None, most: float) -> Mark:
         changes = _changes_to(part, decisions)
@@ -49,7 +49,7 @@ def mark(
         if score is None:
             return Mark(None, _tidy(most))
         if not 0 <= score <= most:
-            misfires.append(_out_of_range(changes[-1], score, most))
+            ineffective.append(_out_of_range(changes[-1], score, most))
         return Mark(_tidy(min(max(score, 0), most)), _tidy(most))
 
     earned = _earned(evidence, rubric, forfeit)
@@ -62,16 +62,18 @@ def mark(
     has_total = len(scores) == len(included) or _is_fixed(decisions)
     allowed = {*rubric.maxima, None}
     return Report(
-        evidence,
-        Mark(_tidy(tally.score) if has_total else None, _tidy(tally.most)),
-        marks,
-        penalties,
-        tuple(d for d in decisions if isinstance(d.action, Shown) and part_of(d.action) in allowed),
-        student,
-        by_hand,
-        tuple(tally.lines) if has_total else (),
-        (*misfires, *(tally.misfires if has_total else ())),
-        rubric.id,
+        evidence=evidence,
+        total=Mark(_tidy(tally.score) if has_total else None, _tidy(tally.most)),
+        marks=marks,
+        penalties=penalties,
+        decisions=tuple(
+            d for d in decisions if isinstance(d.action, Shown) and part_of(d.action) in allowed
+        ),
+        student=student,
+        by_hand=by_hand,
+        lines=tuple(tally.lines) if has_total else (),
+        ineffective=(*ineffective, *(tally.ineffective if has_total else ())),
+        rubric=rubric.id,
         covered=covered(rubric.base),
     )
 
@@ -119,7 +121,7 @@ class _Tally:
     def __init__(self, score: float, most: float) -> None:
         self.score, self.most = score, most
         self.lines: list[Line] = []
-        self.misfires: list[Misfire] = []
+        self.ineffective: list[IneffectiveDecision] = []
 
     def move_to(self, score: float, why: str, decision: Decision | None = None) -> None:
         if change := _tidy(score - self.score):
@@ -139,7 +141,7 @@ def _apply(
     penalties: Mapping[str, str | float],
     rubric: Rubric,
     decisions: Sequence[Decision],
-    student: Student | None,
+    student: StudentDetails | None,
 ) -> None:
     """Rules, then lateness, then decisions on the total, then caps. A fixed total is not late."""
     for rule, cost in penalties.items():
@@ -157,7 +159,7 @@ def _apply(
         how = f"set to {number(score)}" if fixes_total(decision) else "adjusted"
         tally.move_to(score, f"Total {how}: {decision.reason}", decision)
     if not 0 <= _tidy(tally.score) <= _tidy(tally.most):
-        tally.misfires.append(_out_of_range(changes[-1], tally.score, tally.most))
+        tally.ineffective.append(_out_of_range(changes[-1], tally.score, tally.most))
     tally.keep_in_range()
     if late and late.cap is not None:
         tally.cap_at(late.cap, f"Late work is capped at {number(late.cap)}")
@@ -173,7 +175,9 @@ def _is_fixed(decisions: Sequence[Decision]) -> bool:
     return any(map(fixes_total, decisions))
 
 
-def _days_late(student: Student | None, rubric: Rubric, decisions: Sequence[Decision]) -> int:
+def _days_late(
+    student: StudentDetails | None, rubric: Rubric, decisions: Sequence[Decision]
+) -> int:
     """The days begun since the end of the grace period, and of any extension."""
     if not student or not rubric.late:
         return 0
@@ -188,7 +192,7 @@ def _days_late(student: Student | None, rubric: Rubric, decisions: Sequence[Deci
     return max(ceil(round(beyond / _DAY, 9)), 0)
 
 
-def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[Misfire]:
+def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[IneffectiveDecision]:
     """Each decision that cannot change the total."""
     for decision in decisions:
         action = decision.action
@@ -203,13 +207,15 @@ def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[Misfir
             why = f"The decision on {task} cannot change the total, which another row fixes."
         else:
             continue
-        yield Misfire(decision, why)
+        yield IneffectiveDecision(decision, why)
 
 
-def _out_of_range(decision: Decision, score: float, most: float) -> Misfire:
+def _out_of_range(decision: Decision, score: float, most: float) -> IneffectiveDecision:
     stops = number(0 if score < 0 else most)
     wanted = f"{part_of(decision.action)} {number(score)} out of {number(most)}"
-    return Misfire(decision, f"The decisions would make {wanted}, so it stops at {stops}.")
+    return IneffectiveDecision(
+        decision, f"The decisions would make {wanted}, so it stops at {stops}."
+    )
 
 
 def _tidy(value: float) -> float:

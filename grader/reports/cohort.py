@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.assignment.tasks import TASKS
 from grader.common.text import sentence
 from grader.evidence.model import Kind
-from grader.marking.report import Report, Student
+from grader.marking.report import Report, StudentDetails
 from grader.marking.rubric import Rubric
 from grader.marking.todo import Todo, Topic
 from grader.reports import summary
@@ -31,7 +31,7 @@ class Mistake(NamedTuple):
     name: str
     explanation: str
     tasks: list[str]
-    students: list[Student]
+    students: list[StudentDetails]
 
 
 def mistakes_in(report: Report) -> Iterator[Instance]:
@@ -76,7 +76,7 @@ def notes(report: Report) -> list[str]:
     return list(map(sentence, found))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cohort:
     """Every report by student id, with the stem of its files' names."""
 
@@ -88,7 +88,7 @@ class Cohort:
     identical: Sequence[Sequence[str]]  # groups of ids
 
     @cached_property
-    def students(self) -> list[Student]:
+    def students(self) -> list[StudentDetails]:
         return [report.student for report in self.reports.values() if report.student]
 
     @cached_property
@@ -131,7 +131,7 @@ class Cohort:
     @cached_property
     def mistakes(self) -> list[Mistake]:
         """Each mistake with who made it, commonest first. A student counts once for each."""
-        who: dict[str, dict[str, Student]] = defaultdict(dict)
+        who: dict[str, dict[str, StudentDetails]] = defaultdict(dict)
         where: dict[str, set[str]] = defaultdict(set)
         why: dict[str, str] = {}
         for student in self.students:

@@ -93,7 +93,7 @@ class Progress:
         """Show a bar, and who is taking long. A log gets a plain line for each quarter and name."""
         waiting = harmless(f" Taking long: {', '.join(slow)}.") if slow else ""
         self.show(f"[{'#' * (20 * done // total):-<20}] {done}/{total}{waiting}")
-        news = {4 * done // total, *slow} - self._logged
-        if news and not self.live:
-            self._logged |= news
+        unlogged = {4 * done // total, *slow} - self._logged
+        if unlogged and not self.live:
+            self._logged |= unlogged
             print(f"Graded {done} of {total}.{waiting}", file=sys.stderr, flush=True)

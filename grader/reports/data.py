@@ -7,13 +7,14 @@ from grader.common.table import csv_text, no_formula
 from grader.common.text import number
 from grader.evidence.model import Behaviour, Failure, Remark, Violation
 from grader.marking.decisions import Decision, columns
-from grader.marking.report import Report, Student
+from grader.marking.report import Report, StudentDetails
 from grader.reports.cohort import Cohort, notes
 
 SCHEMA = 1
 Json = dict[str, Any]
 _MARK = ("score", "max_score")
 _REMARK = ("file", "line", "message", "task")
+_STUDENT = ("id", "name", "late", "minutes_late", "commit", "notes")
 _VIOLATION = ("rule", "file", "line", "column", "message", "source", "advice")
 
 
@@ -55,10 +56,10 @@ def _decision(decision: Decision) -> Json:
     return {"student": decision.student, **stated, "reason": decision.reason}
 
 
-def _student(student: Student, report: Report) -> Json:
+def _student(student: StudentDetails, report: Report) -> Json:
     flags = [*student.flags, *(todo.text for todo in report.todos)]
     return {
-        **_fields(student, "id", "name", "late", "minutes_late", "commit", "notes"),
+        **_fields(student, *_STUDENT),
         "flags": list(dict.fromkeys(flags)),
     }
 

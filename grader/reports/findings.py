@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from grader.assignment.tasks import TASKS
 from grader.common.text import listing
@@ -23,6 +23,7 @@ class Finding:
     title: str
     text: str
     cost: str  # in a phrase, or nothing if it is only advice
+    _: KW_ONLY
     file: str = ""
     line: int | None = None
     last_line: int | None = None  # where a whole function is meant
@@ -35,11 +36,11 @@ def findings(report: Report, sources: Mapping[str, Source]) -> list[Finding]:
     """Every finding, those that cost marks first."""
     made = [*_of_tasks(report, sources), *_of_rules(report), *_of_types(report, sources)]
     for remark in report.evidence.remarks:
-        made.append(Finding("A note", remark.message, "", remark.file, remark.line))
+        made.append(Finding("A note", remark.message, "", file=remark.file, line=remark.line))
     for decision in report.decisions:
         if isinstance(decision.action, Comment):
             file, line = decision.action.file or "", decision.action.line
-            made.append(Finding("From your instructor", decision.reason, "", file, line))
+            made.append(Finding("From your instructor", decision.reason, "", file=file, line=line))
     return sorted(made, key=lambda finding: not finding.cost)
 
 
@@ -62,7 +63,13 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         advice = failure.diagnosis.advice if failure.diagnosis else ""
         title = f"{listing(ids)} could not be run"
         yield Finding(
-            title, failure.message, _cost(report, ids), file, line, advice=advice, tasks=ids
+            title,
+            failure.message,
+            _cost(report, ids),
+            file=file,
+            line=line,
+            advice=advice,
+            tasks=ids,
         )
     for task in report.evidence.tasks:
         failure = task.failure
@@ -75,12 +82,12 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
             f"{task.id}: {summary.mistake(failure)}",
             failure.message,
             _cost(report, (task.id,)),
-            file,
-            line,
-            function.end_lineno if function else None,
-            failure.diagnosis.advice if failure.diagnosis else "",
-            task,
-            (task.id,),
+            file=file,
+            line=line,
+            last_line=function.end_lineno if function else None,
+            advice=failure.diagnosis.advice if failure.diagnosis else "",
+            task=task,
+            tasks=(task.id,),
         )
 
 
@@ -104,7 +111,15 @@ def _of_rules(report: Report) -> Iterator[Finding]:
             cost = cost if lost or summary.marks_lost(report, v.tasks) else ""
         text = f"{v.message[:1].upper()}{v.message[1:]}. {summary.cost(v, report)}"
         yield Finding(
-            f"The {v.rule} rule", text, cost, v.file, v.line, None, v.advice, None, v.tasks
+            f"The {v.rule} rule",
+            text,
+            cost,
+            file=v.file,
+            line=v.line,
+            last_line=None,
+            advice=v.advice,
+            task=None,
+            tasks=v.tasks,
         )
 
 
@@ -113,8 +128,10 @@ def _of_types(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
     cost = _cost(report, ("types",))
     own = [remark for remark in report.evidence.types.findings if remark not in errors]
     for n, remark in enumerate(own):
-        share = cost and ("Counted above" if n else cost)
-        yield Finding("Types", remark.message, share, remark.file, remark.line, tasks=("types",))
+        its_cost = cost and ("Counted above" if n else cost)
+        yield Finding(
+            "Types", remark.message, its_cost, file=remark.file, line=remark.line, tasks=("types",)
+        )
     if cost and not own:
         why = (
             "These marks need files that can be read, and are earned by the tasks that are written."

@@ -33,7 +33,13 @@ def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
     said: dict[tuple[ast.AST, str, str], Violation] = {}
     for (line, column, rule), (node, message, advice) in sorted(found.items()):
         violation = Violation(
-            rule, source.name, line, column + 1, message, source.quote(line), advice
+            rule=rule,
+            file=source.name,
+            line=line,
+            column=column + 1,
+            message=message,
+            source=source.quote(line),
+            advice=advice,
         )
         subject = file.parent[node] if isinstance(node, ast.alias) else node
         nodes.setdefault(said.setdefault((subject, rule, message), violation), []).append(node)

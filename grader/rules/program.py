@@ -13,7 +13,7 @@ from grader.rules.values import (
     TEXT,
     Data,
     Method,
-    Own,
+    OwnDefinition,
     Partial,
     Pipeline,
     Ref,
@@ -86,15 +86,15 @@ class Program:
         match owner:
             case Ref(module) if module in KNIGHTS:
                 bindings = self.exported(module, name)
-                return either(map(self.value, bindings)) if bindings else Own(None)
+                return either(map(self.value, bindings)) if bindings else OwnDefinition(None)
             case Ref(dotted):
                 return Ref(library.canonical(f"{dotted}.{name}"), dotted == "toolz.curried")
-            case Data(own=ast.ClassDef() as cls) | Own(ast.ClassDef() as cls):
+            case Data(own=ast.ClassDef() as cls) | OwnDefinition(ast.ClassDef() as cls):
                 for statement in cls.body:
                     match statement:
                         case ast.FunctionDef(member) if member == name:
                             getter = Ref("property") in map(self.value, statement.decorator_list)
-                            return self._returned(statement) if getter else Own(statement)
+                            return self._returned(statement) if getter else OwnDefinition(statement)
                         case ast.AnnAssign(ast.Name(member), annotation) if member == name:
                             return self._declared(annotation)
         return Method(owner, name)
@@ -108,18 +108,18 @@ class Program:
             return self.call(f, arguments, {}, where)
 
         own_method = isinstance(function, Method) and self._is_own_method(function)
-        if isinstance(function, Own) or own_method:
+        if isinstance(function, OwnDefinition) or own_method:
             for held in filter(None, map(new_mutable, (*args, *named.values()))):
                 self._passed[held.made_at or where] = held
         match function:
-            case Own(ast.ClassDef()):
+            case OwnDefinition(ast.ClassDef()):
                 made = self._instance(function)
                 return (
                     replace(made, made_at=where)
                     if isinstance(made, Data) and made.mutable
                     else made
                 )
-            case Own(node) if isinstance(node, Function):
+            case OwnDefinition(node) if isinstance(node, Function):
                 return self._returned(node)
             case Ref():
                 return library_call(function, args, named, where, apply)
@@ -166,7 +166,7 @@ class Program:
             case ast.NamedExpr(_, inner):
                 return once_held(value(inner))
             case ast.Lambda():
-                return Own(node)
+                return OwnDefinition(node)
             case ast.Attribute(owner, name):
                 return self.attribute(value(owner), name)
             case ast.Subscript():
@@ -199,7 +199,7 @@ class Program:
                 return self.value(inner)
             case Ref() as generic, ast.Tuple([*_, inner]) | inner:
                 return replace(generic, item=self._instance(self.value(inner)))
-            case Own(), _:
+            case OwnDefinition(), _:
                 return owner
             case Data() as whole, ast.Slice():
                 return replace(whole, item=indexed(whole), parts=())
@@ -247,14 +247,14 @@ class Program:
                 return self._assigned(node, file)
             case ast.MatchStar(), _:
                 return Data("list", mutable=True)
-        return Own(node) if isinstance(node, Definition) else None
+        return OwnDefinition(node) if isinstance(node, Definition) else None
 
     def _parameter(self, arg: ast.arg, args: ast.arguments, file: File) -> Value:
         if arg in (args.vararg, args.kwarg):
             return Data("dict", mutable=True) if arg is args.kwarg else sequence(None)
         owner = file.parent[file.parent[args]]
         if arg.arg == "self" and isinstance(owner, ast.ClassDef):
-            return self._instance(Own(owner))
+            return self._instance(OwnDefinition(owner))
         return self._declared(arg.annotation)
 
     def _assigned(self, target: ast.AST, file: File) -> Value:
@@ -291,7 +291,7 @@ class Program:
                 return Data(library.MAKES_MUTABLE[name], mutable=True, item=kind.item)
             case Ref(name) if name in library.IMMUTABLE_TYPES:
                 return Data(name)
-            case Own(ast.ClassDef() as cls):
+            case OwnDefinition(ast.ClassDef() as cls):
                 return self._object(cls)
         return None
 

@@ -15,7 +15,7 @@ class Ref:
 
 
 @dataclass(frozen=True)
-class Own:
+class OwnDefinition:
     """A function or class of the student's. `node` is None if its file is not at hand."""
 
     node: ast.AST | None
@@ -56,7 +56,7 @@ class Method:
     name: str
 
 
-Value = Ref | Own | Data | Partial | Pipeline | Method | None
+Value = Ref | OwnDefinition | Data | Partial | Pipeline | Method | None
 TEXT = Data("str")
 
 

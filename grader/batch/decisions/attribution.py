@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from grader.batch.decisions.standing import adjusted_subject, subject
 from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
-from grader.batch.record import Basis
-from grader.batch.students.enrolment import Enrolment, Whom
+from grader.batch.record import DecisionContext
+from grader.batch.students.enrolment import Enrolment, StudentId
 from grader.common.errors import InputError
 from grader.common.table import heading
 from grader.common.text import first_few, number
@@ -21,7 +21,7 @@ _MOST_HINTS = 20  # finding the nearest name takes a pass over the whole class
 class Attribution:
     """The decisions, by whom they are about."""
 
-    of: Mapping[Whom, Sequence[Decision]]
+    of: Mapping[StudentId, Sequence[Decision]]
     notices: tuple[str, ...]
 
 
@@ -32,22 +32,24 @@ def row_key(decision: Decision) -> str:
 
 def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
     """Give each decision to its student. A new row that is wrong stops the run."""
-    found: dict[Whom, list[Decision]] = defaultdict(list)
+    found: dict[StudentId, list[Decision]] = defaultdict(list)
     problems, waiting = list(inputs.bad_rows), []
     notices: list[str] = []
     for decision in inputs.decisions:
-        basis = inputs.record.decisions.get(row_key(decision))
+        context = inputs.record.decisions.get(row_key(decision))
         # A row is new until the record has seen it. The desk checks its own rows as it writes them.
-        is_new = not basis and not decision.work
-        meant = meant_by(decision, basis, enrolment)
+        is_new = not context and not decision.work
+        meant = meant_by(decision, context, enrolment)
         if len(meant) == 1:
-            (whom,) = meant
-            notices += _taken_as(decision, whom, enrolment)
-            if why := (is_new and _out_of_range(decision, inputs)) or _clash(decision, found[whom]):
+            (student_id,) = meant
+            notices += _taken_as(decision, student_id, enrolment)
+            if why := (is_new and _out_of_range(decision, inputs)) or _clash(
+                decision, found[student_id]
+            ):
                 problems.append(f"{decision.place}: {why}")
-            elif not _is_a_copy(decision, found[whom]):
-                found[whom].append(decision)
-        elif _was_never_anyones(decision, basis, inputs):
+            elif not _is_a_copy(decision, found[student_id]):
+                found[student_id].append(decision)
+        elif _was_never_anyones(decision, context, inputs):
             why = _unclear(decision.student, meant, enrolment, len(problems) < _MOST_HINTS)
             problems.append(f"{decision.place}: {why}")
         else:
@@ -58,37 +60,45 @@ def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
         notices.append(
             f"Some decisions wait, as no one student of the class is known as {first_few(names)}."
         )
-    return Attribution({whom: own for whom, own in found.items() if own}, tuple(notices))
+    return Attribution(
+        {student_id: own for student_id, own in found.items() if own}, tuple(notices)
+    )
 
 
-def _was_never_anyones(decision: Decision, basis: Basis | None, inputs: Inputs) -> bool:
+def _was_never_anyones(decision: Decision, context: DecisionContext | None, inputs: Inputs) -> bool:
     """Whether a row that names no one student is a slip, and not about someone who has left."""
-    if decision.work or (basis and basis.student):
+    if decision.work or (context and context.student):
         return False
     return decision.sheet != OVERRIDES or bool(inputs.news.overrides)
 
 
-def meant_by(decision: Decision, basis: Basis | None, enrolment: Enrolment) -> list[Whom]:
+def meant_by(
+    decision: Decision, context: DecisionContext | None, enrolment: Enrolment
+) -> list[StudentId]:
     """Whom a row could be about. Once it has been given to a student, it stays with them."""
     called = enrolment.called(decision.student)
-    if not basis or not basis.student:
+    if not context or not context.student:
         return called
-    before = Whom(basis.student, basis.member)
-    if len(called) == 1 and called[0].id == before.id:  # it may now be one member of a team
+    before = StudentId(context.student, context.member)
+    if len(called) == 1 and called[0].team == before.team:  # it may now be one member of a team
         return called
     if enrolment.has(before):
         return [before]
-    return [whom for whom in called if enrolment.has_become(before, whom, decision.student)]
+    return [
+        student_id
+        for student_id in called
+        if enrolment.has_become(before, student_id, decision.student)
+    ]
 
 
-def _taken_as(decision: Decision, whom: Whom, enrolment: Enrolment) -> Iterator[str]:
+def _taken_as(decision: Decision, student_id: StudentId, enrolment: Enrolment) -> Iterator[str]:
     for other in enrolment.all_called(decision.student):
-        if other != whom:
-            meant, not_meant = enrolment.describe(whom), enrolment.describe(other)
+        if other != student_id:
+            meant, not_meant = enrolment.describe(student_id), enrolment.describe(other)
             yield f"{decision.place}: `{decision.student}` is taken as {meant}, not {not_meant}."
 
 
-def _unclear(name: str, meant: list[Whom], enrolment: Enrolment, with_a_hint: bool) -> str:
+def _unclear(name: str, meant: list[StudentId], enrolment: Enrolment, with_a_hint: bool) -> str:
     if meant:
         choices = " or ".join(map(enrolment.describe, meant))
         return f"`{name}` could be {choices}. Use an id or an email."

@@ -96,14 +96,14 @@ def _decision(action: Action, cells: Cells, by: str, sheet: str, place: str) -> 
     return Decision(
         re.sub(r"^(\d+)\.0$", r"\1", cells["student"]),  # as a spreadsheet may write an id
         action,
-        cells["reason"],
-        cells["by"] or by,
-        _when(cells["when"]),
-        cells["note"],
-        cells["work"],
-        _number(cells["out_of"]),
-        sheet,
-        place,
+        reason=cells["reason"],
+        by=cells["by"] or by,
+        when=_when(cells["when"]),
+        note=cells["note"],
+        work=cells["work"],
+        out_of=_number(cells["out_of"]),
+        sheet=sheet,
+        place=place,
     )
 
 

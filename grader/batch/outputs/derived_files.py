@@ -41,7 +41,7 @@ def write_all(folder: Path, plan: Plan) -> Written:
     for id_ in plan.cohort.reports:
         assessment = plan.assessments[id_]
         reports[id_] = _write_report(folder, stems[id_], assessment, inputs.rubric)
-        if not assessment.candidate.whom.member:
+        if not assessment.student.is_marked_apart:
             _write_hand_in(folder, stems[id_], assessment, inputs.contents)
     parcel = feedback.parcel(plan, reports)
     _write_or_remove(folder / names.FEEDBACK, zipped(parcel.entries) if parcel.entries else None)
@@ -87,7 +87,7 @@ def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubri
 
     page = read_if_there(home / f"{stem}.html") or b""
     if page != sealed(page[:-_SEAL_BYTES]):
-        html = pages.student_page(assessment.report, assessment.candidate.work.files, rubric)
+        html = pages.student_page(assessment.report, assessment.student.work.files, rubric)
         write(home / f"{stem}.html", page := sealed(html.encode("utf-8", "replace")))
     return page
 
@@ -95,7 +95,7 @@ def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubri
 def _write_hand_in(
     folder: Path, stem: str, assessment: Assessment, contents: Mapping[str, bytes]
 ) -> None:
-    work, hand_in = assessment.candidate.work, assessment.candidate.entrant.hand_in
+    work, hand_in = assessment.student.work, assessment.student.team.hand_in
     home = folder / names.SUBMISSIONS / stem
     for name in FILES:
         if name not in work.lost:
@@ -137,14 +137,14 @@ def _typed_into(path: Path) -> set[tuple[str, str]]:
 def _write_roster(folder: Path, plan: Plan) -> list[str]:
     """The roster in force, with a row to fill in for each hand-in that has no owner yet."""
     inputs, path = plan.register.inputs, folder / names.ROSTER_TO_FILL
-    entrants = plan.register.enrolment.entrants.values()
-    unplaced = [entrant for entrant in entrants if entrant.is_unplaced]
+    teams = plan.register.enrolment.teams.values()
+    unplaced = [team for team in teams if team.is_unplaced]
     rows = [
-        (entrant.id, entry.student, entrant.name, "")
-        for entrant in entrants
-        if inputs.roster and entrant.hand_in and not entrant.is_unplaced
-        for entry in inputs.roster.students_of(entrant.id, entrant.hand_in.sender)
-        or inputs.roster.students_of(entrant.hand_in.sender.name, entrant.hand_in.sender)
+        (team.id, entry.student, team.name, "")
+        for team in teams
+        if inputs.roster and team.hand_in and not team.is_unplaced
+        for entry in inputs.roster.students_of(team.id, team.hand_in.sender)
+        or inputs.roster.students_of(team.hand_in.sender.name, team.hand_in.sender)
     ]
     in_force = {row[:2] for row in rows} | (inputs.roster.pairs if inputs.roster else set())
     if not _typed_into(path) <= in_force:
@@ -152,8 +152,8 @@ def _write_roster(folder: Path, plan: Plan) -> list[str]:
     if not unplaced or not inputs.book:
         path.unlink(missing_ok=True)
         return []
-    for entrant in unplaced:
-        offers = (f"{inputs.book.handle(row)}: {who(row)}" for row in entrant.match.likely)
-        rows.append((entrant.id, "", entrant.name, "; ".join(offers)))
+    for team in unplaced:
+        offers = (f"{inputs.book.handle(row)}: {who(row)}" for row in team.match.likely)
+        rows.append((team.id, "", team.name, "; ".join(offers)))
     write(path, roster.to_fill(rows))
     return [f"To say whose the unmatched hand-ins are, fill in {path} and give it with --roster."]

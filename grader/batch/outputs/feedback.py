@@ -28,22 +28,22 @@ def parcel(plan: Plan, pages: Mapping[str, bytes]) -> Parcel:
     lms, book = _lms(plan), plan.register.inputs.book
     if not lms or not lms.feedback:
         return Parcel({})
-    is_held = {a.candidate.whom.id for a in plan.assessments.values() if not a.is_released}
+    is_held = {a.student.team.id for a in plan.assessments.values() if not a.is_released}
     entries: dict[str, bytes] = {}
     withheld, unreachable = [], []
     for id_, page in pages.items():
         assessment = plan.assessments[id_]
-        entrant = assessment.candidate.entrant
-        if assessment.candidate.whom.member or assessment.report.total.score is None:
+        team = assessment.student.team
+        if assessment.student.is_marked_apart or assessment.report.total.score is None:
             continue
         if id_ in is_held:
             withheld.append(id_)
             continue
-        sender = entrant.hand_in.sender if entrant.hand_in else _without_a_hand_in(entrant.name)
+        sender = team.hand_in.sender if team.hand_in else _without_a_hand_in(team.name)
         is_from_it = sender.lms == lms.name
-        return_as = list(assessment.candidate.work.latest.return_as.values()) if is_from_it else []
+        return_as = list(assessment.student.work.latest.return_as.values()) if is_from_it else []
         files = partial(_commented, assessment) if is_from_it else dict
-        made = lms.feedback(Feedback(sender, entrant.match, book, return_as, page, files))
+        made = lms.feedback(Feedback(sender, team.match, book, return_as, page, files))
         entries |= made
         unreachable += [] if made else [id_]
     remarks = []
@@ -63,8 +63,8 @@ def _without_a_hand_in(name: str) -> Sender:
 
 def _lms(plan: Plan) -> Lms | None:
     """The system that most hand-ins came from, or else the gradebook's."""
-    entrants = plan.register.enrolment.entrants.values()
-    counts = Counter(entrant.hand_in.sender.lms for entrant in entrants if entrant.hand_in)
+    teams = plan.register.enrolment.teams.values()
+    counts = Counter(team.hand_in.sender.lms for team in teams if team.hand_in)
     by_count = (BY_NAME[name] for name, _ in counts.most_common())
     book = plan.register.inputs.book
     return next((lms for lms in by_count if lms.feedback), book.lms if book else None)
@@ -72,7 +72,7 @@ def _lms(plan: Plan) -> Lms | None:
 
 def _commented(assessment: Assessment) -> dict[str, dict[str, bytes]]:
     """The student's own files with their feedback, by the name of what each came in."""
-    work, returned = assessment.candidate.work, defaultdict[str, dict[str, bytes]](dict)
+    work, returned = assessment.student.work, defaultdict[str, dict[str, bytes]](dict)
     own = {name: data for name, data in work.own.items() if name not in work.chosen}
     for name, data in own.items():
         if name in work.latest.return_as:

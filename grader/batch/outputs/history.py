@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.batch.inputs import Inputs
-from grader.batch.record import Change, Entry
+from grader.batch.record import Change, LastMarking
 from grader.common.digests import digest_of
 from grader.common.table import csv_text, no_formula
 from grader.common.text import number
@@ -13,7 +13,7 @@ COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
 _FILES, _CORRECTION, _DECISION, _GRADER = "new files", "correction", "decision", "grader"
 
 
-def causes(entry: Entry, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
+def causes(entry: LastMarking, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
     """A digest of each thing that a total rests on, by the name that the history gives it."""
     inputs = {
         _FILES: entry.handed_in.split("-")[:3],
@@ -27,7 +27,7 @@ def causes(entry: Entry, rubric_id: str, minutes_late: float, grader: str) -> di
 
 
 def changes(
-    inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, Entry]
+    inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, LastMarking]
 ) -> Iterator[Change]:
     """How the totals differ from those of the last run."""
     before, when = inputs.record.marks, inputs.now.isoformat(" ", "seconds")
@@ -35,25 +35,39 @@ def changes(
         if id_ in before and before[id_] == report.total.score:
             continue
         new = entries[id_]
-        old = inputs.record.students.get(id_, Entry()) if id_ in before else Entry()
+        old = inputs.record.students.get(id_, LastMarking()) if id_ in before else LastMarking()
         name = report.student.name if report.student else ""
-        totals = number(before.get(id_)), number(report.total.score)
-        yield Change(when, id_, name, *totals, "; ".join(_why(old, new)), "; ".join(_who(old, new)))
+        yield Change(
+            when=when,
+            id=id_,
+            name=name,
+            before=number(before.get(id_)),
+            after=number(report.total.score),
+            why="; ".join(_why(old, new)),
+            by="; ".join(_who(old, new)),
+        )
     for id_ in before:
         if id_ not in reports:
-            yield Change(when, id_, "", number(before[id_]), "", "no longer in the class")
+            yield Change(
+                when=when,
+                id=id_,
+                name="",
+                before=number(before[id_]),
+                after="",
+                why="no longer in the class",
+            )
 
 
-def _why(old: Entry, new: Entry) -> list[str]:
+def _why(old: LastMarking, new: LastMarking) -> list[str]:
     if old.causes:
         return [why for why, digest in new.causes.items() if old.causes.get(why) != digest] or [
             _FILES if old.handed_in != new.handed_in else _GRADER
         ]
-    firsts = {_FILES: new.row is None, _CORRECTION: new.corrections, _DECISION: new.decided_by}
+    firsts = {_FILES: new.had_a_hand_in, _CORRECTION: new.corrections, _DECISION: new.decided_by}
     return [why for why, is_there in firsts.items() if is_there] or [_FILES]
 
 
-def _who(old: Entry, new: Entry) -> list[str]:
+def _who(old: LastMarking, new: LastMarking) -> list[str]:
     """Those who made the new decisions, or else those whose rows have gone."""
     added = [by for id_, by in new.decided_by.items() if id_ not in old.decided_by]
     removed = [by for id_, by in old.decided_by.items() if id_ not in new.decided_by]

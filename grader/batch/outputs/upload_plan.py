@@ -1,69 +1,25 @@
-"""The gradebook's part in a run: which one applies, and what goes back to it. Pure."""
+"""What goes back to the gradebook. Pure."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec import structs
 
 from grader.batch.folder import LAST_GRADEBOOK
-from grader.batch.inputs import Inputs, News
-from grader.batch.record import LastGradebook, Record
+from grader.batch.inputs import Inputs
+from grader.batch.record import LastGradebook
 from grader.batch.students.enrolment import Enrolment
 from grader.common.digests import sha256, short_hash
-from grader.common.errors import InputError
 from grader.common.text import brief, counted, first_few
-from grader.lms import exports, upload
-from grader.lms.known import parse_gradebook
-from grader.lms.system import Gradebook, Row, Wanted, who
-from grader.lms.upload import Cell, Fate, Ours
+from grader.lms import upload
+from grader.lms.system import Gradebook, Row, who
+from grader.lms.upload import Cell, Fate, OurEntries
 
 
-def in_force(
-    news: News, record: Record, contents: Mapping[str, bytes], tasks: Sequence[str]
-) -> tuple[Gradebook | None, bool]:
-    """The given gradebook or else the last, and whether what we sent before is still ours there."""
-    last = record.gradebook
-    is_another_part = bool(last and set(last.tasks).isdisjoint(tasks))
-    old = None
-    if last and last.digest in contents:
-        old = parse_gradebook(contents[last.digest], Path(last.name), Wanted(key=last.item))
-    if not news.gradebook:
-        if last and not old:
-            raise InputError(f"The folder has lost {LAST_GRADEBOOK}. Give --gradebook again.")
-        return (None, False) if is_another_part and news.download else (old, True)
-    may_be_its_column = last and set(tasks) <= set(last.tasks)
-    wanted = Wanted(news.column, last.item if last and may_be_its_column else None)
-    book = parse_gradebook(news.gradebook.data, news.gradebook.path, wanted)
-    if not last or not old:
-        return book, not is_another_part
-    sign = _sign_of_another(old, book, news) if old.lms is book.lms else ""
-    if sign and tuple(tasks) == last.tasks and not news.same_assignment:
-        raise InputError(
-            f"{book.table.path} looks like another assignment's gradebook: {sign}. Each assignment "
-            "needs its own results folder or rubric. If it is this one's, give --same-assignment."
-        )
-    is_the_same_column = old.lms is book.lms and (
-        not book.other_items or old.item.key == book.item.key
-    )
-    return book, not is_another_part and is_the_same_column and (not sign or news.same_assignment)
-
-
-def _sign_of_another(old: Gradebook, new: Gradebook, news: News) -> str:
-    if not new.other_items or old.item.key == new.item.key:
-        return new.lms.sign_of_another(old, new)
-    before = [item for item in new.other_items if item.key == old.item.key]
-    if not before:
-        return "" if news.column else f"it lacks the column `{old.column}`, which this folder fills"
-    if exports.has_grades(before[0], [row.cells for row in new.rows]):
-        return f"this folder's grades are in `{old.column}`, not `{new.column}`"
-    return ""
-
-
-def ours(inputs: Inputs, row: Row) -> Ours:
+def our_entries(inputs: Inputs, row: Row) -> OurEntries:
     """What is ours in a row, now that the gradebook has been seen."""
-    before = inputs.record.ours.get(row.id.text, Ours())
+    before = inputs.record.our_entries.get(row.id.text, OurEntries())
     return (
         upload.seen(inputs.book, row, before) if inputs.book and inputs.news.gradebook else before
     )
@@ -77,14 +33,14 @@ def replaces_grades(inputs: Inputs) -> bool:
     return last.replace_grades
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Upload:
     """What goes back to the LMS, and what the record will keep of that."""
 
     cells: Sequence[Cell] = ()
     files: Mapping[str, bytes] | None = None  # None to leave any that are there
     gradebook: LastGradebook | None = None
-    ours: Mapping[str, Ours] | None = None
+    our_entries: Mapping[str, OurEntries] | None = None
     remarks: tuple[str, ...] = ()
 
 
@@ -98,31 +54,62 @@ def plan(inputs: Inputs, cells: Sequence[Cell]) -> Upload:
     if given:
         replace = inputs.news.replace_grades
         kept = LastGradebook(
-            sha256(given.data), given.path.name, book.item.key, inputs.tasks, replace, digest
+            digest=sha256(given.data),
+            name=given.path.name,
+            item=book.item.key,
+            tasks=inputs.tasks,
+            replace_grades=replace,
+            upload=digest,
         )
-        remembered = {row.id.text: ours(inputs, row) for row in book.rows}
+        remembered = {row.id.text: our_entries(inputs, row) for row in book.rows}
         remembered |= {c.row.id.text: upload.sent(remembered[c.row.id.text], c) for c in cells}
-        everything = {**inputs.record.ours, **remembered}
-        not_blank = {id_: own for id_, own in everything.items() if own != Ours()}
-        return Upload(cells, files, kept, not_blank, tuple(_not_landed(inputs, book)))
+        everything = {**inputs.record.our_entries, **remembered}
+        not_blank = {id_: own for id_, own in everything.items() if own != OurEntries()}
+        return Upload(
+            cells=cells,
+            files=files,
+            gradebook=kept,
+            our_entries=not_blank,
+            remarks=tuple(_not_landed(inputs, book)),
+        )
     assert last
     remarks = [f"Names and lateness come from the last gradebook, {LAST_GRADEBOOK}."]
     if last.upload == digest:
-        return Upload(cells, files, last, inputs.record.ours, tuple(remarks))
+        return Upload(
+            cells=cells,
+            files=files,
+            gradebook=last,
+            our_entries=inputs.record.our_entries,
+            remarks=tuple(remarks),
+        )
     remarks.append(
         "To upload these marks, export the gradebook afresh and give it with --gradebook."
     )
     if last.upload is None:
-        return Upload(cells, None, last, inputs.record.ours, tuple(remarks))
+        return Upload(
+            cells=cells,
+            files=None,
+            gradebook=last,
+            our_entries=inputs.record.our_entries,
+            remarks=tuple(remarks),
+        )
     if last.upload:
         remarks.append(f"{upload.FILE} no longer agreed with the marks, so it is removed.")
-    return Upload(cells, {}, structs.replace(last, upload=""), inputs.record.ours, tuple(remarks))
+    return Upload(
+        cells=cells,
+        files={},
+        gradebook=structs.replace(last, upload=""),
+        our_entries=inputs.record.our_entries,
+        remarks=tuple(remarks),
+    )
 
 
 def _not_landed(inputs: Inputs, book: Gradebook) -> Iterator[str]:
     record = inputs.record
     rows = [
-        r for r in book.rows if upload.did_not_land(book, r, record.ours.get(r.id.text, Ours()))
+        r
+        for r in book.rows
+        if upload.did_not_land(book, r, record.our_entries.get(r.id.text, OurEntries()))
     ]
     if not rows:
         return
@@ -153,7 +140,7 @@ def notices(cells: Sequence[Cell]) -> Iterator[str]:
 
 def summary(enrolment: Enrolment, planned: Upload) -> str:
     """What the upload will do, in a sentence."""
-    book, unplaced = enrolment.book, sum(each.is_unplaced for each in enrolment.entrants.values())
+    book, unplaced = enrolment.book, sum(each.is_unplaced for each in enrolment.teams.values())
     if not book or not planned.cells:
         return "No submission matched a row of the gradebook, so there is nothing to upload."
     counts = Counter(cell.fate for cell in planned.cells)

@@ -17,9 +17,12 @@ from grader.lms.system import Gradebook, Match, Row, who, words
 _COMMON = 10  # a word that more rows share says nothing of whose a hand-in is
 
 
-@dataclass(frozen=True)
-class Entrant:
-    """A student or a team: a hand-in and its rows, or a row that has no hand-in."""
+@dataclass(frozen=True, kw_only=True)
+class Team:
+    """Those who share a hand-in, with their rows. A student who works alone is a team of one.
+
+    So is everyone else in the gradebook, with no hand-in.
+    """
 
     id: str
     name: str
@@ -29,81 +32,87 @@ class Entrant:
     is_contested: bool = False  # whether that is because another hand-in has the same row
     is_offered: bool = False  # for a row with no hand-in, whether an unplaced one may be theirs
 
-    def member_id(self, row: Row) -> str:
-        """The id of one of the team, when they are marked apart."""
-        return f"{self.id}-{row.id.text}"
 
+class StudentId(NamedTuple):
+    """Names a team as a whole, or one member of it.
 
-class Whom(NamedTuple):
-    """Whom a decision is about: an entrant, or one member of a team."""
+    >>> StudentId("7").text, StudentId("7", member="4821").text
+    ('7', '7-4821')
+    """
 
-    id: str
+    team: str
     member: str = ""  # their row's id
 
+    @property
+    def text(self) -> str:
+        """The id as grades.csv has it."""
+        return f"{self.team}-{self.member}" if self.member else self.team
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Enrolment:
     """The class, and the hand-ins for the next record."""
 
-    entrants: Mapping[str, Entrant]
+    teams: Mapping[str, Team]
     book: Gradebook | None
     hand_ins: tuple[HandIn, ...]  # those of people who have left, too
     notices: tuple[str, ...]
-    news: tuple[str, ...]
+    announcements: tuple[str, ...]
+    last_download: str
 
-    def called(self, name: str) -> list[Whom]:
+    def called(self, name: str) -> list[StudentId]:
         """Whom a name could mean. An id in grades.csv outranks every other name."""
-        return [Whom(name)] if name in self.entrants else self.all_called(name)
+        return [StudentId(name)] if name in self.teams else self.all_called(name)
 
-    def all_called(self, name: str) -> list[Whom]:
+    def all_called(self, name: str) -> list[StudentId]:
         """Everyone who goes by a name."""
         return sorted(self._names.get(heading(name), ()))
 
-    def has(self, whom: Whom) -> bool:
+    def has(self, student_id: StudentId) -> bool:
         """Whether someone is in the class."""
-        entrant = self.entrants.get(whom.id)
-        if not entrant or not whom.member:
-            return bool(entrant)
-        return len(entrant.match.rows) > 1 and any(
-            row.id.text == whom.member for row in entrant.match.rows
+        team = self.teams.get(student_id.team)
+        if not team or not student_id.member:
+            return bool(team)
+        return len(team.match.rows) > 1 and any(
+            row.id.text == student_id.member for row in team.match.rows
         )
 
-    def has_become(self, before: Whom, now: Whom, name: str) -> bool:
+    def has_become(self, before: StudentId, now: StudentId, name: str) -> bool:
         """Whether someone who was called `name` has a new id, rather than a namesake."""
-        entrant = self.entrants[now.id]
-        if entrant.hand_in and before.id in entrant.hand_in.former_ids:
+        team = self.teams[now.team]
+        if team.hand_in and before.team in team.hand_in.former_ids:
             return True
-        rows = [row for row in entrant.match.rows if now.member in ("", row.id.text)]
+        rows = [row for row in team.match.rows if now.member in ("", row.id.text)]
         ids = (text for row in rows for text in (row.id.text, row.label, *row.logins))
         return heading(name) in {heading(part) for t in ids for part in (t, t.partition("@")[0])}
 
-    def describe(self, whom: Whom) -> str:
+    def describe(self, student_id: StudentId) -> str:
         """Someone, for a person to recognise."""
-        entrant = self.entrants[whom.id]
-        member = (row for row in entrant.match.rows if row.id.text == whom.member)
-        return next(map(who, member), f"{entrant.name} ({entrant.id})")
+        team = self.teams[student_id.team]
+        member = (row for row in team.match.rows if row.id.text == student_id.member)
+        return next(map(who, member), f"{team.name} ({team.id})")
 
     def hint(self, name: str) -> str:
         """A sentence that offers the nearest name."""
         return suggestion(heading(name), self._names)
 
     @cached_property
-    def _names(self) -> dict[str, set[Whom]]:
-        names: dict[str, set[Whom]] = defaultdict(set)
-        of_row: dict[Row, list[Whom]] = defaultdict(list)
-        for entrant in self.entrants.values():
-            hand_in, rows = entrant.hand_in, entrant.match.rows
-            for row in entrant.match.likely if entrant.is_contested else ():
-                of_row[row].append(Whom(entrant.id))
+    def _names(self) -> dict[str, set[StudentId]]:
+        names: dict[str, set[StudentId]] = defaultdict(set)
+        of_row: dict[Row, list[StudentId]] = defaultdict(list)
+        for team in self.teams.values():
+            hand_in, rows = team.hand_in, team.match.rows
+            for row in team.match.likely if team.is_contested else ():
+                of_row[row].append(StudentId(team.id))
             also = (hand_in.sender.name, *hand_in.former_ids) if hand_in else ()
-            for name in (entrant.id, entrant.name, *also):
-                names[heading(name)].add(Whom(entrant.id))
+            for name in (team.id, team.name, *also):
+                names[heading(name)].add(StudentId(team.id))
             for row in rows:
-                of_row[row].append(Whom(entrant.id, row.id.text if len(rows) > 1 else ""))
+                of_row[row].append(StudentId(team.id, row.id.text if len(rows) > 1 else ""))
                 if len(rows) > 1:
-                    names[heading(entrant.member_id(row))].update(of_row[row])
+                    names[heading(StudentId(team.id, row.id.text).text)].update(of_row[row])
         for name, called in self.book.by_name.items() if self.book else ():
-            names[name].update(whom for row in called for whom in of_row[row])
+            names[name].update(student_id for row in called for student_id in of_row[row])
         return {name: meant for name, meant in names.items() if name and meant}
 
 
@@ -114,7 +123,7 @@ def enrol(inputs: Inputs) -> Enrolment:
     wanted = Counter(row for key in present for row in merged.matches[key].rows)
     free = [row for row in (book.rows if book else ()) if not wanted[row]]
     by_word = _by_word(free)
-    entrants = {}
+    teams = {}
     for key, hand_in in sorted(present.items(), key=lambda item: item[1].id):
         match = merged.matches[key]
         shared = [row for row in match.rows if wanted[row] > 1]
@@ -124,21 +133,37 @@ def enrol(inputs: Inputs) -> Enrolment:
         elif not match.rows and not match.likely:
             match = replace(match, likely=_likely(hand_in, by_word))
         is_unplaced = bool(book) and not match.rows and not merged.owners.is_nobodys(hand_in)
-        entrant = Entrant(hand_in.id, hand_in.name, hand_in, match, is_unplaced, bool(shared))
-        entrants[hand_in.id] = entrant
-    offered = {row for each in entrants.values() if each.is_unplaced for row in each.match.likely}
+        team = Team(
+            id=hand_in.id,
+            name=hand_in.name,
+            hand_in=hand_in,
+            match=match,
+            is_unplaced=is_unplaced,
+            is_contested=bool(shared),
+        )
+        teams[hand_in.id] = team
+    offered = {row for each in teams.values() if each.is_unplaced for row in each.match.likely}
     # The id of someone who has left is not given to anyone else.
     left = {key: each.id for key, each in merged.hand_ins.items() if each.dropped_by}
     own_id = {row: id_ for key, id_ in left.items() for row in merged.matches[key].rows}
-    taken = {*entrants, *left.values()}
+    taken = {*teams, *left.values()}
     for row in free:
         is_their_own = own_id.get(row) == row.id.text
         id_ = row.id.text if is_their_own else unused(row.id.text, row.id.kind, taken)
         taken.add(id_)
         name = brief(row.name or row.label)
-        entrants[id_] = Entrant(id_, name, None, Match((row,)), is_offered=row in offered)
+        teams[id_] = Team(
+            id=id_, name=name, hand_in=None, match=Match((row,)), is_offered=row in offered
+        )
     notices = tuple(merged.owners.notices(list(present.values())))
-    return Enrolment(entrants, book, tuple(merged.hand_ins.values()), notices, merged.news)
+    return Enrolment(
+        teams=teams,
+        book=book,
+        hand_ins=tuple(merged.hand_ins.values()),
+        notices=notices,
+        announcements=merged.announcements,
+        last_download=merged.last_download,
+    )
 
 
 def _words_of(names: Iterable[str]) -> set[str]:

@@ -17,20 +17,22 @@ from grader.lms.earlier import EARLIER
 from grader.lms.system import IdKind, Match
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Merged:
     """Every hand-in that the folder has ever held, with its place in the gradebook."""
 
     hand_ins: Mapping[HandInKey, HandIn]
     matches: Mapping[HandInKey, Match]
     owners: Owners
-    news: tuple[str, ...]
+    last_download: str  # its digest
+    announcements: tuple[str, ...]
 
 
 def merge(inputs: Inputs) -> Merged:
     """Add the download to the record, and see what the gradebook says of each hand-in."""
     held = {(each.sender.lms, each.sender.key): each for each in inputs.record.hand_ins}
-    sent = inputs.arrivals.attempts if inputs.arrivals else {}
+    sent = attempts.recorded(inputs.download, inputs.now) if inputs.download else {}
+    last_download = attempts.download_digest(sent) if sent else inputs.record.last_download
     arrived = {(sender.lms, sender.key): sender for sender in sent}
     went_back = [
         held[key].id
@@ -39,7 +41,7 @@ def merge(inputs: Inputs) -> Merged:
     ]
     hand_ins = dict(held)
     for key, sender in arrived.items():
-        before = held.get(key) or HandIn("", sender, ())
+        before = held.get(key) or HandIn(id="", sender=sender, attempts=())
         updated = attempts.with_attempts(before, sent[sender])
         hand_ins[key] = replace(updated, sender=sender, tasks=inputs.tasks)
 
@@ -55,14 +57,22 @@ def merge(inputs: Inputs) -> Merged:
     matches = {key: owners.match(hand_in, by_lms[key]) for key, hand_in in hand_ins.items()}
 
     for key, hand_in in hand_ins.items():
-        dropped_by = "" if key in arrived else _dropped_by(hand_in, matches[key], inputs)
+        dropped_by = ""
+        if key not in arrived:
+            dropped_by = _dropped_by(hand_in, matches[key], last_download, inputs)
         hand_ins[key] = replace(hand_in, dropped_by=dropped_by, name=_name(hand_in, matches[key]))
     if inputs.book and inputs.news.gradebook:
         of_this_lms = (key for key in hand_ins if key[0] == inputs.book.lms.name)
         rows = {key: matches[key].rows[0] for key in of_this_lms if matches[key].rows}
         hand_ins |= attempts.as_seen(rows, hand_ins, set(arrived))
     left = [h.id for key, h in hand_ins.items() if h.dropped_by and not held[key].dropped_by]
-    return Merged(hand_ins, matches, owners, tuple(_news(went_back, left)))
+    return Merged(
+        hand_ins=hand_ins,
+        matches=matches,
+        owners=owners,
+        last_download=last_download,
+        announcements=tuple(_announcements(went_back, left)),
+    )
 
 
 def _order(hand_in: HandIn) -> tuple[str, bool, str]:
@@ -127,15 +137,14 @@ def unused(id_: str, kind: str, taken: Container[str]) -> str:
     return next(option for n in count(2) if (option := f"{id_} ({kind} {n})") not in taken)
 
 
-def _dropped_by(hand_in: HandIn, match: Match, inputs: Inputs) -> str:
+def _dropped_by(hand_in: HandIn, match: Match, download: str, inputs: Inputs) -> str:
     """For a hand-in that has not just arrived: the download that it left with, if it has left."""
     is_this_part = not set(hand_in.tasks).isdisjoint(inputs.tasks)
     if is_this_part and (match.rows or match.likely):
         return ""
-    download = inputs.arrivals.digest if inputs.arrivals else inputs.record.last_download
     if inputs.news.add:  # it also takes back what this same download did without that flag
         return "" if hand_in.dropped_by == download else hand_in.dropped_by
-    return hand_in.dropped_by or (download if inputs.arrivals else "")
+    return hand_in.dropped_by or (download if inputs.download else "")
 
 
 def _name(hand_in: HandIn, match: Match) -> str:
@@ -144,7 +153,7 @@ def _name(hand_in: HandIn, match: Match) -> str:
     return brief(match.name or hand_in.sender.name)
 
 
-def _news(went_back: list[str], left: list[str]) -> Iterator[str]:
+def _announcements(went_back: list[str], left: list[str]) -> Iterator[str]:
     if went_back:
         yield (
             f"This download takes {counted(len(went_back), 'hand-in')} back to earlier files: "

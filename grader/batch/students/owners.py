@@ -9,7 +9,7 @@ from grader.batch.record import HandIn
 from grader.common.errors import InputError, suggestion
 from grader.common.table import heading
 from grader.common.text import first_few
-from grader.lms.roster import Entry
+from grader.lms.roster import RosterRow
 from grader.lms.system import Gradebook, Match, who
 from grader.marking.decisions import NOBODY, Owner, Withdraw
 
@@ -25,22 +25,22 @@ class Owners:
             for decision in inputs.decisions
             if isinstance(decision.action, Withdraw)
         }
-        self._decided: dict[str, list[Entry]] = defaultdict(list)
+        self._decided: dict[str, list[RosterRow]] = defaultdict(list)
         for decision in inputs.decisions:
             name = heading(decision.student)
             if isinstance(decision.action, Owner) and (name, decision.id) not in withdrawn:
-                self._decided[name].append(Entry(name, decision.action.student, decision.place))
+                self._decided[name].append(RosterRow(name, decision.action.student, decision.place))
 
     def _names(self, hand_in: HandIn) -> list[str]:
         is_unique = self._namesakes[heading(hand_in.sender.name)] == 1
         return [hand_in.id, hand_in.sender.name] if is_unique else [hand_in.id]
 
-    def _in_roster(self, hand_in: HandIn) -> Sequence[Entry]:
+    def _in_roster(self, hand_in: HandIn) -> Sequence[RosterRow]:
         roster = self._inputs.roster
         found = (roster.students_of(n, hand_in.sender) for n in self._names(hand_in) if roster)
         return next(filter(None, found), ())
 
-    def of(self, hand_in: HandIn) -> Sequence[Entry]:
+    def of(self, hand_in: HandIn) -> Sequence[RosterRow]:
         """What has been said of one hand-in. A decision outranks the roster."""
         decided = (self._decided.get(heading(name)) for name in self._names(hand_in))
         return next(filter(None, decided), None) or self._in_roster(hand_in)
@@ -86,7 +86,7 @@ class Owners:
             yield f"The roster names hand-ins that are not here: {first_few(unused)}."
 
 
-def _why_unclear(entry: Entry, book: Gradebook, with_a_hint: bool) -> str:
+def _why_unclear(entry: RosterRow, book: Gradebook, with_a_hint: bool) -> str:
     if rows := book.called(entry.student):
         choices = " or ".join(map(who, rows))
         return f"{entry.place}: `{entry.student}` could be {choices}. Use an id or an email."

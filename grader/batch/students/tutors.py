@@ -7,11 +7,16 @@ from math import ceil
 from grader.batch.record import Record
 
 
-def shares(ids: Sequence[str], tutors: Sequence[str], record: Record) -> dict[str, str]:
-    """An even share each. Only a change of tutors moves a hand-in from one to another."""
+def share_out(ids: Sequence[str], tutors: Sequence[str], record: Record) -> dict[str, str]:
+    """An even share each. Only a change of tutors moves a hand-in from one to another.
+
+    >>> from grader.batch.record import EMPTY
+    >>> share_out(["11", "12", "13"], ["tutor1", "tutor2"], EMPTY)
+    {'11': 'tutor1', '12': 'tutor2', '13': 'tutor1'}
+    """
     if not tutors:
         return {}
-    kept = {id_: tutor for id_, tutor in record.shares.items() if tutor in tutors}
+    kept = {id_: tutor for id_, tutor in record.tutor_of.items() if tutor in tutors}
     room = len(ids) if set(tutors) == set(record.tutors) else ceil(len(ids) / len(tutors))
     load = Counter(dict.fromkeys(tutors, 0))
     waiting = []

@@ -7,9 +7,9 @@ from grader.assignment.tasks import TASKS
 from grader.batch.folder import CORRECTIONS, UNREAD
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt
-from grader.batch.students.student import Candidate
+from grader.batch.students.student import Student
 from grader.batch.work.attempts import order_is_unknown
-from grader.batch.work.marked_files import Own
+from grader.batch.work.marked_files import OwnFile
 from grader.common.digests import digest_of
 from grader.common.text import first_few, listing
 from grader.evidence.model import Evidence, Kind
@@ -27,30 +27,30 @@ class _Doubt(NamedTuple):
 
     text: str
     choices: Sequence[Choice] = ()
-    files: Sequence[Own] = ()
+    files: Sequence[OwnFile] = ()
 
 
-def todos(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterator[Todo]:
+def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo]:
     """The items about the files. Those that hold the mark name the tasks that are in doubt."""
-    work = candidate.work
-    unclear = [*_lost(candidate, inputs), *_rivals(candidate, inputs)]
+    work = student.work
+    unclear = [*_lost(student, inputs), *_rivals(student, inputs)]
     yield from unclear
     failing = tuple(task.id for task in evidence.tasks if task.status != "passed")
-    doubts = list(_doubts(candidate, evidence, inputs)) if failing and not unclear else []
+    doubts = list(_doubts(student, evidence, inputs)) if failing and not unclear else []
     if doubts:
         yield Todo(
             Topic.UNREAD_WORK,
             digest_of(work.fingerprint, [doubt.text for doubt in doubts]),
             " ".join(doubt.text for doubt in doubts),
-            (*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
-            _AS_IT_IS,
-            f"What was not read is in {UNREAD}/. A file for it can go in {CORRECTIONS}/.",
-            failing,
-            Holds.MARK,
-            _exhibits([own for doubt in doubts for own in doubt.files], inputs),
+            ways=(*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
+            if_right=_AS_IT_IS,
+            step=f"What was not read is in {UNREAD}/. A file for it can go in {CORRECTIONS}/.",
+            parts=failing,
+            holds=Holds.MARK,
+            exhibits=_exhibits([own for doubt in doubts for own in doubt.files], inputs),
         )
     elif not unclear:
-        yield from _incomplete(candidate, inputs)
+        yield from _incomplete(student, inputs)
     for task in evidence.tasks:
         failure, file = task.failure, TASKS[task.id].file
         if failure and failure.kind == Kind.FILE and file in work.files:
@@ -58,24 +58,31 @@ def todos(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterator[
                 Topic.SYNTAX_ERROR,
                 digest_of(file, work.hashes[file]),
                 failure.message,
-                (AskMend(f"Mend {file} and grade it again", file),),
-                "This is right: it loses those marks",
+                ways=(AskMend(f"Mend {file} and grade it again", file),),
+                if_right="This is right: it loses those marks",
                 parts=tuple(each.id for each in evidence.tasks if TASKS[each.id].file == file),
             )
 
 
-def _lost(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
-    if lost := [name for name in candidate.work.lost if name not in candidate.work.files]:
+def _lost(student: Student, inputs: Inputs) -> Iterator[Todo]:
+    if lost := [name for name in student.work.lost if name not in student.work.files]:
         text = f"The results folder has lost its copy of {listing(lost)}."
         step = "Give the download again."
         yield Todo(
-            Topic.LOST_FILE, digest_of(lost), text, (_BY_HAND,), "", step, inputs.tasks, Holds.MARK
+            Topic.LOST_FILE,
+            digest_of(lost),
+            text,
+            ways=(_BY_HAND,),
+            if_right="",
+            step=step,
+            parts=inputs.tasks,
+            holds=Holds.MARK,
         )
 
 
-def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+def _rivals(student: Student, inputs: Inputs) -> Iterator[Todo]:
     """Where the grader cannot tell which file, or which attempt, was meant."""
-    work, hand_in = candidate.work, candidate.entrant.hand_in
+    work, hand_in = student.work, student.team.hand_in
     doubts = []
     if hand_in and order_is_unknown(hand_in) and not (work.chosen or work.corrected):
         attempts = [each for each in hand_in.attempts if each.label]
@@ -88,7 +95,7 @@ def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
     for name, why in work.latest.doubts.items():
         if name in inputs.wanted_files and name not in work.files:
             rivals = [each for each in work.latest.others if each.rival_for == name and each.digest]
-            files = [Own(each.name, each.digest, work.latest) for each in rivals]
+            files = [OwnFile(each.name, each.digest, work.latest) for each in rivals]
             choices = [_use(f"Mark {own.name}", {name: own}) for own in files]
             doubts.append(_Doubt(why, choices, files))
     for doubt in doubts:
@@ -96,7 +103,7 @@ def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
             Topic.RIVAL_FILES,
             digest_of(work.handed_in, doubt.text),
             doubt.text,
-            (*(choice for choice in doubt.choices if choice.actions), _BY_HAND),
+            ways=(*(choice for choice in doubt.choices if choice.actions), _BY_HAND),
             step=f"The files are in {UNREAD}/. The one that was meant can go in {CORRECTIONS}/.",
             parts=inputs.tasks,
             holds=Holds.MARK,
@@ -104,8 +111,8 @@ def _rivals(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
         )
 
 
-def _doubts(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterator[_Doubt]:
-    work = candidate.work
+def _doubts(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[_Doubt]:
+    work = student.work
     absent = [name for name in inputs.wanted_files if name not in work.files]
     imported = {
         name for data in work.files.values() for name in inside.imported_files(data) if absent
@@ -113,14 +120,14 @@ def _doubts(candidate: Candidate, evidence: Evidence, inputs: Inputs) -> Iterato
     needed = [name for name in absent if name in inputs.marked_files or name in imported]
     if needed and work.latest.errors:
         yield _Doubt(" ".join(work.latest.errors))
-    yield from _in_an_earlier_attempt(candidate, needed)
-    yield from _in_another_file(candidate, evidence, needed, inputs)
+    yield from _in_an_earlier_attempt(student, needed)
+    yield from _in_another_file(student, evidence, needed, inputs)
     if lacking := [name for name in needed if name in imported]:
         yield _Doubt(f"Their code imports {listing(lacking)}, which was not handed in.")
 
 
-def _in_an_earlier_attempt(candidate: Candidate, needed: Sequence[str]) -> Iterator[_Doubt]:
-    hand_in = candidate.entrant.hand_in
+def _in_an_earlier_attempt(student: Student, needed: Sequence[str]) -> Iterator[_Doubt]:
+    hand_in = student.team.hand_in
     earlier = hand_in.attempts[:-1] if hand_in else ()
     newest = {name: own for attempt in earlier for name, own in _own(attempt).items()}
     found = {name: newest[name] for name in needed if name in newest}
@@ -128,7 +135,7 @@ def _in_an_earlier_attempt(candidate: Candidate, needed: Sequence[str]) -> Itera
         return
     whole = next(attempt for attempt in reversed(earlier) if found.keys() & attempt.files.keys())
     called = f"the attempt of {whole.label}" if whole.label else "the earlier attempt"
-    replaces_it_all = candidate.work.own.keys() <= whole.files.keys()
+    replaces_it_all = student.work.own.keys() <= whole.files.keys()
     choices = [_use(f"Mark {called}", _own(whole))] if replaces_it_all else []
     if found != _own(whole) or not replaces_it_all:
         choices.append(_use(f"Take only {listing(list(found))} from earlier", found))
@@ -137,9 +144,9 @@ def _in_an_earlier_attempt(candidate: Candidate, needed: Sequence[str]) -> Itera
 
 
 def _in_another_file(
-    candidate: Candidate, evidence: Evidence, needed: Sequence[str], inputs: Inputs
+    student: Student, evidence: Evidence, needed: Sequence[str], inputs: Inputs
 ) -> Iterator[_Doubt]:
-    work = candidate.work
+    work = student.work
     unwritten = [
         TASKS[task.id]
         for task in evidence.tasks
@@ -150,7 +157,7 @@ def _in_another_file(
         return
     marked = {own.digest for own in work.sources.values()}
     others = [
-        Own(e.name, e.digest, work.latest) for e in work.latest.others if e.digest not in marked
+        OwnFile(e.name, e.digest, work.latest) for e in work.latest.others if e.digest not in marked
     ]
     unexplained = []
     for own in (*_own(work.latest).values(), *others):
@@ -184,9 +191,9 @@ def _in_another_file(
         yield _Doubt(f"No knight file was found, and this was not read: {names}.", (), unexplained)
 
 
-def _incomplete(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+def _incomplete(student: Student, inputs: Inputs) -> Iterator[Todo]:
     """What is worth a look, though nothing suggests that the mark is wrong."""
-    work = candidate.work
+    work = student.work
     missing = [name for name in inputs.marked_files if name not in work.files]
     texts = [f"Not handed in: {listing(missing)}."] if missing else []
     texts += work.latest.errors if not work.corrected else ()
@@ -201,17 +208,17 @@ def _incomplete(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
         )
 
 
-def _own(attempt: Attempt) -> dict[str, Own]:
-    return {name: Own(name, digest, attempt) for name, digest in attempt.files.items()}
+def _own(attempt: Attempt) -> dict[str, OwnFile]:
+    return {name: OwnFile(name, digest, attempt) for name, digest in attempt.files.items()}
 
 
-def _use(label: str, files: Mapping[str, Own]) -> Choice:
+def _use(label: str, files: Mapping[str, OwnFile]) -> Choice:
     actions = tuple(UseFile(name, own.digest[:12]) for name, own in files.items())
     return Choice(label, actions, _CHOSEN)
 
 
-def _exhibits(files: Sequence[Own], inputs: Inputs) -> tuple[Exhibit, ...]:
-    def called(own: Own) -> str:
+def _exhibits(files: Sequence[OwnFile], inputs: Inputs) -> tuple[Exhibit, ...]:
+    def called(own: OwnFile) -> str:
         return f"{own.name}, of {own.attempt.label}" if own.attempt.label else own.name
 
     found = ((own, inside.code_in(inputs.contents.get(own.digest, b""))) for own in files)

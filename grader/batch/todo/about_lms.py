@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from grader.batch.folder import ROSTER_TO_FILL
 from grader.batch.inputs import Inputs
 from grader.batch.record import InLms
-from grader.batch.students.student import Candidate
+from grader.batch.students.student import Student
 from grader.common.digests import digest_of
 from grader.common.text import brief, number
 from grader.lms import upload
@@ -18,52 +18,72 @@ _SET_A_TOTAL = AskMark("Set a total", TOTAL)
 _DOWNLOAD_IT = "Download their work, and give it to `grader batch`."
 
 
-def about_the_hand_in(
-    candidate: Candidate, inputs: Inputs, lateness_is_known: bool
-) -> Iterator[Todo]:
+def about_the_hand_in(student: Student, inputs: Inputs, lateness_is_known: bool) -> Iterator[Todo]:
     """Whose it is, whether it counts, and how late it was."""
-    entrant, student, work = candidate.entrant, candidate.student, candidate.work
-    if not entrant.hand_in:
-        yield from _not_downloaded(candidate, inputs)
+    team, details, work = student.team, student.details, student.work
+    if not team.hand_in:
+        yield from _not_downloaded(student, inputs)
         return
-    if entrant.is_unplaced and inputs.book:
-        yield _unmatched(candidate, inputs.book)
-    about = digest_of(work.handed_in, [str(row.modified) for row in entrant.match.rows[:1]])
-    if entrant.hand_in.in_lms == InLms.WITHDRAWN:
+    if team.is_unplaced and inputs.book:
+        yield _unmatched(student, inputs.book)
+    about = digest_of(work.handed_in, [str(row.modified) for row in team.match.rows[:1]])
+    if team.hand_in.in_lms == InLms.WITHDRAWN:
         text = "The LMS now says that there is no submission, so it may have been withdrawn."
         right = "This is right: the work still counts"
         ways = (Choice("It is withdrawn: give 0", (SetMark(TOTAL, 0),), "Withdrawn"), _SET_A_TOTAL)
-        yield Todo(Topic.WITHDRAWN, about, text, ways, right, "", (TOTAL,), Holds.RELEASE)
-    if entrant.hand_in.in_lms == InLms.REPLACED:
+        yield Todo(
+            Topic.WITHDRAWN,
+            about,
+            text,
+            ways=ways,
+            if_right=right,
+            step="",
+            parts=(TOTAL,),
+            holds=Holds.RELEASE,
+        )
+    if team.hand_in.in_lms == InLms.REPLACED:
         text = "The LMS has a later hand-in than the one that was downloaded."
         right = "This is right: the earlier one counts"
-        yield Todo(Topic.NOT_DOWNLOADED, about, text, (), right, _DOWNLOAD_IT, holds=Holds.RELEASE)
-    if any(row.draft for row in candidate.rows):
+        yield Todo(
+            Topic.NOT_DOWNLOADED,
+            about,
+            text,
+            ways=(),
+            if_right=right,
+            step=_DOWNLOAD_IT,
+            holds=Holds.RELEASE,
+        )
+    if any(row.draft for row in student.rows):
         text = "This is a draft that was not submitted."
         right = "This is right: it counts"
         yield Todo(
-            Topic.DRAFT, digest_of(work.handed_in), text, (_SET_A_TOTAL,), right, parts=(TOTAL,)
+            Topic.DRAFT,
+            digest_of(work.handed_in),
+            text,
+            ways=(_SET_A_TOTAL,),
+            if_right=right,
+            parts=(TOTAL,),
         )
-    is_said = any(isinstance(each.action, SetLateness) for each in candidate.standing.decisions)
-    is_unknown = student.minutes_late is None and (student.late or lateness_is_known)
-    if inputs.rubric.late and is_unknown and not is_said and not entrant.is_unplaced:
+    is_said = any(isinstance(each.action, SetLateness) for each in student.standing.decisions)
+    is_unknown = details.minutes_late is None and (details.late or lateness_is_known)
+    if inputs.rubric.late and is_unknown and not is_said and not team.is_unplaced:
         on_time = Choice("This is right: no penalty", (SetLateness(0),), "Counted as on time")
         yield Todo(
             Topic.LATENESS,
             digest_of(work.handed_in),
-            "It is late, but not known by how much." if student.late else "It may be late.",
-            (AskDays("Say how many days late it was"), on_time),
+            "It is late, but not known by how much." if details.late else "It may be late.",
+            ways=(AskDays("Say how many days late it was"), on_time),
             step="No penalty is applied yet.",
             parts=(TOTAL,),
         )
 
 
-def _not_downloaded(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
+def _not_downloaded(student: Student, inputs: Inputs) -> Iterator[Todo]:
     """For someone with no hand-in: the signs that they do have one, which the folder lacks."""
-    (row,) = candidate.rows
-    parts = {d.action.part for d in candidate.standing.decisions if isinstance(d.action, SetMark)}
+    (row,) = student.rows
+    parts = {d.action.part for d in student.standing.decisions if isinstance(d.action, SetMark)}
     has_only_hand_marks = bool(parts) and parts <= inputs.rubric.by_hand.keys()
-    if candidate.work.files or (candidate.entrant.is_offered and not candidate.is_marked):
+    if student.work.files or (student.team.is_offered and not student.is_marked):
         return
     if row.submitted:
         text = "The LMS lists a submission, but no download has held it."
@@ -75,30 +95,30 @@ def _not_downloaded(candidate: Candidate, inputs: Inputs) -> Iterator[Todo]:
         Topic.NOT_DOWNLOADED,
         digest_of(row.id.text, str(row.modified)),
         text,
-        (_SET_A_TOTAL,),
-        "This is right: there is nothing to grade",
-        _DOWNLOAD_IT,
-        inputs.tasks,
-        Holds.MARK,
+        ways=(_SET_A_TOTAL,),
+        if_right="This is right: there is nothing to grade",
+        step=_DOWNLOAD_IT,
+        parts=inputs.tasks,
+        holds=Holds.MARK,
     )
 
 
-def _unmatched(candidate: Candidate, book: Gradebook) -> Todo:
-    entrant = candidate.entrant
-    match = entrant.match
+def _unmatched(student: Student, book: Gradebook) -> Todo:
+    team = student.team
+    match = team.match
     text = f"No row of the gradebook is filled, because {match.doubt or 'none matches it'}."
     offers = [
         Choice(f"It belongs to {who(row)}", (Owner(book.handle(row)),)) for row in match.likely
     ]
-    if entrant.is_contested:
+    if team.is_contested:
         offers = []
     elif match.likely and not match.doubt:
         text += f" It may belong to {' or '.join(map(who, match.likely))}."
     return Todo(
         Topic.UNMATCHED,
-        digest_of(entrant.id),
+        digest_of(team.id),
         text,
-        (
+        ways=(
             *offers,
             AskOwner("It belongs to this student"),
             Choice("This is right: it goes in no row", (Owner(NOBODY),)),
@@ -130,7 +150,9 @@ def about_the_cell(cell: Cell, book: Gradebook, most: float) -> Iterator[Todo]:
     if cell.fate == Fate.CLOSED:
         text = f"The row of {who(row)} {row.closed}, so it was not given {ours}."
         step = "If that is wrong, change it in the LMS and export again."
-        yield Todo(Topic.CLOSED_ROW, _facts(cell), text, tuple(agree), leave, step)
+        yield Todo(
+            Topic.CLOSED_ROW, _facts(cell), text, ways=tuple(agree), if_right=leave, step=step
+        )
     if cell.fate == Fate.DISPUTED:
         comment = (
             f' and the comment "{brief(cell.their_comment, 80)}"' if cell.their_comment else ""
@@ -138,4 +160,4 @@ def about_the_cell(cell: Cell, book: Gradebook, most: float) -> Iterator[Todo]:
         kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}."
         send = Choice(f"The grader is right: send {ours}", (ReplaceGrade(dispute_id(cell)),))
         text = f"{kept} The grader would give {ours}."
-        yield Todo(Topic.OTHER_GRADE, _facts(cell), text, (*agree, send), leave)
+        yield Todo(Topic.OTHER_GRADE, _facts(cell), text, ways=(*agree, send), if_right=leave)

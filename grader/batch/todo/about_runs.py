@@ -23,7 +23,14 @@ def todos(evidence: Evidence, rubric: Rubric) -> Iterator[Todo]:
             text = (
                 f"{task.id} passed close to its time limit, so a slower run might have failed it."
             )
-            yield Todo(Topic.NEAR_LIMIT, about, text, (by_hand,), "This is right", parts=(task.id,))
+            yield Todo(
+                Topic.NEAR_LIMIT,
+                about,
+                text,
+                ways=(by_hand,),
+                if_right="This is right",
+                parts=(task.id,),
+            )
         elif failure and failure.kind == Kind.STALL:
             text = f"{task.id} passed the small cases, then ran out of time on a large one"
             full_marks = (SetMark(task.id, rubric.marks[task.id]),)
@@ -34,13 +41,20 @@ def todos(evidence: Evidence, rubric: Rubric) -> Iterator[Todo]:
                 Topic.STALL,
                 about,
                 f"{text} ({summary.mistake(failure)}).",
-                (forgive, by_hand),
-                "This is right: it loses that mark",
+                ways=(forgive, by_hand),
+                if_right="This is right: it loses that mark",
                 parts=(task.id,),
             )
         elif failure and failure.kind == Kind.CHANNEL:
             text = f"{task.id} wrote to the grader's result channel, which is no accident."
-            yield Todo(Topic.CHANNEL, about, text, (by_hand,), "This is right", parts=(task.id,))
+            yield Todo(
+                Topic.CHANNEL,
+                about,
+                text,
+                ways=(by_hand,),
+                if_right="This is right",
+                parts=(task.id,),
+            )
 
 
 def _faults(evidence: Evidence, rubric: Rubric) -> Iterator[Todo]:
@@ -55,9 +69,9 @@ def _faults(evidence: Evidence, rubric: Rubric) -> Iterator[Todo]:
             Topic.GRADER_FAULT,
             digest_of(evidence.hashes, parts),
             " ".join(texts),
-            (_AGAIN, *(AskMark(f"Set the mark for {part}", part) for part in parts[:1])),
-            "" if parts else "This is right: types carry no marks",
-            _RUN_AGAIN,
-            tuple(parts),
-            Holds.MARK if parts else Holds.NOTHING,
+            ways=(_AGAIN, *(AskMark(f"Set the mark for {part}", part) for part in parts[:1])),
+            if_right="" if parts else "This is right: types carry no marks",
+            step=_RUN_AGAIN,
+            parts=tuple(parts),
+            holds=Holds.MARK if parts else Holds.NOTHING,
         )

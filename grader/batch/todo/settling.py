@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from grader.batch.record import Basis
+from grader.batch.record import DecisionContext
 from grader.marking.decisions import TOTAL, Adjust, Confirm, Decision, SetMark, Settle
 from grader.marking.todo import Holds, Todo, Topic
 
@@ -22,13 +22,13 @@ _CONFIRMED_WITH_A_MARK = frozenset(
 )
 
 
-def still_open(todos: Iterable[Todo], bases: Mapping[Decision, Basis]) -> list[Todo]:
+def still_open(todos: Iterable[Todo], contexts: Mapping[Decision, DecisionContext]) -> list[Todo]:
     """The items that none of these decisions settles, each once."""
     distinct = {todo.id: todo for todo in todos}
-    marks = {decision.action.part for decision in bases if isinstance(decision.action, SetMark)}
-    settled = {decision.action.item for decision in bases if isinstance(decision.action, Settle)}
-    for decision, basis in bases.items():
-        settled.update(settled_by(decision, basis, list(distinct.values())))
+    marks = {decision.action.part for decision in contexts if isinstance(decision.action, SetMark)}
+    settled = {decision.action.item for decision in contexts if isinstance(decision.action, Settle)}
+    for decision, context in contexts.items():
+        settled.update(settled_by(decision, context, list(distinct.values())))
 
     def is_open(todo: Todo) -> bool:
         is_moot = bool(todo.parts) and (TOTAL in marks or marks.issuperset(todo.parts))
@@ -37,11 +37,13 @@ def still_open(todos: Iterable[Todo], bases: Mapping[Decision, Basis]) -> list[T
     return list(filter(is_open, distinct.values()))
 
 
-def settled_by(decision: Decision, basis: Basis, todos: Sequence[Todo]) -> tuple[str, ...]:
+def settled_by(
+    decision: Decision, context: DecisionContext, todos: Sequence[Todo]
+) -> tuple[str, ...]:
     """Confirming or adjusting a mark settles the items about it then, and no later one."""
     action = decision.action
-    if basis.settles is not None or not isinstance(action, Confirm | Adjust):
-        return basis.settles or ()
+    if context.settles is not None or not isinstance(action, Confirm | Adjust):
+        return context.settles or ()
 
     def is_covered(todo: Todo) -> bool:
         if action == Confirm(TOTAL):

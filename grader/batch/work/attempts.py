@@ -6,41 +6,44 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from grader.batch.inputs import Arrivals
 from grader.batch.record import Attempt, HandIn, InLms, OtherFile
 from grader.common.digests import hashes, sha256, short_hash
 from grader.common.text import first_few
 from grader.intake.handin import Unread
 from grader.intake.inside import why_not_source
-from grader.lms.download import Download, Sent
-from grader.lms.system import Row
+from grader.lms.download import Download, DownloadedAttempt
+from grader.lms.system import Row, Sender
 from grader.syntax.source import MAX_BYTES
 
 HandInKey = tuple[str, str]  # the LMS, and its key for the sender
 
 
-def arrivals(download: Download, now: datetime) -> Arrivals:
-    """A download in the record's terms."""
-    attempts = {
-        sender: [_attempt(each, now) for each in sent] for sender, sent in download.attempts.items()
+def recorded(download: Download, now: datetime) -> dict[Sender, list[Attempt]]:
+    """A download's attempts, as the record keeps them."""
+    return {
+        sender: [_attempt(each, now) for each in own] for sender, own in download.attempts.items()
     }
+
+
+def download_digest(attempts: Mapping[Sender, Sequence[Attempt]]) -> str:
+    """What tells one download from another."""
     summary = sorted(
         (sender.key, each.label, sorted(each.files.items()))
         for sender, own in attempts.items()
         for each in own
     )
-    return Arrivals(download.lms.name, short_hash(ascii(summary).encode("ascii")), attempts)
+    return short_hash(ascii(summary).encode("ascii"))
 
 
 def files_in(download: Download) -> Iterator[bytes]:
     """Every file of a download that the record will keep."""
     for sent in (each for own in download.attempts.values() for each in own):
-        yield from sent.submission.files.values()
-        yield from (each.content for each in sent.submission.unread if each.content is not None)
+        yield from sent.found.files.values()
+        yield from (each.content for each in sent.found.unread if each.content is not None)
 
 
-def _attempt(sent: Sent, now: datetime) -> Attempt:
-    found = sent.submission
+def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
+    found = sent.found
     files, unread, notes = {}, list(found.unread), list(found.notes)
     for name, data in found.files.items():
         if why := why_not_source(data):
@@ -51,21 +54,21 @@ def _attempt(sent: Sent, now: datetime) -> Attempt:
     if found.ignored:
         notes.append(f"Ignored: {first_few(found.ignored, 5)}.")
     others = tuple(
-        OtherFile(name, "" if content is None else sha256(content), rival_for)
+        OtherFile(name=name, digest="" if content is None else sha256(content), rival_for=rival_for)
         for name, content, rival_for in unread
     )
     return Attempt(
-        f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *files.values())}",
-        hashes(files),
-        others,
-        tuple(notes),
-        dict(found.doubts),
-        found.errors,
-        sent.label,
-        sent.time,
-        sent.late,
-        dict(sent.return_as),
-        dict(sent.commits),
+        folder=f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *files.values())}",
+        files=hashes(files),
+        others=others,
+        notes=tuple(notes),
+        doubts=dict(found.doubts),
+        errors=found.errors,
+        label=sent.label,
+        time=sent.time,
+        late=sent.late,
+        return_as=dict(sent.return_as),
+        commits=dict(sent.commits),
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.assignment.tasks import FILES
 from grader.batch.folder import CORRECTIONS, SUBMISSIONS
 from grader.batch.inputs import Inputs
-from grader.batch.record import Entry, Record
+from grader.batch.record import LastMarking, Record
 from grader.batch.students.enrolment import Enrolment
 from grader.common.digests import sha256
 from grader.common.errors import InputError
@@ -36,7 +36,7 @@ def read(folder: Path, record: Record) -> dict[str, Files]:
         raise InputError(f"Cannot read {home}: {error.strerror}.") from None
     found = {}
     for path in paths:
-        if path.is_file() and record.students.get(path.name, Entry()).corrections:
+        if path.is_file() and record.students.get(path.name, LastMarking()).corrections:
             raise InputError(f"{path} should be a folder of corrections, and is a file.")
         submission = gather(() if path.is_file() else of_folder(path), ())
         problems = [*submission.doubts.values(), *submission.errors]
@@ -51,7 +51,7 @@ def _folders_named_as_files(path: Path) -> Iterator[Path]:
     return (path / name for name in FILES if (path / name).is_dir())
 
 
-def edits(copies: Files, entry: Entry, contents: Mapping[str, bytes]) -> Files:
+def edits(copies: Files, entry: LastMarking, contents: Mapping[str, bytes]) -> Files:
     """Those of a student's `copies` in submissions/ that a person has changed.
 
     A copy that is merely out of date, saved with other line endings or cut short is not one.
@@ -79,23 +79,27 @@ def _lines(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Corrected:
-    """The corrections by entrant, with the edits that are about to join them."""
+    """The corrections by team, with the edits that are about to join them."""
 
     of: Mapping[str, Files]
     adopted: Mapping[str, Files]  # the edits, by the name of their folder under corrections/
     notices: tuple[str, ...]
-    news: tuple[str, ...]
+    announcements: tuple[str, ...]
 
 
 def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) -> Corrected:
     """Give each folder of corrections to its student. Pure."""
-    ids = {stem: id_ for id_, stem in stems.items() if id_ in enrolment.entrants}
+    ids = {stem: id_ for id_, stem in stems.items() if id_ in enrolment.teams}
     found: dict[str, Files] = {}
     homes: dict[str, str] = {}
     notices: list[str] = []
     for name, files in inputs.corrections.items():
         place = f"{CORRECTIONS}/{name}"
-        meant = {ids[name]} if name in ids else {whom.id for whom in enrolment.called(name)}
+        meant = (
+            {ids[name]}
+            if name in ids
+            else {student_id.team for student_id in enrolment.called(name)}
+        )
         if len(meant) > 1:
             raise InputError(f"{place} could be {' or '.join(sorted(meant))}. Name it by an id.")
         if not meant:
@@ -107,16 +111,16 @@ def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) ->
             raise InputError(f"{place} and {homes[id_]} beside it both correct {id_}. Remove one.")
         else:
             found[id_], homes[id_] = files, name
-    adopted, news = {}, []
+    adopted, announcements = {}, []
     for id_, files in inputs.edits.items():
         home = homes.get(id_, stems[id_])
         adopted[home], found[id_] = files, {**found.get(id_, {}), **files}
         for name in files:
-            news.append(
+            announcements.append(
                 f"{SUBMISSIONS}/{stems[id_]}/{name} was edited. The edit is now "
                 f"{CORRECTIONS}/{home}/{name}, and is what is marked."
             )
-    return Corrected(found, adopted, tuple(notices), tuple(news))
+    return Corrected(found, adopted, tuple(notices), tuple(announcements))
 
 
 def difference(old: bytes, new: bytes, names: tuple[str, str] = ("handed in", "marked")) -> str:

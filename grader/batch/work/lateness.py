@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.batch.inputs import Inputs
-from grader.batch.record import Attempt, Entry, HandIn, InLms
+from grader.batch.record import Attempt, HandIn, InLms, LastMarking
 from grader.batch.work.marked_files import Work, has_changed
 from grader.intake.clones import Commit
 from grader.lms.system import Row
@@ -26,7 +26,7 @@ def last_commit(work: Work) -> Commit | None:
 
 
 def lateness(
-    hand_in: HandIn | None, work: Work, row: Row | None, before: Entry | None, inputs: Inputs
+    hand_in: HandIn | None, work: Work, row: Row | None, before: LastMarking | None, inputs: Inputs
 ) -> Lateness:
     """By the download's own times if it has them, or else by the gradebook."""
     attempt, due = _attempt(hand_in, work), inputs.rubric.due
@@ -71,7 +71,7 @@ def _to_the_minute(row: Row, due: datetime | None) -> float | None:
     return row.minutes_late
 
 
-def is_spoken_of(hand_ins: Sequence[HandIn], inputs: Inputs) -> bool:
+def is_reported(hand_ins: Sequence[HandIn], inputs: Inputs) -> bool:
     """Whether the download or the gradebook is of a kind that says who was late."""
     latest = [hand_in.attempts[-1] for hand_in in hand_ins]
     has_times = inputs.rubric.due and any(each.time or each.commits for each in latest)
@@ -100,7 +100,7 @@ def notices(hand_ins: Sequence[HandIn], inputs: Inputs) -> Iterator[str]:
         )
     if inputs.rubric.late:
         yield "The rubric has a late penalty. Make sure that the LMS does not apply one too."
-    if inputs.rubric.late and not is_spoken_of(hand_ins, inputs):
+    if inputs.rubric.late and not is_reported(hand_ins, inputs):
         yield (
             "How late anyone was is not known, so only `late` decisions count. It comes from "
             "Moodle's worksheet, or from `due` and the times of Blackboard, Brightspace or git."

@@ -27,7 +27,7 @@ from grader.marking.decisions import (
 from grader.marking.report import Correction
 
 _ABSENT = "x"
-NO_ATTEMPT = Attempt("")
+NO_ATTEMPT = Attempt(folder="")
 
 
 def fingerprint(files: Mapping[str, str], attempt: Attempt | None) -> str:
@@ -48,7 +48,7 @@ def has_changed(then: str, now: str, names: Collection[str]) -> bool:
     return lacks_one and old.get("others", new["others"]) != new["others"]
 
 
-class Own(NamedTuple):
+class OwnFile(NamedTuple):
     """One of a student's own files."""
 
     name: str  # as it was handed in
@@ -56,19 +56,21 @@ class Own(NamedTuple):
     attempt: Attempt
 
 
-def files_of(hand_in: HandIn | None) -> Iterator[Own]:
+def files_of(hand_in: HandIn | None) -> Iterator[OwnFile]:
     """Every file that is kept of a hand-in, the latest first."""
     for attempt in reversed(hand_in.attempts if hand_in else ()):
-        yield from (Own(name, digest, attempt) for name, digest in attempt.files.items())
-        yield from (Own(each.name, each.digest, attempt) for each in attempt.others if each.digest)
+        yield from (OwnFile(name, digest, attempt) for name, digest in attempt.files.items())
+        yield from (
+            OwnFile(each.name, each.digest, attempt) for each in attempt.others if each.digest
+        )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Work:
     """What is marked for one student."""
 
     latest: Attempt
-    sources: Mapping[str, Own]  # for each knight file, which of their own files is taken as it
+    sources: Mapping[str, OwnFile]  # for each knight file, which of their own files is taken as it
     own: Files  # the code in those
     lost: tuple[str, ...]  # the knight files that the folder no longer holds
     chosen: frozenset[str]  # those that a person picked
@@ -115,7 +117,7 @@ def assemble(
     """The latest attempt, but for the files that a person has chosen, corrected or mended."""
     wanted = inputs.wanted_files
     latest = hand_in.attempts[-1] if hand_in else NO_ATTEMPT
-    sources = {name: Own(name, d, latest) for name, d in latest.files.items() if name in wanted}
+    sources = {name: OwnFile(name, d, latest) for name, d in latest.files.items() if name in wanted}
     chosen, mended = set(), {}
     for decision in decisions:
         match decision.action:
@@ -132,7 +134,15 @@ def assemble(
             code[name] = (code_in(data) or data) if name in chosen else data
     lost = tuple(name for name in sources if name not in code)
     fixes = {name: data for name, data in corrected.items() if name in wanted}
-    return Work(latest, sources, code, lost, frozenset(chosen), fixes, mended)
+    return Work(
+        latest=latest,
+        sources=sources,
+        own=code,
+        lost=lost,
+        chosen=frozenset(chosen),
+        corrected=fixes,
+        mended=mended,
+    )
 
 
 def described(work: Work, hand_in: HandIn | None, inputs: Inputs) -> Iterator[Correction]:
@@ -148,7 +158,7 @@ def described(work: Work, hand_in: HandIn | None, inputs: Inputs) -> Iterator[Co
         yield Correction(name, origin, corrections.difference(text, marked))
 
 
-def _called(own: Own, work: Work) -> str:
+def _called(own: OwnFile, work: Work) -> str:
     return own.name if own.attempt is work.latest else f"{own.name} from an earlier attempt"
 
 

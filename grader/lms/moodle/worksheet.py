@@ -48,14 +48,14 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         label, given = cell(cells, identifier), cell(cells, grade)
         addresses = (text.strip() for text in cells[:grade] if re.fullmatch(r"\S+@\S+", text))
         row = Row(
-            cells,
-            Id(IdKind.PARTICIPANT, re.findall(r"\d+", label)[-1]),
-            label,
-            cell(cells, name),
-            tuple(dict.fromkeys([*logins(cells), *addresses])),
-            exports.maximum(table, cell(cells, most), decimal),
-            "" if given == "-" else given,
-            "is locked" if heading(cell(cells, lock)) in _NO else "",
+            cells=cells,
+            id=Id(IdKind.PARTICIPANT, re.findall(r"\d+", label)[-1]),
+            label=label,
+            name=cell(cells, name),
+            logins=tuple(dict.fromkeys([*logins(cells), *addresses])),
+            maximum=exports.maximum(table, cell(cells, most), decimal),
+            grade="" if given == "-" else given,
+            closed="is locked" if heading(cell(cells, lock)) in _NO else "",
             modified=_time(cell(cells, modified)),
             was_marked=bool(graded) and cell(cells, graded) not in ("", "-"),
         )
@@ -68,14 +68,16 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     last = max(grade, most, lock or 0, graded)
     shown = (cell(cells, column) for cells in students for column in (grade, most))
     return Gradebook(
-        moodle,
-        table,
-        list(map(row_of, students)),
-        Item(grade, table.header[grade], key=table.header[grade].strip()),
-        decimal,
-        [column for column in range(max(last, identifier) + 1) if column != comments],
-        table.delimiter,
-        comments,
+        lms=moodle,
+        table=table,
+        rows=list(map(row_of, students)),
+        item=Item(grade, table.header[grade], key=table.header[grade].strip()),
+        decimal=decimal,
+        returned_columns=[
+            column for column in range(max(last, identifier) + 1) if column != comments
+        ],
+        delimiter=table.delimiter,
+        comments=comments,
         places=max(len(text.partition(decimal)[2]) for text in shown),
         says_lateness=status is not None,
     )
