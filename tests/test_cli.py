@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from grader.assignment.board import MAX_DIM
 from tests.support import GOOD, GRADER, LABELLED, ROOT, SAMPLES, appended, cli, doing, write_tree
 
 
@@ -32,7 +33,7 @@ def test_one_task():
 
 
 def test_lint(tmp_path):
-    write_tree(tmp_path, {"a.py": b"x = 1\nx = 2  # \x1b[2J", "b.py": b"def ("})
+    write_tree(tmp_path, {"a.py": b"x = 1\nx = 2  # \x1b[2J\n" + b"#" * 200, "b.py": b"def ("})
     assert cli("lint", *ROOT.glob("knight?.py")).returncode == 0
     result = cli("lint", tmp_path / "a.py")
     assert result.returncode == 1
@@ -56,7 +57,7 @@ def test_lint(tmp_path):
         ("check --task 4a", "invalid choice"),
         ("check --rubric no.toml", "Cannot read"),
         ("batch README.md --out unused", "not a zip"),
-        ("tour 51", "from 1 to 50"),
+        (f"tour {MAX_DIM + 1}", f"from 1 to {MAX_DIM}"),
         ("tour 8 --from 8,0", "off the 8x8"),
         ("tour 8 --from a1", "X,Y"),
         ("start README.md", "Cannot write"),
@@ -72,7 +73,7 @@ def test_tour(tmp_path):
     drawn = cli("tour", 6, "--closed", "--from", "1,0").stdout.splitlines()
     assert sorted(int(n) for row in drawn[:6] for n in row.split()[1:]) == list(range(1, 37))
     assert drawn[5].split()[2] == "1"
-    assert cli("tour", 50, "--out", tmp_path / "t.svg").returncode == 0
+    assert cli("tour", MAX_DIM, "--out", tmp_path / "t.svg").returncode == 0
     assert ElementTree.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
     for args, words in [
         ((7, "--from", "0,1"), "colour"),

@@ -2,7 +2,7 @@ import __future__
 
 import ast
 from contextlib import nullcontext
-from itertools import permutations, product
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from grader.common.text import decode
 from grader.syntax import dialect, source
-from tests.support import GOOD, appended, failed
+from tests.support import GOOD, appended, failed, under, write_tree
 
 TEXT = "# café\n" + GOOD["knight1.py"].decode()
 
@@ -156,22 +156,41 @@ SMALL_FILES = [
 WORDS = ["café", "Ångström", "“quoted”", "£5", "€", "Жизнь", "山田太郎", "\xa0"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-16-be"])
-def test_a_small_file_in_a_promised_encoding_is_read_exactly(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_small_file_in_unicode_is_read_exactly(encoding):
     for layout, word in product(SMALL_FILES, WORDS):
-        data = layout.format(word).encode(encoding, "replace")
-        assert decode(data) == data.decode(encoding)
+        assert decode(layout.format(word).encode(encoding)) == layout.format(word)
 
 
-@pytest.mark.parametrize("encoding", ["mac_roman", "cp850", "gbk", "shift_jis"])
-def test_a_small_file_in_another_code_page_keeps_its_ascii(encoding):
-    for layout, words in product(SMALL_FILES, permutations(WORDS, 2)):
-        text = decode(layout.format(" ".join(words)).encode(encoding, "replace"))
-        before, after = layout.split("{}")
-        assert text.startswith(before)
-        assert text.endswith(after)
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("shift_jis", "表示"), ("gbk", "棋盘"), ("cp1251", "ход")]
+)
+def test_a_file_that_declares_its_coding_is_the_same_program_as_its_twin_in_utf_8(encoding, word):
+    """In Shift-JIS, the second byte of this word is a backslash."""
+    text = f"# coding: {encoding}\n{word} = '{word[::-1]}'\n{GOOD['knight1.py'].decode()}"
+    assert read(text.encode(encoding)).error is None
+    assert ast.dump(read(text.encode(encoding)).tree) == ast.dump(read(text).tree)
 
 
-def test_a_row_in_a_western_code_page_may_be_added_to_a_file_with_a_bom():
-    data = "student,reason\n".encode("utf-8-sig") + "1,café\n".encode("cp1252")
-    assert decode(data) == "student,reason\n1,café\n"
+@pytest.mark.parametrize(
+    ("encoding", "reason"),
+    [
+        ("cp1252", "Remis à temps, mais la réponse a été égarée"),
+        ("cp1251", "Работа сдана вовремя, но файл был потерян"),
+        ("shift_jis", "期限内に提出されましたが、ファイルが見つかりません"),
+    ],
+)
+def test_a_table_in_a_code_page_is_read_exactly(encoding, reason):
+    text = f'student,task,mark,reason\n11,1a,1,"{reason}"\n'
+    assert decode(text.encode(encoding)) == text
+
+
+def test_an_empty_file_is_text_and_a_picture_is_not():
+    assert (decode(b""), decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")) == ("", None)
+
+
+@pytest.mark.parametrize("flag", ["--gradebook", "--rubric", "--overrides"])
+def test_a_given_file_that_is_not_text_is_refused_by_name(room, flag):
+    write_tree(room.home, {"picture": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"})
+    assert room.batch(under("one/", GOOD), flag, room.home / "picture") == 2
+    assert "picture is not text" in room.said

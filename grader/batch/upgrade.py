@@ -32,7 +32,7 @@ from grader.batch.work.marked_files import fingerprint
 from grader.common.digests import hashes, sha256, short_hash
 from grader.common.errors import InputError
 from grader.common.table import as_typed, cell, csv_text, parse_number, parse_table
-from grader.common.text import decode, unix_lines
+from grader.common.text import text_in
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
 from grader.lms.system import Gradebook, Wanted
@@ -259,7 +259,7 @@ def _own_tables(folder: Path, state: Format1Record) -> Iterator[str]:
         if scores == [mark and round(mark, 2) for mark in state.marks.values()]:
             yield short_hash(data)
     data = read_if_there(folder / names.HISTORY) or b""
-    if unix_lines(decode(data)).startswith("when,who,name,from,to,why\n") and b"\0" not in data:
+    if text_in(data).startswith("when,who,name,from,to,why\n") and b"\0" not in data:
         yield short_hash(data)
 
 

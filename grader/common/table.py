@@ -121,6 +121,8 @@ def parse_table(
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook or a zip. Save it as CSV.")
     text = decode(data)
+    if text is None:
+        raise InputError(f"{path} is not text. Save it as CSV.")
     csv.field_size_limit(MAX_BYTES)
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)

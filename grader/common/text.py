@@ -1,29 +1,23 @@
 """Text from strangers: reading it however it was saved, and showing it safely."""
 
-import codecs
 import re
 from collections.abc import Sequence
-from math import inf
 
-# Latin-1 can read any bytes, so a comment in some other code page never stops a file from opening.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or a Western code page, without its BOM."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes) -> str | None:
+    """The text of a file, however it was saved, or None if it is not text."""
+    import chardet
 
-    body = data.removeprefix(codecs.BOM_UTF8)  # lines in another code page may have been added
-    # No reading is too messy to accept, and no `coding:` comment overrules the bytes.
-    readings = from_bytes(body, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # The library ranks them as prose. Code and tables are mostly ASCII, which ranks them better.
-    return max(map(str, readings), key=_share_of_ascii)
+    # The library must read all of it, or it can miss a late accent. It refuses a limit of 0.
+    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    return data.decode(encoding, "replace") if encoding else None
 
 
-def _share_of_ascii(text: str) -> float:
-    characters = len(text.encode("ascii", "ignore")) - text.count("\0")
-    return characters / len(text) if text else 0
+def text_in(data: bytes) -> str:
+    """A file's text, with line feeds. A file that is not text has none."""
+    return unix_lines(decode(data) or "")
 
 
 def unix_lines(text: str) -> str:

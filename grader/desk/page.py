@@ -6,7 +6,7 @@ from flask import current_app, url_for
 
 from grader.batch.work.corrections import difference
 from grader.common.digests import digest_of
-from grader.common.text import decode, unix_lines
+from grader.common.text import text_in
 from grader.desk import fields
 from grader.desk.desk import Desk
 from grader.desk.state import State
@@ -34,7 +34,7 @@ def page(template: str, state: State, **values: object) -> str:
         shown=lambda assessment: fields.shown(state, assessment),
         way_key=way_key,
         way_kind=lambda way: type(way).__name__,
-        editable=lambda data: unix_lines(decode(data)),
+        editable=text_in,
         differences=_differences,
         quick_marks=_quick_marks,
         **values,

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from grader.assignment.tasks import FILES, TASK_OF
-from grader.common.text import decode, unix_lines
+from grader.common.text import decode, text_in
 from grader.syntax.source import MAX_BYTES
 
 # Every task takes two arguments or more, so a student's own `first(xs)` is no sign of 2a.
@@ -29,7 +29,7 @@ def why_not_source(data: bytes) -> str:
     if len(data) > MAX_BYTES:
         return f"is too large: the limit is {MAX_BYTES // 1024} KB"
     text = decode(data)
-    if "\0" in text or text.lstrip()[:20].lower().startswith(_DOCUMENT_STARTS):
+    if text is None or "\0" in text or text.lstrip()[:20].lower().startswith(_DOCUMENT_STARTS):
         return "is a document or a binary file, not Python source"
     return ""
 
@@ -38,7 +38,7 @@ def _notebook_code(data: bytes) -> bytes | None:
     if b'"cells"' not in data:
         return None
     with suppress(ValueError, TypeError, LookupError, RecursionError):
-        cells = json.loads(decode(data))["cells"]
+        cells = json.loads(text_in(data))["cells"]
         texts = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
         return "\n\n".join(texts).encode("utf-8", "replace")
     return None
@@ -46,7 +46,7 @@ def _notebook_code(data: bytes) -> bytes | None:
 
 def written_functions(data: bytes) -> set[str]:
     """The tasks' functions that a file defines, other than by the starter's placeholder."""
-    text = unix_lines(decode(_notebook_code(data) or data))
+    text = text_in(_notebook_code(data) or data)
     definitions = re.split(r"(?m)^(?=def\s)", text)
     written = (each for each in definitions if "raise NotImplementedError" not in each)
     return {name for each in written for name in _TASK_FUNCTION.findall(each)}
@@ -54,7 +54,7 @@ def written_functions(data: bytes) -> set[str]:
 
 def imported_files(data: bytes) -> set[str]:
     """The knight files that some source imports."""
-    return {f"knight{number}.py" for number in _KNIGHT_IMPORT.findall(unix_lines(decode(data)))}
+    return {f"knight{number}.py" for number in _KNIGHT_IMPORT.findall(text_in(data))}
 
 
 def file_suggested_by(name: str) -> str | None:

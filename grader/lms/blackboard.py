@@ -8,7 +8,7 @@ from datetime import datetime
 
 from grader.common.errors import InputError
 from grader.common.table import Table, cell, heading
-from grader.common.text import decode, unix_lines
+from grader.common.text import text_in
 from grader.intake.entries import Entry
 from grader.lms import exports
 from grader.lms.system import Claim, Gradebook, Id, IdKind, Item, Lms, Row, Sender, Wanted, one_row
@@ -94,7 +94,7 @@ def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
     for match, entry in matches:
         if match["inner"] is None and entry.read:
             with suppress(InputError):
-                receipt = unix_lines(decode(entry.read(64 * 1024)))
+                receipt = text_in(entry.read(64 * 1024))
                 if (who := _PERSON.search(receipt)) and match["owner"].endswith(f"_{who[2]}"):
                     people[match["owner"]] = who[2], who[1]
                 originals |= {new.strip(): old.strip() for old, new in _RENAMING.findall(receipt)}

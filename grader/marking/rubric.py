@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from grader.assignment.cases import require_tables
 from grader.assignment.tasks import TASKS, covered
 from grader.common.digests import short_hash
 from grader.common.disk import is_windows_device, read_input
@@ -189,6 +190,7 @@ _TOP: Schema = {
 def load(path: Path | None) -> Rubric:
     """The rubric in a file. Without one: that of the kit, or else the assignment's defaults."""
     if path is None and not COURSE_RUBRIC.exists():
+        require_tables()
         return Rubric()
     path = path or COURSE_RUBRIC
     rubric = parse(read_input(path, MAX_BYTES), path)
@@ -200,14 +202,18 @@ def parse(data: bytes, path: Path) -> Rubric:
     """The rubric that these bytes state. `path` is where they came from."""
     import tomllib
 
+    text = decode(data)
+    if text is None:
+        raise InputError(f"{path} is not text. Save it as a plain text file.")
     try:
-        return _parse(tomllib.loads(unix_lines(decode(data)).replace("\xa0", " ")))
+        return _parse(tomllib.loads(unix_lines(text).replace("\xa0", " ")))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def require_runnable(rubric: Rubric, path: Path) -> None:
-    """Stop unless this Python can run submissions under the rubric."""
+    """Stop unless this grader, on this Python, can run submissions under the rubric."""
+    require_tables()
     if rubric.base.python > sys.version_info[:2]:
         python = "{}.{}".format(*rubric.base.python)
         raise InputError(f"{path}: the course uses Python {python}, so run the grader with that.")

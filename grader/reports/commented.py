@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from grader.assignment.tasks import TASKS
-from grader.common.text import decode, harmless, unix_lines
+from grader.common.text import harmless, text_in
 from grader.marking.report import Report
 from grader.reports import summary, terminal
 from grader.reports.console import Console
@@ -16,7 +16,7 @@ def source(report: Report, data: bytes, files: Collection[str]) -> bytes:
     lines = [f"Mark: {summary.out_of(report.total)}", "", *_lines(report, files, Console(_WIDTH))]
     lines += ["", "Line numbers are those of your file before these comments were added."]
     comments = (f"# {part}".rstrip() for line in lines for part in harmless(line).split("\n"))
-    return "\n".join([*comments, "", unix_lines(decode(data))]).encode("utf-8", "replace")
+    return "\n".join([*comments, "", text_in(data)]).encode("utf-8", "replace")
 
 
 def _lines(report: Report, files: Collection[str], console: Console) -> Iterator[str]:

@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 
 from grader.assignment.tasks import FILES, TASKS
 from grader.common.table import csv_text, no_formula
-from grader.common.text import decode, harmless, listing, number, sentence, unix_lines
+from grader.common.text import harmless, listing, number, sentence, text_in
 from grader.evidence.model import Files, Picture
 from grader.marking.decisions import Comment, Mend, columns
 from grader.marking.report import Report
@@ -94,7 +94,7 @@ def _prose(text: str) -> Markup:
 
 
 def _text_of(data: bytes) -> str:
-    return harmless(unix_lines(decode(data)[:20_000]))
+    return harmless(text_in(data)[:20_000])
 
 
 def _figure(picture: Picture, closed: bool = False) -> Markup:

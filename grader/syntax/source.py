@@ -54,10 +54,10 @@ def read(name: str, data: bytes | None, python: Version, limit: int = MAX_BYTES)
         return unusable("is missing.")
     if len(data) > limit:
         return unusable(f"is too large: the limit is {limit // 1024} KB.")
-    text = unix_lines(decode(data))
-    if "\0" in text:
+    text = decode(data)
+    if text is None or "\0" in text:
         return unusable("is a binary file, not Python source. Save it as plain text.")
-    text = _with_proper_imports(text)
+    text = _with_proper_imports(unix_lines(text))
     # Walking a tree of MAX_DEPTH levels takes a few frames for each.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * MAX_DEPTH))
     lines = tuple(text.split("\n"))

@@ -9,7 +9,7 @@ from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
 from grader.batch.work.marked_files import has_changed
 from grader.common.digests import digest_of
-from grader.common.text import counted, decode, number, sentence, unix_lines
+from grader.common.text import counted, number, sentence, text_in, unix_lines
 from grader.marking.decisions import (
     TOTAL,
     Adjust,
@@ -133,17 +133,16 @@ def _oddity(decision: Decision, student: Student) -> str:
         return f"The student would read the placeholder in: {_said(decision)}"
     match decision.action:
         case Comment(str(file), int(line)):
-            count = len(unix_lines(decode(work.files.get(file, b""))).splitlines())
+            count = len(text_in(work.files.get(file, b"")).splitlines())
             if line > count:
                 why = f"has {counted(count, 'line')}" if file in work.files else "was not marked"
                 words = sentence(decision.reason)
                 return f"A comment is on line {line} of {file}, which {why}: {words}"
         case UseFile(file) if file not in work.chosen:
             return f"The file that was chosen as {file} is not among those that are marked."
-        case Mend(file, source) if file in work.corrected and source != decode(
-            work.own.get(file, b"")
-        ):
-            return f"A mended {file} is marked, in place of the one in {CORRECTIONS}/."
+        case Mend(file, source) if file in work.corrected:
+            if unix_lines(source) != text_in(work.own.get(file, b"")):
+                return f"A mended {file} is marked, in place of the one in {CORRECTIONS}/."
     return ""
 
 
@@ -171,7 +170,7 @@ def _old_corrections(student: Student) -> Iterator[Todo]:
         shown = [Exhibit(f"The corrected {name}", work.corrected[name])]
         if own is not None:
             shown.append(Exhibit(f"The student's new {name}", own))
-        theirs = Choice("Mark the student's new file", (Mend(name, decode(own or b"")),))
+        theirs = Choice("Mark the student's new file", (Mend(name, text_in(own or b"")),))
         yield Todo(
             Topic.OLD_CORRECTION,
             digest_of(correction.digest, work.fingerprint),

@@ -13,7 +13,7 @@ from grader.batch.record import LastMarking, Record
 from grader.batch.students.enrolment import Enrolment
 from grader.common.digests import sha256
 from grader.common.errors import InputError
-from grader.common.text import decode, harmless, unix_lines
+from grader.common.text import harmless, text_in
 from grader.evidence.model import Files
 from grader.intake.entries import of_folder
 from grader.intake.handin import gather
@@ -59,18 +59,14 @@ def edits(copies: Files, entry: LastMarking, contents: Mapping[str, bytes]) -> F
     changed = {name: data for name, data in copies.items() if sha256(data) not in entry.copies}
     if not changed:
         return {}
-    known = [_text(contents[digest]) for digest in entry.copies if digest in contents]
+    known = [text_in(contents[digest]) for digest in entry.copies if digest in contents]
 
     def is_an_edit(text: str) -> bool:
         is_cut_short = not text.endswith("\n") and any(old.startswith(text) for old in known)
         is_known = _lines(text) in map(_lines, known)
         return bool(text.strip()) and "\0" not in text and not is_cut_short and not is_known
 
-    return {name: data for name, data in changed.items() if is_an_edit(_text(data))}
-
-
-def _text(data: bytes) -> str:
-    return unix_lines(decode(data))
+    return {name: data for name, data in changed.items() if is_an_edit(text_in(data))}
 
 
 def _lines(text: str) -> list[str]:
@@ -125,5 +121,5 @@ def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) ->
 
 def difference(old: bytes, new: bytes, names: tuple[str, str] = ("handed in", "marked")) -> str:
     """How one file differs from another, line by line."""
-    before, after = (harmless(_text(data)).splitlines()[:_MOST_LINES] for data in (old, new))
+    before, after = (harmless(text_in(data)).splitlines()[:_MOST_LINES] for data in (old, new))
     return "\n".join(difflib.unified_diff(before, after, *names, n=2, lineterm=""))

@@ -10,7 +10,7 @@ from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn
 from grader.batch.work import corrections
 from grader.common.digests import hashes, short_hash
-from grader.common.text import decode
+from grader.common.text import text_in
 from grader.evidence.model import Files
 from grader.intake.inside import code_in
 from grader.marking.decisions import (
@@ -166,11 +166,11 @@ def _most_like(
     marked: bytes, hand_in: HandIn | None, work: Work, inputs: Inputs
 ) -> tuple[str, bytes]:
     """The student's own file that has most of these lines, if any has half of them."""
-    lines = {line.strip() for line in decode(marked).splitlines()} - {""}
+    lines = {line.strip() for line in text_in(marked).splitlines()} - {""}
     best, most = ("", b""), len(lines) / 2
     for own in files_of(hand_in):
         if code := code_in(inputs.contents.get(own.digest, b"")):
-            theirs = {line.strip() for line in decode(code).splitlines()} - {""}
+            theirs = {line.strip() for line in text_in(code).splitlines()} - {""}
             likeness = len(lines & theirs) + (1 if lines == theirs else 0)
             if likeness > most:
                 best, most = (_called(own, work), code), likeness
