@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from knight1 import Path, Position, legal_moves, start_position, worth_trying
+from knight1 import PartialTour, Path, begin, legal_moves, worth_trying
 
 T = TypeVar("T")
 
@@ -16,11 +16,11 @@ def first(xs: Iterable[T], f: Callable[[T], Path | None]) -> Path | None:
 def first_tour(dim: int, path: Path) -> Path | None:
     """Task 2b. One tour that extends `path`, found with `first`; None if there is none."""
 
-    def search(now: Position) -> Path | None:
+    def search(now: PartialTour) -> Path | None:
         if now.left == 0:
             return now.path
         moves = legal_moves(dim, now.visited, now.path.first)
         return first(worth_trying(dim, now, moves), search)
 
-    start = start_position(dim, path)
+    start = begin(dim, path)
     return search(start) if start else None

@@ -18,6 +18,7 @@ from tests.bench import ideas, sweep
 from tests.support import PLAIN, ROOT, failed, files_of
 
 SEARCHES = [count_tours, enum_tours, first_tour, first_closed_tour_heuristic, first_tour_heuristic]
+PAGE = (ROOT / "docs" / "model-answer.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("folder", [ROOT, PLAIN], ids=["model", "plain"])
@@ -114,13 +115,36 @@ def test_it_keeps_the_starters_trampoline():
     assert set(lines) <= set((ROOT / "knight3.py").read_text(encoding="utf-8").splitlines())
 
 
-@pytest.mark.parametrize("number", range(4))
-def test_each_stage_of_the_page_on_the_model_answer_is_correct(number):
-    stage = ideas.stages()[number]
-    for case in cases.one_tour(0):
-        path, tours = plist(case.path), [plist(reversed(tour)) for tour in case.tours]
-        assert stage["count_tours"](case.dim, path) == len(tours)
-        assert stage["first_tour_heuristic"](case.dim, path) in (tours or [None])
+@pytest.mark.parametrize("idea", [1, 2, 3])
+def test_every_task_earns_full_marks_after_each_idea_of_the_page(grade, idea):
+    before, files = ideas.submissions()[idea - 1 : idea + 1]
+    assert files != before
+    evidence = grade(files, in_full=True, follow_through=False)
+    assert len(evidence.tasks) == 8
+    assert failed(evidence) == []
+    assert (evidence.violations, evidence.types.findings) == ((), ())
+
+
+def squares_in_the_pages_first_picture():
+    """The name of each square, and the path that has been made, newest move first."""
+    rows = re.findall(r"(?s)```text\n(.*?)```", PAGE)[0].splitlines()[:5]
+    label = {(x, int(row[0])): cell for row in rows for x, cell in enumerate(row.split()[1:])}
+    return label, sorted((s for s in label if label[s].isdigit()), key=lambda s: -int(label[s]))
+
+
+def test_the_picture_of_stranding_shows_what_the_reference_does():
+    label, given = squares_in_the_pages_first_picture()
+
+    def tried(now):
+        yield "".join(label[square] for square in list(now.path)[:-19])[::-1]
+        moves = knight1.legal_moves(5, now.visited, now.path.first)
+        for after in knight1.worth_trying(5, now, moves):
+            yield from tried(after)
+
+    start = knight1.begin(5, plist(given))
+    assert label[start.end] == "f"
+    assert sorted(label[s] for s in label if s not in given and sum(s) % 2 == 0) == list("bcf")
+    assert sorted(tried(start)) == ["", "a", "ac", "acd", "acdb", "acdbe", "acdbef", "e"]
 
 
 def test_the_plain_solution_has_the_starters_signatures():
@@ -130,16 +154,13 @@ def test_the_plain_solution_has_the_starters_signatures():
 
 
 def test_the_pages_trace_of_todo_is_what_the_plain_solution_does():
-    page = (ROOT / "docs" / "model-answer.md").read_text(encoding="utf-8")
-    rows = re.findall(r"(?s)```text\n(.*?)```", page)[0].splitlines()[:5]
-    label = {(x, int(row[0])): cell for row in rows for x, cell in enumerate(row.split()[1:])}
-    given = sorted((s for s in label if label[s].isdigit()), key=lambda s: -int(label[s]))
+    label, given = squares_in_the_pages_first_picture()
     names, steps = ideas.stages()[0], []
 
     def recording(step):
         while callable(step):
             local = inspect.getclosurevars(step).nonlocals
-            todo = [*local["longer"], *local["todo"].rest]
+            todo = [*map(local["best"].cons, local["worst_first"].reverse()), *local["todo"].rest]
             added = ("".join(label[square] for square in list(path)[:-19])[::-1] for path in todo)
             steps.append(", ".join(added))
             step = step()
@@ -147,6 +168,6 @@ def test_the_pages_trace_of_todo_is_what_the_plain_solution_does():
 
     names["trampoline"] = recording
     assert len(names["first_tour_heuristic"](5, plist(given))) == 25
-    shown = re.findall(r"(?m)^\| (\d+) \| ([a-f, ]+) \|", page)
+    shown = re.findall(r"(?m)^\| (\d+) \| ([a-f, ]+) \|", PAGE)
     assert len(shown) == 7
     assert [(n, steps[int(n) - 2]) for n, _ in shown] == shown

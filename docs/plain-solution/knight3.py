@@ -74,7 +74,8 @@ def first_tour_heuristic(dim: int, path: Path) -> Path | None:
         best = todo.first
         if len(best) == dim * dim:
             return Done(best)
-        longer = plist(best.cons(move) for move in ordered_moves(dim, best, best.first))
-        return lambda: search(todo.rest.mcons(longer.reverse()))  # `mcons` reverses them again
+        # `mcons` puts each path on the front in turn, so the best must go on last.
+        worst_first = ordered_moves(dim, best, best.first).reverse()
+        return lambda: search(todo.rest.mcons(best.cons(move) for move in worst_first))
 
     return trampoline(search(plist([path])))

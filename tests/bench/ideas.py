@@ -1,5 +1,6 @@
 """The gain from each idea of docs/model-answer.md, measured on that page's own code."""
 
+import ast
 import re
 import time
 from unittest.mock import patch
@@ -13,15 +14,37 @@ from tests.support import PLAIN, ROOT, files_of
 WASTE = 10_000  # steps beyond the tour's own, after which a search counts as stalled
 
 
-def stages():
-    """The names that the page has defined after the plain solution, and after each idea."""
+def submissions():
+    """The three files that a reader has at the start, and after following each idea."""
     page = (ROOT / "docs" / "model-answer.md").read_text(encoding="utf-8")
-    plain = b"".join(files_of(PLAIN).values()).decode("utf-8")
-    blocks = [re.sub(r"(?m)^from knight.*", "", plain)]
-    blocks += re.findall(r"(?s)```python\n(.*?)```", page)
-    made = [{} for _ in blocks]
-    for last, names in enumerate(made, 1):
-        exec("\n".join(blocks[:last]), names)
+    made = [files_of(PLAIN)]
+    for idea in page.split("\n## Idea ")[1:]:
+        files = dict(made[-1])
+        for name, block in re.findall(r"(?s)```python\n# (knight\d.py)\n(.*?)```", idea):
+            files[name] = followed(files[name], block)
+        made.append(files)
+    return made
+
+
+def followed(file, block):
+    """The file with the block's definitions in it, where the page says to put them."""
+    body = ast.parse(file).body
+    for new in ast.parse(block).body:
+        functions = [n for n, old in enumerate(body) if isinstance(old, ast.FunctionDef)]
+        same = [n for n in functions if body[n].name == getattr(new, "name", None)]
+        if same:
+            body[same[0]] = new
+        else:
+            body.insert(functions[0], new)
+    return ast.unparse(ast.Module(body, [])).encode()
+
+
+def stages():
+    """The names that each of those submissions defines."""
+    made = []
+    for files in submissions():
+        made.append(names := {})
+        exec(re.sub(rb"(?m)^from knight.*", b"", b"\n".join(files.values())), names)
     return made
 
 
