@@ -1,13 +1,18 @@
 import ast
 import json
+import os
 import re
 import subprocess
 import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
 
 import pytest
 
 from grader.assignment import stand_ins, tasks
-from grader.evidence import version
+from grader.evidence import store, version
+from grader.evidence.model import Settings
 from grader.handouts import handout
 from grader.marking.rubric import Rubric
 from tests.support import ROOT, appended, write_tree
@@ -49,10 +54,57 @@ def test_imports_run_one_way_down_the_documented_table():
     assert [(p, u) for p, used in parts() for u in used if LEVEL.get(u, -1) <= LEVEL[p]] == []
 
 
-def test_stored_evidence_depends_on_all_the_code_that_makes_it():
-    makes_no_evidence = {"disk", "errors", "store", "version"}
+def test_the_folders_that_make_evidence_import_no_other():
     used = {other for part, others in parts() if part in version.ENGINE for other in others}
-    assert used - makes_no_evidence <= set(version.ENGINE)
+    assert "examine" in version.ENGINE
+    assert used <= set(version.ENGINE)
+
+
+LOADED = """
+import sys
+import grader.examine.submission, grader.runner.serve, grader.runner.worker, grader.typecheck.worker
+for name, module in sys.modules.items():
+    if name.startswith("grader."):
+        print(module.__file__)
+"""
+
+
+def test_an_edit_to_any_file_that_makes_evidence_gives_stored_evidence_another_name(monkeypatch):
+    """Those files are found by loading the examiner, and not from the list that is on test."""
+    run = subprocess.run([sys.executable, "-c", LOADED], cwd=ROOT, capture_output=True, check=True)
+    package = ROOT / "grader"
+    paths = [Path(line) for line in os.fsdecode(run.stdout).splitlines()]
+    paths += [*package.glob("assignment/*.json"), package / "assignment" / "stand_ins.py"]
+    assert len(paths) > 50
+    files = version.package_files()
+
+    def name_after_editing(edited):
+        changed = {**files, edited: files[edited] + b"# An edit"} if edited else files
+        monkeypatch.setattr(version, "package_files", lambda: changed)
+        monkeypatch.setattr(version, "_engine_code", cache(engine_code))
+        return store.evidence_key({}, Settings(), ["1a"])
+
+    engine_code = version._engine_code.__wrapped__
+    unedited = name_after_editing(None)
+    for path in paths:
+        assert name_after_editing(path.relative_to(package).as_posix()) != unedited, path
+    assert name_after_editing("batch/plan.py") == unedited
+
+
+def source_trees():
+    paths = (path for path in (ROOT / "grader").rglob("*.py") if "starter" not in path.parts)
+    return [ast.parse(path.read_text(encoding="utf-8")) for path in paths]
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for tree in source_trees() for node in ast.walk(tree))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_call_has_seven_arguments_without_names():
+    calls = (n for tree in source_trees() for n in ast.walk(tree) if isinstance(n, ast.Call))
+    assert [ast.unparse(call.func) for call in calls if len(call.args) >= 7] == []
 
 
 def test_each_helper_has_its_stand_in():
