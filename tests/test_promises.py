@@ -8,7 +8,9 @@ import json
 import os
 import re
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 
+import chardet
 import pytest
 
 from grader.assignment.tasks import TASKS, covered
@@ -90,6 +92,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(executors, "grade", as_stated)
     monkeypatch.setattr(run, "isolation_notice", lambda settings: "")
     monkeypatch.setattr(os, "fsync", lambda file: None)
+    monkeypatch.setattr(chardet, "detect", cache(chardet.detect))
 
 
 def lived(seed, home):
