@@ -7,7 +7,8 @@ from grader.evidence.model import Pos
 
 Route = tuple[Pos, ...]  # squares in the order travelled, which is a Path reversed
 
-MAX_DIM = 50
+MAX_DIM = 50  # the side of the largest board. docs/adapting.md says what follows it
+SIZES = range(30, 71)  # those that it may be, each of which has its tables
 JUMPS = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
 
 

@@ -3,17 +3,16 @@
 The seed varies the cases, never what they can catch: each boundary is there by construction.
 """
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count, islice
-from pathlib import Path
 from random import Random
 
 from grader.assignment.board import (
     JUMPS,
     MAX_DIM,
+    SIZES,
     Route,
     around,
     is_closed,
@@ -32,12 +31,27 @@ from grader.assignment.puzzles import (
     rng_for,
     tour,
     traps,
+    wide_traps,
 )
+from grader.assignment.tables import for_board
+from grader.common.errors import InputError
 from grader.evidence.model import Pos
 
 LADDER = (8, 15, 22, MAX_DIM)  # the boards that must be toured from a single square
-SEEDED_STARTS = 2  # offered before the ten that tests/bench/starts.py proves fair
+WIDE_BOARDS = (10, 17, MAX_DIM)  # those on which the last few squares must need backtracking
+SEEDED_STARTS = 2  # offered before the fixed ones, which tests/bench/boards.py proves fair
 Starts = tuple[Case, ...]  # one call for each start on offer; one success is enough
+
+
+def require_tables() -> None:
+    """Stop unless the largest board is one that the tables provide for."""
+    if MAX_DIM not in SIZES:
+        raise InputError(
+            f"MAX_DIM in grader/assignment/board.py is {MAX_DIM}. "
+            f"It must be from {min(SIZES)} to {max(SIZES)}."
+        )
+    for_board("starts.json", MAX_DIM)
+    for_board("wide.json", MAX_DIM)
 
 
 def closed_starts(seed: int) -> tuple[Starts]:
@@ -49,10 +63,10 @@ def closed_starts(seed: int) -> tuple[Starts]:
 def open_starts(seed: int) -> list[Starts]:
     """The starts on each board of the ladder."""
     rng = rng_for(seed, "large", "open")
-    table = json.loads(Path(__file__).with_name("starts.json").read_text(encoding="utf-8"))
     boards = []
     for dim in LADDER:
-        starts = rng.sample(table[str(dim)]["pool"], SEEDED_STARTS) + table[str(dim)]["fixed"]
+        squares_for_it = for_board("starts.json", dim)
+        starts = rng.sample(squares_for_it["pool"], SEEDED_STARTS) + squares_for_it["fixed"]
         boards.append(tuple(Case(dim, ((x, y),)) for x, y in starts))
     return boards
 
@@ -237,7 +251,7 @@ def large_tour(seed: int) -> Iterator[Case]:
     yield from one_tour(seed)
     yield from late_ties(seed, closed=False)
     yield from traps(seed, "long", 1)
-    yield from traps(seed, "wide", 1)
+    yield from wide_traps(seed, WIDE_BOARDS)
     for dim in range(9, 15):  # both ways round, since an even board's ends differ in colour
         whole = tour(seed, dim, False, 0)
         for route in [whole[:-3], whole[::-1][:-5]] if dim % 2 == 0 else [whole[:-5]]:

@@ -2,6 +2,10 @@
 
 from grader.assignment.board import MAX_DIM
 
+_CALIBRATED_DIM = 50  # the board that those 9 seconds are for, whatever the largest is
+# A larger board takes plain code this many times as long, so its limits grow to match.
+_GROWTH = max(MAX_DIM / _CALIBRATED_DIM, 1) ** 4
+
 IMPORT_SECONDS = 5.0
 CALL_SECONDS = 1.5  # for any required call...
 STEP_SECONDS = 0.005  # ...and more for each step of its whole search tree, on boards up to 8x8
@@ -13,8 +17,10 @@ LONG_SECONDS = 1.0  # for a long case, after which it passes
 CLOSED_SECONDS = 5.0  # for each start of the large closed case
 ATTEMPT_MARGIN = 2.0  # a start for 3c gets this many times what the board before predicts
 LEAST_ATTEMPT_SECONDS = 1.0
-MOST_ATTEMPT_SECONDS = 200.0
-BOARD_SECONDS = 70.0  # for all the starts on one board, so that a stall holds nobody up for long
+MOST_ATTEMPT_SECONDS = round(200 * _GROWTH)
+# For all the starts on one board, so that a stall holds nobody up for long.
+BOARD_SECONDS = round(70 * _GROWTH)
+_LAST_CHANCE_SECONDS = round(20 * _GROWTH)  # the most that the last start gets beyond the others
 
 NEAR_LIMIT = 0.6  # a pass that used more of its limit than this is flagged
 
@@ -40,9 +46,9 @@ def attempt_seconds(dim: int, smaller_dim: int, smaller_seconds: float) -> float
 
 def last_chance_seconds(attempt: float) -> float:
     """The longer limit for the last start that a board offers."""
-    return min(3 * attempt, attempt + 20, MOST_ATTEMPT_SECONDS)
+    return min(3 * attempt, attempt + _LAST_CHANCE_SECONDS, MOST_ATTEMPT_SECONDS)
 
 
 def tour_seconds(dim: int) -> float:
     """The limit for `grader tour`: ten times what plain code takes, and a little more."""
-    return 15 + 90 * (dim / MAX_DIM) ** 4
+    return 15 + 90 * (dim / _CALIBRATED_DIM) ** 4

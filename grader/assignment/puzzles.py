@@ -1,14 +1,13 @@
 """Seeded part-finished tours whose search trees are small enough to exhaust in any order."""
 
-import json
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, filterfalse, islice, pairwise
-from pathlib import Path
 from random import Random
 
 from grader.assignment.board import Route, is_closed, moves, offset, onward, squares, warnsdorff
 from grader.assignment.case import Case, search_case
+from grader.assignment.tables import for_board, table
 
 BUDGET = 250  # steps in a puzzle's tree
 LONG_BUDGET = 2500  # and in the few that are meant to be long
@@ -81,12 +80,6 @@ def puzzles(
     return islice(filter(wanted, series), count)
 
 
-@cache
-def _table() -> dict[str, dict[str, list[str]]]:
-    """Paths too rare to find while a student waits, by kind and family. A benchmark makes it."""
-    return dict(json.loads(Path(__file__).with_name("traps.json").read_text(encoding="utf-8")))
-
-
 # A table's row has a board, a start, and a letter for each jump, as this names them.
 _JUMP_OF = {
     "a": (1, 2),
@@ -122,8 +115,7 @@ def _read_row(text: str) -> tuple[int, Route]:
 
 def long_case(seed: int, kind: str) -> Case:
     """A path from which a tour takes very many steps. tests/bench/long_cases.py finds them."""
-    table = json.loads(Path(__file__).with_name("long.json").read_text(encoding="utf-8"))
-    dim, route = _read_row(rng_for(seed, "long", kind).choice(table[kind]))
+    dim, route = _read_row(rng_for(seed, "long", kind).choice(table("long.json")[kind]))
     return Case(dim, route, closed=kind == "closed")
 
 
@@ -141,18 +133,28 @@ def _variants(text: str, closed: bool, rng: Random) -> Iterator[Case]:
 
 def traps(seed: int, kind: str, count: int) -> Iterator[Case]:
     """`count` paths from each family of a kind, on which the first legal move is not enough."""
-    rng = rng_for(seed, "traps", kind)
-    for rows in _table()[kind].values():
+    families = table("traps.json")[kind].values()
+    return _from_each(families, count, kind == "closed", rng_for(seed, "traps", kind))
+
+
+def wide_traps(seed: int, boards: Iterable[int]) -> Iterator[Case]:
+    """For each board, a path whose last few squares need a move that is not the rule's first."""
+    families = (for_board("wide.json", dim) for dim in boards)
+    return _from_each(families, 1, False, rng_for(seed, "traps", "wide"))
+
+
+def _from_each(
+    families: Iterable[list[str]], count: int, closed: bool, rng: Random
+) -> Iterator[Case]:
+    for rows in families:
         for text in rng.sample(rows, min(count, len(rows))):
-            yield from islice(
-                filterfalse(clockwise_luck, _variants(text, kind == "closed", rng)), 1
-            )
+            yield from islice(filterfalse(clockwise_luck, _variants(text, closed, rng)), 1)
 
 
 def forks(seed: int, closed: bool) -> Iterator[Case]:
     """For each k to 7, a path with 7 legal moves, of which only the k-th clockwise has a tour."""
     rng = rng_for(seed, "forks", closed)
-    rows = _table()["forks"]["closed" if closed else "open"]
+    rows = table("traps.json")["forks"]["closed" if closed else "open"]
     found: set[int] = set()
     for text in rng.sample(rows, len(rows)):
         for case in _variants(text, closed, rng):
@@ -167,7 +169,7 @@ def forks(seed: int, closed: bool) -> Iterator[Case]:
 def late_ties(seed: int, closed: bool) -> Iterator[Case]:
     """Paths whose one good move comes late in Warnsdorff's order, if ties go clockwise or anti."""
     rng = rng_for(seed, "tied", closed)
-    for rows in _table()["tied closed" if closed else "tied"].values():
+    for rows in table("traps.json")["tied closed" if closed else "tied"].values():
         images = list(_variants(rng.choice(rows), closed, rng))
         yield max(images, key=lambda case: place(case, 1))
         yield max(images, key=lambda case: place(case, -1))

@@ -98,6 +98,7 @@ def page(rubric: Rubric, install: Install | None) -> str:
         limits=limits,
         slack=_PLAIN_CODE_SLACK * rubric.base.time_factor,
         ladder=cases.LADDER,
+        most_starts=max(map(len, cases.open_starts(0))),
         imports=(*ALLOWED_IMPORTS, *ALLOWED_NAMES, *rubric.base.imports),
         max_dim=board.MAX_DIM,
         max_kb=MAX_BYTES // 1024,

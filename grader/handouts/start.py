@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from grader.assignment.board import MAX_DIM
 from grader.assignment.tasks import STARTER, covered, files_for
 from grader.common.disk import write_output
 from grader.handouts import handout
@@ -10,6 +11,7 @@ from grader.marking.rubric import Rubric
 from grader.typecheck.check import STUB
 
 _TOOLS = Path(__file__).with_name("tools")
+_LARGEST = f"{MAX_DIM}x{MAX_DIM}"
 
 
 def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dict[str, str]:
@@ -20,7 +22,7 @@ def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dic
     tests = tests.replace('["1a"]', json.dumps(tasks)).replace('["knight1.py"]', json.dumps(marked))
     config = _read(_TOOLS / "mypy.ini").replace("= knight1.py", f"= {', '.join(marked)}")
     return {
-        **{name: _read(STARTER / name) for name in marked},
+        **{name: _read(STARTER / name).replace("LARGEST", _LARGEST) for name in marked},
         "handout.html": handout.page(rubric, install),
         "tests/test_knights.py": tests,
         "pytest.ini": _read(_TOOLS / "pytest.ini"),

@@ -3,7 +3,6 @@
 Rewrites grader/assignment/traps.json. Its kinds of path are:
 
     open, closed  Every tour takes a move that Warnsdorff's rule ranks below n others.
-    wide          The same, with n = 1, in the last few squares of a large board.
     forks         There are seven legal moves, and just one of them leads to a tour.
     tied          One move leads to a tour, and n others rank above it or tie with it.
     many          There are dozens of tours.
@@ -16,7 +15,6 @@ import subprocess
 import tempfile
 from itertools import count, islice
 from pathlib import Path
-from random import Random
 from unittest.mock import patch
 
 from pyrsistent import plist
@@ -46,19 +44,6 @@ def searched(find, dim, closed, goal, wanted, steps):
     return list(endings.values())
 
 
-def wide(dim):
-    rng = Random(dim)
-    for seed in count():
-        tour = puzzles.tour(seed, dim, False, 0)
-        for _ in range(3000):
-            tour = puzzles.rewired(dim, tour, rng)
-            late = [n for n in (dim * dim - 8, dim * dim - 9) if puzzles.rank(dim, tour, n)]
-            case = late and search_case(dim, tour[: late[0]], 50)
-            if case and puzzles.detour(case):
-                yield dim, case.route
-                break
-
-
 def long_ones():
     for index in count():
         dim = 6 + index % 3
@@ -79,7 +64,6 @@ def table(find):
     return {
         "open": detours(OPEN, False),
         "closed": detours(CLOSED, True),
-        "wide": {str(dim): list(islice(wide(dim), 2)) for dim in (10, 17, board.MAX_DIM)},
         "forks": {
             "open": searched(find, 6, False, CHOICES, 7, 400),
             "closed": searched(find, 6, True, CHOICES, 7, 400),

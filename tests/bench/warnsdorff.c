@@ -1,8 +1,8 @@
-/* Backtracking Warnsdorff search, fast enough to try all 40,320 tie orders on 50x50. */
+/* Backtracking Warnsdorff search, fast enough to try all 40,320 tie orders on any board. */
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDTH = 54, TAKEN = 1000 };
+enum { WIDTH = LARGEST + 4, TAKEN = 1000 }; /* the compiler is given LARGEST */
 enum { FIXED, OUTWARD, INWARD, RANDOM }; /* what breaks a tie before `order` does */
 
 static const int DX[8] = {1, 2, 2, 1, -1, -2, -2, -1}, DY[8] = {2, 1, -1, -2, -2, -1, 1, 2};
