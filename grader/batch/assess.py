@@ -16,7 +16,7 @@ from grader.batch.work import marked_files
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind
 from grader.lms import upload
 from grader.lms.system import Row
-from grader.lms.upload import Cell, Fate, Replace
+from grader.lms.upload import Cell, Delivery, Fate, Replace
 from grader.marking.decisions import Adjust, Confirm, Decision, ReplaceGrade
 from grader.marking.report import Mark, Report
 from grader.marking.todo import Holds, Todo
@@ -34,8 +34,8 @@ class Assessment:
     contexts: Mapping[Decision, DecisionContext]  # of the decisions that stand
 
     @property
-    def is_released(self) -> bool:
-        """Whether their report may be sent: it has a mark, and the LMS will show no other."""
+    def has_an_agreed_mark(self) -> bool:
+        """Whether they have a mark that no item holds back, and the LMS will show no other."""
         is_held = any(todo.holds != Holds.NOTHING for todo in self.report.todos)
         agrees = all(cell.shows_our_mark for cell in self.cells)
         return self.report.total.score is not None and not is_held and agrees
@@ -70,8 +70,7 @@ def assess(
         for row in student.rows
     )
     for cell in cells:
-        assert inputs.book
-        raised += about_lms.about_the_cell(cell, inputs.book, report.total.max_score)
+        raised += about_lms.about_the_cell(cell, report.total.max_score, inputs)
     corrections = tuple(marked_files.described(student.work, student.team.hand_in, inputs))
     report = replace(report, corrections=corrections, todos=tuple(still_open(raised, contexts)))
     remembered = {d: _after(d, context, raised, cells, inputs) for d, context in contexts.items()}
@@ -99,21 +98,21 @@ def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
 def _cell(
     row: Row, report: Report, contexts: Mapping[Decision, DecisionContext], inputs: Inputs
 ) -> Cell:
-    book, our_entries, comment = (
-        inputs.book,
-        upload_plan.our_entries(inputs, row),
-        summary.one_line(report),
-    )
-    assert book
-    how = Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING
-    cell = upload.plan(book, row, report.total, comment, our_entries, how)
-    if cell.fate == Fate.DISPUTED:
-        asked = ReplaceGrade(about_lms.dispute_id(cell))
-        if any(
-            each.action == asked and not context.has_landed for each, context in contexts.items()
-        ):
-            return upload.plan(book, row, report.total, comment, our_entries, Replace.GRADE)
-    return cell
+    delivery = inputs.so_far.delivery(row) if inputs.is_gated else Delivery.NOTHING_RELEASED
+
+    def planned(how: Replace) -> Cell:
+        assert inputs.book
+        our_entries, comment = upload_plan.our_entries(inputs, row), summary.one_line(report)
+        return upload.plan(inputs.book, row, report.total, comment, our_entries, how, delivery)
+
+    cell = planned(Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING)
+    if cell.fate != Fate.DISPUTED:
+        return cell
+    asked = ReplaceGrade(about_lms.dispute_id(cell))
+    is_asked = any(d.action == asked and not context.has_landed for d, context in contexts.items())
+    released = inputs.so_far.in_row(row)
+    was_replaced = delivery == Delivery.ON_ITS_WAY and released and released.grade == cell.grade
+    return planned(Replace.GRADE) if is_asked or was_replaced else cell
 
 
 def _after(
@@ -128,6 +127,8 @@ def _after(
         return structs.replace(context, settles=settled_by(decision, context, raised))
     # Once our grade has landed, the same grade typed again is somebody's new decision.
     if isinstance(decision.action, ReplaceGrade) and inputs.news.gradebook:
-        has_landed = all(c.fate != Fate.WAITING and not c.their_grade for c in cells)
+        has_landed = not any(
+            c.fate == Fate.WAITING or c.their_grade or c.is_overruled for c in cells
+        )
         return structs.replace(context, has_landed=context.has_landed or has_landed)
     return context

@@ -13,9 +13,10 @@ import msgspec
 
 from grader.batch import folder as names
 from grader.batch.folder import read_if_there
-from grader.batch.outputs import derived_files
+from grader.batch.outputs import derived_files, to_send
 from grader.batch.plan import Plan
 from grader.batch.record import Record
+from grader.batch.releases import files as releases
 from grader.batch.work.marked_files import files_of
 from grader.common.digests import sha256, short_hash
 from grader.common.disk import write
@@ -26,10 +27,26 @@ def commit(folder: Path, plan: Plan) -> derived_files.Written:
     _sweep(folder)
     _keep_contents(folder, plan)
     remarks = [*_keep_policy(folder, plan), *_keep_edits(folder, plan), *_keep_typing(folder, plan)]
+    last_release = plan.register.inputs.record.last_release
+    if releases.put_in_place(folder, last_release):
+        steps = releases.home(folder, last_release) / releases.STEPS
+        remarks.append(f"Release {last_release} was cut short, and is now whole. See {steps}.")
+    released = _stage_release(folder, plan) if plan.makes_a_release else None
     write(folder / names.RECORD, _encoded(plan.record), durable=True)
+    releases.put_in_place(folder, plan.record.last_release)
     (folder / names.FIRST_SEED).unlink(missing_ok=True)
     written = derived_files.write_all(folder, plan)
-    return written._replace(remarks=(*remarks, *written.remarks))
+    written = written._replace(remarks=(*remarks, *written.remarks))
+    if not released:
+        return written
+    home = releases.home(folder, plan.record.last_release)
+    return derived_files.Written(home, released.steps, (*written.remarks, *released.remarks))
+
+
+def _stage_release(folder: Path, plan: Plan) -> to_send.ToSend:
+    account, released = to_send.as_a_release(plan)
+    releases.stage(folder, account, released.files)
+    return released
 
 
 def _encoded(record: Record) -> bytes:

@@ -31,6 +31,8 @@ UNREAD = "unread"
 FEEDBACK = "feedback.zip"
 LAST_GRADEBOOK = "last-gradebook.csv"
 ROSTER_TO_FILL = "roster-to-fill.csv"
+# Written once
+RELEASES = "releases"
 # A cache
 EVIDENCE = "evidence"
 FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
@@ -55,6 +57,12 @@ def read_if_there(path: Path) -> bytes | None:
     with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return path.read_bytes()
     return None
+
+
+def release_numbers(folder: Path) -> list[int]:
+    """The number of each release that a results folder holds."""
+    names = (path.name for path in (folder / RELEASES).glob("*"))
+    return [int(name) for name in names if re.fullmatch(r"[1-9][0-9]{0,8}", name)]
 
 
 class Contents(Mapping[str, bytes]):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.batch.record import DecisionContext, Record
+from grader.batch.releases.so_far import SoFar
 from grader.common import table
 from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
@@ -32,6 +33,15 @@ def given(path: Path, limit: int = table.MAX_BYTES) -> Given:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReleaseOrder:
+    """A person's order to release whoever is ready, and the changes that they approve."""
+
+    by: str
+    approve: Sequence[str] = ()  # students, as that person named them
+    approve_all: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class News:
     """What is new to the results folder. With none, a run marks what the folder holds."""
 
@@ -46,6 +56,7 @@ class News:
     replace_grades: bool = False
     roster: Given | None = None
     overrides: Sequence[Given] = ()
+    release: ReleaseOrder | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +78,22 @@ class Inputs:
     edits: Mapping[str, Files] = field(default_factory=dict)  # found in submissions/, by id
     policy: Mapping[str, bytes] = field(default_factory=dict)  # people's files to keep, by name
     notices: Sequence[str] = ()
+    older_export: Path | None = None  # one that was given and passed over, so is not in the news
+    next_release: int = 1
+
+    @property
+    def when(self) -> str:
+        """The time of this run, as people read it."""
+        return self.now.isoformat(" ", "seconds")
+
+    @property
+    def is_gated(self) -> bool:
+        """Whether whatever is sent must pass the gate."""
+        return self.record.is_gated or bool(self.news.release)
+
+    @cached_property
+    def so_far(self) -> SoFar:
+        return SoFar(self.record, self.tasks, self.book)
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:

@@ -16,7 +16,9 @@ from grader.batch.folder import CORRECTIONS, GRADES, HISTORY, file_stems
 from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
 from grader.batch.outputs import history, upload_plan
-from grader.batch.record import FORMAT, Change, DecisionContext, HandIn, LastMarking, Record
+from grader.batch.record import Change, DecisionContext, HandIn, LastMarking, Record
+from grader.batch.releases import approvals, gate, remembered
+from grader.batch.releases.gate import Verdict
 from grader.batch.students.enrolment import Enrolment, StudentId, enrol
 from grader.batch.students.student import Student, students_of
 from grader.batch.students.tutors import share_out
@@ -25,7 +27,7 @@ from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
 from grader.evidence.model import Files
 from grader.lms.system import who
-from grader.marking.decisions import Decision, Note
+from grader.marking.decisions import Decision, Hold, Note
 from grader.reports import data
 from grader.reports.cohort import Cohort
 
@@ -53,11 +55,22 @@ class Plan:
 
     register: Register
     assessments: Mapping[str, Assessment]
+    verdicts: Mapping[str, Verdict]
     cohort: Cohort
     upload: upload_plan.Upload
     changes: Sequence[Change]
     tables: Mapping[str, bytes]  # grades.csv and history.csv
     record: Record
+    remarks: tuple[str, ...]  # for whoever asked for the run, and in no file
+
+    @property
+    def going(self) -> dict[str, Verdict]:
+        """The students whom a release would send."""
+        return {id_: each for id_, each in self.verdicts.items() if each.outcome.goes}
+
+    @property
+    def makes_a_release(self) -> bool:
+        return bool(self.register.inputs.news.release and self.going)
 
 
 def register(inputs: Inputs) -> Register:
@@ -97,52 +110,109 @@ def _present(enrolment: Enrolment) -> list[HandIn]:
 
 def plan(register: Register, graded: Graded) -> Plan:
     """The reports, the to-do list, the upload, the history and the next record."""
-    inputs, old = register.inputs, register.inputs.record
+    inputs, old, enrolment = register.inputs, register.inputs.record, register.enrolment
     assessments = {
         each.id: assess(each, graded.of(each.work.files), inputs, register.lateness_is_known)
         for each in register.students
     }
+    record = _after_marking(register, assessments, graded)
+    changes = record.history[len(old.history) :]
+    approved = approvals.approved(enrolment, assessments.keys(), inputs)
+    verdicts = gate.verdicts(assessments, record, approved, inputs)
+    marked = (each for each in verdicts.values() if each.assessment.student.is_marked)
+    upload = upload_plan.plan(inputs, [cell for each in marked for cell in each.cells])
+    record = _after_sending(record, verdicts, upload, inputs)
+    # A run that was cut short after writing the record must still give that run's notices.
+    if record != old:
+        said = (*enrolment.announcements, *register.corrected.announcements)
+        record = replace(record, announcements=(*said, *_lapses(old, record)))
+
+    cohort = _cohort(register, assessments, upload, record)
+    texts = {GRADES: data.grades_csv(cohort), HISTORY: history.as_csv(record.history)}
+    tables = {name: text.encode("utf-8", "replace") for name, text in texts.items()}
+    versions = dict.fromkeys([*old.tables, *map(short_hash, tables.values())])
+    return Plan(
+        register=register,
+        assessments=assessments,
+        verdicts=verdicts,
+        cohort=cohort,
+        upload=upload,
+        changes=changes,
+        tables=tables,
+        record=replace(record, tables=tuple(versions)),
+        remarks=(
+            *_passed_over(inputs, enrolment),
+            *upload.remarks,
+            *approvals.cap_advice(verdicts, inputs),
+            *(approvals.remarks(verdicts, approved, inputs) if inputs.news.release else ()),
+        ),
+    )
+
+
+def _passed_over(inputs: Inputs, enrolment: Enrolment) -> Iterator[str]:
+    older = [inputs.older_export, inputs.news.download if enrolment.download.is_old else None]
+    for path in filter(None, older):
+        yield (
+            f"{path} is older than one that this folder has already seen, so it is passed over. "
+            "If it really is the latest, give it again with --same-assignment."
+        )
+
+
+def _after_marking(
+    register: Register, assessments: Mapping[str, Assessment], graded: Graded
+) -> Record:
+    """The record with this run's class, marks and history."""
+    inputs, old, enrolment = register.inputs, register.inputs.record, register.enrolment
     marked = {id_: each for id_, each in assessments.items() if each.student.is_marked}
     reports = {id_: each.report for id_, each in marked.items()}
-    upload = upload_plan.plan(inputs, [cell for each in marked.values() for cell in each.cells])
     entries = {id_: _entry(each, register, graded.engine) for id_, each in marked.items()}
-    changes = list(history.changes(inputs, reports, entries))
-    contexts = _contexts(register, assessments)
-    hand_ins = _present(register.enrolment)
-    record = Record(
-        format=FORMAT,
+    to_share = [hand_in.id for hand_in in _present(enrolment)]
+    return replace(
+        old,
         seed=inputs.settings.seed,
         marks={id_: report.total.score for id_, report in reports.items()},
         rubric=inputs.rubric.id,
         rubric_seed=inputs.rubric.seed,
         maxima=inputs.rubric.maxima,
-        hand_ins=register.enrolment.hand_ins,
-        last_download=register.enrolment.last_download,
+        hand_ins=enrolment.hand_ins,
+        last_download=enrolment.download.digest,
+        downloads=enrolment.download.fingerprints,
         students={**old.students, **entries},
-        decisions=contexts,
+        decisions=_contexts(register, assessments),
         has_roster=bool(inputs.roster),
-        gradebook=upload.gradebook,
-        our_entries=dict(upload.our_entries or {}),
-        first_upload=() if inputs.book else old.first_upload,
         tutors=inputs.rubric.tutors,
-        tutor_of=share_out([hand_in.id for hand_in in hand_ins], inputs.rubric.tutors, old),
+        tutor_of=share_out(to_share, inputs.rubric.tutors, old),
         engine=graded.engine,
         evidence=graded.names_of(register.files_to_grade.values()),
-        history=(*old.history, *changes),
-        tables=old.tables,
-        announcements=old.announcements,
+        history=(*old.history, *history.changes(inputs, reports, entries)),
     )
-    # A run that was cut short after writing the record must still give that run's notices.
-    if record != old:
-        said = (*register.enrolment.announcements, *register.corrected.announcements)
-        record = replace(record, announcements=(*said, *_lapses(old, record)))
 
+
+def _after_sending(
+    record: Record, verdicts: Mapping[str, Verdict], upload: upload_plan.Upload, inputs: Inputs
+) -> Record:
+    """The record with what this run sends."""
+    record = replace(
+        record,
+        gradebook=upload.gradebook,
+        our_entries=dict(upload.our_entries),
+        first_upload=() if inputs.book else record.first_upload,
+    )
+    return remembered.with_verdicts(record, verdicts, inputs)
+
+
+def _cohort(
+    register: Register,
+    assessments: Mapping[str, Assessment],
+    upload: upload_plan.Upload,
+    record: Record,
+) -> Cohort:
+    marked = {id_: each for id_, each in assessments.items() if each.student.is_marked}
     alike = {i: a.report.evidence for i, a in marked.items() if not a.student.is_marked_apart}
-    absent = {id_: each.report for id_, each in assessments.items() if id_ not in marked}
-    cohort = Cohort(
-        rubric=inputs.rubric,
-        reports=reports,
-        absent=absent,
+    return Cohort(
+        rubric=register.inputs.rubric,
+        reports={id_: each.report for id_, each in marked.items()},
+        absent={id_: each.report for id_, each in assessments.items() if id_ not in marked},
         stems=file_stems(record.students),
         notices=(
             *record.announcements,
@@ -151,19 +221,6 @@ def plan(register: Register, graded: Graded) -> Plan:
             *upload_plan.notices(upload.cells),
         ),
         identical=identical.groups(alike),
-    )
-    texts = {GRADES: data.grades_csv(cohort), HISTORY: history.as_csv(record.history)}
-    tables = {name: text.encode("utf-8", "replace") for name, text in texts.items()}
-    versions = dict.fromkeys([*old.tables, *map(short_hash, tables.values())])
-    record = replace(record, tables=tuple(versions))
-    return Plan(
-        register=register,
-        assessments=assessments,
-        cohort=cohort,
-        upload=upload,
-        changes=changes,
-        tables=tables,
-        record=record,
     )
 
 
@@ -186,7 +243,7 @@ def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarki
         late=details.late,
         minutes_late=details.minutes_late,
         row=None if student.team.hand_in else student.rows[0].id,
-        decided_by={row.id: row.by for row in rows if not isinstance(row.action, Note)},
+        decided_by={row.id: row.by for row in rows if not isinstance(row.action, Note | Hold)},
     )
     minutes = (details.minutes_late or 0) if inputs.rubric.late else 0
     grader = f"{engine} {inputs.settings.seed}"

@@ -16,6 +16,8 @@ from grader.batch.decisions import files as decision_files
 from grader.batch.folder import Contents, file_stems, read_if_there
 from grader.batch.inputs import Given, Inputs, News, given
 from grader.batch.record import EMPTY, FORMAT, Record
+from grader.batch.releases import files as releases
+from grader.batch.releases import so_far
 from grader.batch.students import gradebook
 from grader.batch.work import attempts, corrections
 from grader.common import table
@@ -23,6 +25,7 @@ from grader.common.errors import InputError
 from grader.evidence.model import Files
 from grader.lms import roster as rosters
 from grader.lms.download import read_class
+from grader.lms.system import Gradebook
 from grader.marking import rubric as rubrics
 from grader.marking.rubric import Rubric
 
@@ -51,13 +54,18 @@ def read(folder: Path, news: News) -> Inputs:
         require_isolation=news.require_isolation or rubric.base.require_isolation,
     )
 
-    book, is_the_same_column = gradebook.in_force(
-        news, record, Contents(folder, at_hand), covered(settings)
-    )
-    if not is_the_same_column:  # so nothing in it is ours
-        record = msgspec.structs.replace(record, our_entries={})
-    if book and record.first_upload:
-        record = upgrade.with_first_upload(record, folder, book)
+    in_force = gradebook.in_force(news, record, Contents(folder, at_hand), covered(settings))
+    book, older_export = in_force.book, None
+    if book and news.gradebook and (news.release or record.is_gated):
+        _refuse_own_upload(news.gradebook, book, folder)
+    if news.gradebook and in_force.given_is_older:
+        older_export, news = (
+            news.gradebook.path,
+            replace(news, gradebook=None, replace_grades=False),
+        )
+    if book and record.first_upload and in_force.is_the_same_column:
+        record = upgrade.with_first_upload(record, folder, book, covered(settings))
+    record = _after_exports(record, in_force, covered(settings), is_new=bool(news.gradebook))
     download = None
     if news.download:
         _refuse_own_folder(news.download, folder)
@@ -94,7 +102,34 @@ def read(folder: Path, news: News) -> Inputs:
         edits={id_: files for id_, files in edits.items() if files},
         policy=policy,
         notices=(*notices, *decision_files.notices(folder)),
+        older_export=older_export,
+        next_release=max([record.last_release, *names.release_numbers(folder)]) + 1,
     )
+
+
+def _after_exports(
+    record: Record, in_force: gradebook.InForce, tasks: tuple[str, ...], is_new: bool
+) -> Record:
+    """The record, with what the gradebook says has become of the grades that were sent."""
+    last = in_force.last
+    if not in_force.is_the_same_column:
+        record, last = so_far.in_another_column(record), None
+    if record.format < FORMAT:
+        record = upgrade.with_sent_grades(record, last, tasks)
+    return so_far.after_export(record, last, in_force.book) if is_new and in_force.book else record
+
+
+def _refuse_own_upload(given: Given, book: Gradebook, folder: Path) -> None:
+    """An upload has the shape of an export, and would pass for proof that it had been made."""
+    # Without Moodle's times, a real export of a class that is all graded can be the very same.
+    if not given.path.name.startswith("upload") and not book.says_lateness:
+        return
+    homes = [folder, *(releases.home(folder, n) for n in names.release_numbers(folder))]
+    if any(given.data == path.read_bytes() for home in homes for path in home.glob("upload*.csv")):
+        raise InputError(
+            f"{given.path} is an upload that the grader wrote, not an export from the LMS. "
+            "Export the gradebook afresh."
+        )
 
 
 def _record(folder: Path) -> tuple[Record, upgrade.Format1Record | None]:
@@ -109,10 +144,10 @@ def _record(folder: Path) -> tuple[Record, upgrade.Format1Record | None]:
         written = msgspec.json.decode(text, type=_Format).format
         if written > FORMAT:
             raise InputError(f"{folder} was written by a later grader. Upgrade to open it.")
-        if written == FORMAT:
+        if written > 1:  # format 3 only adds fields to format 2
             return msgspec.json.decode(text, type=Record), None
         older = msgspec.json.decode(text, type=upgrade.Format1Record)
-        return Record(format=FORMAT, seed=older.seed, marks=older.marks), older
+        return Record(format=1, seed=older.seed, marks=older.marks), older
     except (ValueError, msgspec.DecodeError):
         advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
         raise InputError(f"{file} is damaged. {advice}.") from None

@@ -13,7 +13,7 @@ from grader.intake.clones import Commit
 from grader.lms.system import Id, Sender
 from grader.lms.upload import OurEntries
 
-FORMAT = 2
+FORMAT = 3
 Hashes = dict[str, str]  # by the file's name
 
 
@@ -134,6 +134,25 @@ class LastGradebook(Stored, frozen=True, kw_only=True):
     upload: str | None = None  # a digest of the upload's files. None if another release made them
 
 
+class Released(Stored, frozen=True, kw_only=True):
+    """What one row of the gradebook was given, or a student who has no row.
+
+    Of a grade that a grader before 1.3.0 sent, only the row, the tasks and the grade are known.
+    """
+
+    row: str = ""  # its id
+    grade: float | None = None
+    tasks: tuple[str, ...]
+    student: str = ""
+    total: float | None = None
+    out_of: float = 0
+    report: str = ""  # a digest of what it says
+    report_is_owed: bool = False  # whether the grade went without it
+    causes: dict[str, str] = {}  # a digest for each thing that can change them
+    release: int = 0  # its number, or 0 for an upload that `batch` wrote
+    export: str = ""  # the fingerprint of the export that its upload was made from
+
+
 class Record(Stored, frozen=True, kw_only=True):
     """The whole of batch.json."""
 
@@ -145,11 +164,18 @@ class Record(Stored, frozen=True, kw_only=True):
     maxima: dict[str, float] = {}
     hand_ins: tuple[HandIn, ...] = ()
     last_download: str = ""  # a digest
+    downloads: tuple[str, ...] = ()  # the fingerprint of each that was taken in, the latest last
     students: dict[str, LastMarking] = {}  # everyone who has ever had a report
     decisions: dict[str, DecisionContext] = {}
     has_roster: bool = False
     gradebook: LastGradebook | None = None
     our_entries: dict[str, OurEntries] = field(default_factory=dict, name="ours")  # by the row's id
+    exports: tuple[str, ...] = ()  # the fingerprint of each that was taken in
+    touched_rows: tuple[str, ...] = ()  # those in which any export has shown an entry
+    released: tuple[Released, ...] = ()  # the latest for each row
+    offered: tuple[Released, ...] = ()  # what `batch` has put in uploads, until an export shows it
+    last_release: int = 0
+    is_gated: bool = False  # whether `release` has taken over from `batch`'s own upload
     first_upload: tuple[float, ...] = ()  # each fraction of the maximum that release 1.0.0 uploaded
     tutors: tuple[str, ...] = ()
     tutor_of: dict[str, str] = field(default_factory=dict, name="shares")  # by hand-in

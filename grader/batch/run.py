@@ -1,13 +1,14 @@
 """The instructor's job from end to end: read, plan, commit. Only grading runs students' code."""
 
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.commit import commit
 from grader.batch.folder import EVIDENCE, FIRST_SEED, RECORD, RUBRIC, locked, read_if_there
 from grader.batch.grading import class_evidence
-from grader.batch.inputs import News
+from grader.batch.inputs import Inputs, News
 from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
@@ -36,9 +37,27 @@ def run(
     """Grade whatever is new, then mark everyone. Every input is checked before any code runs."""
     before = read_if_there(job.out / RECORD)
     inputs = read(job.out, job.news)
+    registered = register(inputs)
+    stored = _stored(registered, job.out) if job.news.release else None
+    if not stored:
+        _prepare_to_grade(inputs, job, say)
+    with nullcontext() if job.dry_run else locked(job.out):
+        if not job.dry_run:
+            require_unchanged(job.out, before)
+        planned = plan(registered, stored or _graded(registered, job, say, progress))
+        return planned, None if job.dry_run else commit(job.out, planned)
+
+
+def _stored(registered: Register, folder: Path) -> class_evidence.Graded | None:
+    """The last run's evidence, if it is all there, so that a release sends what staff saw."""
+    inputs, many = registered.inputs, registered.files_to_grade.values()
+    graded = class_evidence.recall(many, inputs.settings, Store(folder / EVIDENCE), inputs.record)
+    return graded if graded.engine and all(graded.of(each).complete for each in many) else None
+
+
+def _prepare_to_grade(inputs: Inputs, job: Job, say: class_evidence.Say) -> None:
     source = job.news.rubric.path if job.news.rubric else job.out / RUBRIC
     rubrics.require_runnable(inputs.rubric, source)
-    registered = register(inputs)
     if inputs.download:
         found = counted(len(inputs.download.attempts), "submission")
         say(f"Found {found} ({inputs.download.lms.name}).")
@@ -46,12 +65,6 @@ def run(
         say(isolation_notice(inputs.settings))
     if notice := newer_python_notice(sys.version_info[:2], inputs.settings.python):
         say(notice)
-    if job.dry_run:
-        return _graded_and_planned(registered, job, say, progress), None
-    with locked(job.out):
-        require_unchanged(job.out, before)
-        planned = _graded_and_planned(registered, job, say, progress)
-        return planned, commit(job.out, planned)
 
 
 def require_unchanged(folder: Path, record: bytes | None) -> None:
@@ -60,13 +73,11 @@ def require_unchanged(folder: Path, record: bytes | None) -> None:
         raise InputError(f"Another run has just changed {folder}. Try again.")
 
 
-def _graded_and_planned(
+def _graded(
     registered: Register, job: Job, say: class_evidence.Say, progress: class_evidence.Progress
-) -> Plan:
+) -> class_evidence.Graded:
     inputs = registered.inputs
     if inputs.record.seed is None:  # so that a first run can be resumed
         write(job.out / FIRST_SEED, str(inputs.settings.seed))
     store, files = Store(job.out / EVIDENCE), registered.files_to_grade
-    return plan(
-        registered, class_evidence.grade(files, inputs.settings, store, job.where, say, progress)
-    )
+    return class_evidence.grade(files, inputs.settings, store, job.where, say, progress)

@@ -1,4 +1,4 @@
-"""Opens a results folder of format 1, which kept less. Its other files say the rest."""
+"""Opens a results folder of an earlier format. Format 1 kept little: its files say the rest."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -26,6 +26,7 @@ from grader.batch.record import (
     LastGradebook,
     LastMarking,
     Record,
+    Released,
     StoredCorrection,
 )
 from grader.batch.work.marked_files import fingerprint
@@ -85,7 +86,7 @@ def rubric_of(folder: Path, state: Format1Record) -> Rubric:
 
 
 def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record, list[bytes]]:
-    """The folder's record in today's format, and the files that it names."""
+    """The folder's record in format 2, and the files that it names."""
     reports = _reports(folder, state)
     students = state.students or {id_: _Format1Student(r["files"]) for id_, r in reports.items()}
     students = {id_: students.get(id_, _Format1Student()) for id_ in [*state.marks, *students]}
@@ -132,7 +133,7 @@ def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record
     last, our_entries = _gradebook(folder, state)
     fractions = {r["score"] / r["max_score"] for r in reports.values() if r["score"] is not None}
     record = Record(
-        format=FORMAT,
+        format=2,
         seed=state.seed,
         marks=state.marks,
         rubric_seed=state.rubric_seed,
@@ -292,7 +293,9 @@ def _gradebook(
     return last, our_entries
 
 
-def with_first_upload(record: Record, folder: Path, given: Gradebook) -> Record:
+def with_first_upload(
+    record: Record, folder: Path, given: Gradebook, tasks: tuple[str, ...]
+) -> Record:
     """Release 1.0.0 kept no account of its upload, so its own cells are told by their look."""
     old = _parsed(folder / upload.FILE, given.column)
     if not old or record.our_entries:
@@ -308,4 +311,28 @@ def with_first_upload(record: Record, folder: Path, given: Gradebook) -> Record:
             is_ours = had_a_mark and grade in grades
         if is_ours and grade is not None:
             our_entries[row.id.text] = OurEntries((grade,), (upload.digest(comment),))
-    return structs.replace(record, our_entries=our_entries)
+    sent = (Released(row=id_, grade=own.grades[0], tasks=tasks) for id_, own in our_entries.items())
+    return structs.replace(record, our_entries=our_entries, released=tuple(sent))
+
+
+def with_sent_grades(record: Record, last: Gradebook | None, tasks: tuple[str, ...]) -> Record:
+    """A record of format 2 in today's format. The grades that it has sent count as released.
+
+    A row's first grade was seen there or sent first. Any others went into later uploads, and count
+    once an export shows them.
+    """
+    tasks = record.gradebook.tasks if record.gradebook else tasks
+    export, rows = (last.fingerprint, last.rows) if last else ("", [])
+    released, offered = [], []
+    for row, own in record.our_entries.items():
+        sent = [Released(row=row, grade=grade, tasks=tasks) for grade in own.grades]
+        released += sent[:1]
+        offered += [structs.replace(each, export=export) for each in sent[1:]]
+    return structs.replace(
+        record,
+        format=FORMAT,
+        released=tuple(released),
+        offered=tuple(offered),
+        exports=(export,) if last else (),
+        touched_rows=tuple(row.id.text for row in rows if last and upload.is_touched(last, row)),
+    )

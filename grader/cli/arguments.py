@@ -40,6 +40,13 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--seed": {"type": int, "metavar": "N", "help": "the seed that the random choices come from"},
     "--rubric": {"type": Path, "metavar": "FILE", "help": "a TOML file of marks and policy"},
     "--format": {"choices": ("text", "json"), "default": "text", "help": "the form of the output"},
+    "--gradebook": {"type": Path, "metavar": "FILE", "help": "the LMS's export of grades, to fill"},
+    "--column": {"metavar": "NAME", "help": "the gradebook's column for this assignment"},
+    "--same-assignment": {
+        "action": "store_true",
+        "help": "accept a gradebook or download that looks old, or like another assignment's",
+    },
+    "--as": {"dest": "name", "metavar": "NAME", "help": "who you are; default: your login name"},
 }
 
 
@@ -59,7 +66,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add = command("start", "Write the starter files and the handout", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="where; files already there are kept")
 
-    add = command("check", "Grade one submission", *_SHARED)
+    add = command("check", "Grade one submission", "--seed", "--rubric", "--format")
     add(
         "folder",
         type=Path,
@@ -93,7 +100,10 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--begin", type=_squares, metavar="PATH", help='a begin path, start first: "0,0 1,2"')
     add("--out", type=Path, metavar="FILE.html", help="write a page with plots")
 
-    add = command("batch", "Grade a class, from a folder or a zip", "--seed", "--rubric")
+    of_the_lms = ("--gradebook", "--column", "--same-assignment")
+    add = command(
+        "batch", "Grade a class, from a folder or a zip", "--seed", "--rubric", *of_the_lms
+    )
     add(
         "source",
         type=Path,
@@ -104,21 +114,23 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--out", type=Path, required=True, metavar="DIR", help="the results folder")
     add("--add", action="store_true", help="keep the students who are not in this download")
     add("--dry-run", action="store_true", help="say what would change, and write only evidence")
-    add("--jobs", type=_whole(1, 1024), default=_cores(), metavar="N", help="default: every core")
-    add("--gradebook", type=Path, metavar="FILE", help="the LMS's export of grades, to fill")
-    add("--column", metavar="NAME", help="the gradebook's column for this assignment")
+    add("--jobs", type=_whole(1, 1024), default=cores(), metavar="N", help="default: every core")
     add("--replace-grades", action="store_true", help="replace grades that others entered too")
-    add("--same-assignment", action="store_true", help="accept a gradebook unlike the last one")
     add("--roster", type=Path, metavar="FILE", help="a CSV that says whose each hand-in is")
     add("--overrides", type=Path, action="append", metavar="FILE", help="a CSV of your decisions")
     add("--require-isolation", action="store_true", help="stop unless isolation is full")
     add("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
 
-    add = command("review", "Settle, mark and comment in a browser")
+    add = command("review", "Settle, mark and comment in a browser", "--as")
     add("folder", type=Path, metavar="RESULTS", help="a results folder that `batch` wrote")
-    add("--as", dest="name", metavar="NAME", help="who is deciding; default: your login name")
     add("--port", type=_whole(0, 65535), default=0, metavar="N", help="default: 0, any free one")
     add("--no-browser", action="store_true", help="only print the address")
+
+    add = command("release", "Send the marks that are ready", *of_the_lms, "--as")
+    add("folder", type=Path, metavar="RESULTS", help="a results folder that `batch` wrote")
+    add("--approve", action="append", metavar="ID", help="send this student's changed mark too")
+    add("--approve-all", action="store_true", help="send every changed mark too")
+    add("--dry-run", action="store_true", help="say who would go and who would wait")
 
     add = command("kit", "Write the folder to give to students", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
@@ -128,5 +140,6 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     return parser.parse_args(argv)
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many workers this machine has room for."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,12 +1,9 @@
 """`grader batch`."""
 
-import shlex
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
-from subprocess import list2cmdline
 
 from grader.batch import run as batch
 from grader.batch.folder import GRADES, OVERVIEW
@@ -14,7 +11,9 @@ from grader.batch.inputs import News, given
 from grader.batch.outputs import upload_plan
 from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan
-from grader.common.text import number
+from grader.batch.releases.gate import Outcome
+from grader.cli import staff
+from grader.common.text import first_few, number
 from grader.marking import rubric as rubrics
 from grader.marking.todo import Topic
 from grader.reports.console import Console, Progress
@@ -24,13 +23,9 @@ _SHOWN = 15
 
 def run(args: Namespace) -> int:
     console = Console()
-
-    def say(text: str) -> None:
-        print(*console.wrap(text, hang=2), sep="\n", flush=True)
-
     job = batch.Job(args.out, _news(args), args.scheduler or args.jobs, args.dry_run)
     with Progress() as progress:
-        plan, written = batch.run(job, say, progress.count)
+        plan, written = batch.run(job, console.say, progress.count)
     print(*_marks(plan, args.dry_run, console), sep="\n")
     print(*_next_steps(plan, written, args.out, console), sep="\n")
     return _status(plan)
@@ -70,10 +65,10 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         yield from console.wrap(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
     for id_, (report, todos) in list(cohort.to_review.items())[:_SHOWN]:
         blank = " (no mark)" if report.total.score is None else ""
-        yield from console.wrap(f"{id_}{blank}: {' '.join(t.text for t in todos)}", "", "  ", 2)
+        yield from console.wrap(f"{id_}{blank}: {staff.items(todos)}", "", "  ", 2)
     if len(cohort.to_review) > _SHOWN:
         yield f"  ... the rest are in {OVERVIEW}."
-    for notice in (*cohort.notices, *plan.upload.remarks):
+    for notice in (*cohort.notices, *plan.remarks):
         yield from console.wrap(notice, "yellow", hang=2)
 
 
@@ -90,16 +85,22 @@ def _next_steps(plan: Plan, written: Written | None, out: Path, console: Console
     if any(
         report.todos for report in (*plan.cohort.reports.values(), *plan.cohort.absent.values())
     ):
-        yield f"To settle and mark in a browser: grader review {_quoted(out)}"
-    if inputs.book and not inputs.news.gradebook:
-        return
-    for n, (path, step) in enumerate(written.steps, 1):
-        yield f"{n}. Upload {path}"
-        yield from console.wrap(step, indent="   ")
+        yield f"To settle and mark in a browser: grader review {staff.quoted(out)}"
+    if not inputs.is_gated and (inputs.news.gradebook or not inputs.book):
+        yield from staff.steps(written, console)
+    yield from _about_releasing(plan, out, console)
 
 
-def _quoted(path: Path) -> str:
-    return list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
+def _about_releasing(plan: Plan, out: Path, console: Console) -> Iterator[str]:
+    is_gated = plan.register.inputs.is_gated
+    changed = [id_ for id_, each in plan.verdicts.items() if each.outcome == Outcome.NEEDS_APPROVAL]
+    if changed and is_gated:
+        text = f"Changed since they were released, so waiting for approval ({len(changed)}): "
+        yield from console.wrap(f"{text}{first_few(changed, 30)}.", "yellow", hang=2)
+    if not is_gated:
+        yield from console.wrap("A release sends only who is ready, and keeps what was sent.")
+    if plan.going or changed or not is_gated:
+        yield f"To release marks: grader release {staff.quoted(out)} --gradebook FRESH-EXPORT"
 
 
 def _status(plan: Plan) -> int:

@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         status = 3
         message = f"A fault in the grader: {error!r}. `python -X dev -m grader ...` shows where."
-    if args.module == "batch" and status != 2:
+    if args.module in ("batch", "release") and status != 2:
         message += " Finished results are kept, and the same command will resume."
     for line in message.split("\n"):
         print(f"grader: {harmless(line)}", file=sys.stderr)

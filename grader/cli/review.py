@@ -1,10 +1,9 @@
 """`grader review`."""
 
-import getpass
 from argparse import Namespace
-from contextlib import suppress
 from importlib.util import find_spec
 
+from grader.cli import staff
 from grader.common.errors import InputError
 from grader.marking.rubric import is_staff_name
 
@@ -17,7 +16,7 @@ def run(args: Namespace) -> int:
         )
     from grader.desk.server import serve
 
-    name = _login_name() if args.name is None else args.name
+    name = staff.login_name() if args.name is None else args.name
     if not is_staff_name(name):
         raise InputError(f"`{name}` cannot name a file of decisions. Give a plain name with --as.")
 
@@ -27,9 +26,3 @@ def run(args: Namespace) -> int:
 
     serve(args.folder, name, args.port, not args.no_browser, announce)
     return 0
-
-
-def _login_name() -> str:
-    with suppress(OSError, KeyError, ImportError):
-        return getpass.getuser()
-    return ""

@@ -1,17 +1,23 @@
-"""Releasing marks from the desk: a preview of the upload, then the same commit as `batch`."""
+"""The Release page: what will go, what needs approval, who waits, and the earlier releases.
 
-from dataclasses import dataclass, field
-from io import BytesIO
+Each view plans afresh and writes nothing. The files that it serves are those in releases/.
+"""
+
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from werkzeug import Response
 
+from grader.batch.assess import Assessment
 from grader.batch.commit import commit
-from grader.batch.folder import locked
-from grader.batch.inputs import Given, News
+from grader.batch.folder import GRADES, locked
+from grader.batch.inputs import Given, News, ReleaseOrder
 from grader.batch.outputs import upload_plan
 from grader.batch.plan import Plan
+from grader.batch.releases import approvals
+from grader.batch.releases import files as releases
+from grader.batch.releases.gate import Outcome, Verdict
 from grader.common import table
 from grader.common.digests import digest_of
 from grader.common.errors import InputError
@@ -23,23 +29,36 @@ from grader.desk.state import plan_from_store
 from grader.lms import upload
 
 routes = Blueprint("release", __name__)
+_HAS_CHANGED = "What would go has changed since this page was shown. Reload it, and look again."
 
 
-@dataclass
-class Release:
-    """How far a release has got. It is forgotten when the desk closes, and the files are not."""
+@dataclass(frozen=True)
+class Progress:
+    """How far this desk has got with a release. It is forgotten when the desk closes."""
 
-    news: News | None = None  # the export that is being previewed
-    files: list[tuple[str, bytes, str]] = field(default_factory=list)  # name, content and step
-    remarks: tuple[str, ...] | None = None  # once the folder has been written
-
-
-def _release() -> Release:
-    release: Release = current_app.extensions.setdefault("release", Release())
-    return release
+    news: News = field(default_factory=News)  # with the export that was chosen, if one was
+    refusal: str = ""  # why the last file that was chosen cannot be used
+    remarks: tuple[str, ...] = ()  # on the last writing of the folder
 
 
-def _planned(news: News) -> Plan:
+def _progress() -> Progress:
+    progress: Progress = current_app.extensions.get("release", Progress())
+    return progress
+
+
+def _go_on(progress: Progress) -> Response:
+    current_app.extensions["release"] = progress
+    return redirect(url_for(".show"), 303)
+
+
+def _planned(news: News, approved: tuple[str, ...] = ()) -> Plan:
+    """The plan of a release."""
+    return _with_evidence(
+        replace(news, release=ReleaseOrder(by=current_desk().name, approve=approved))
+    )
+
+
+def _with_evidence(news: News) -> Plan:
     """The plan, unless a mark would be lost only because its evidence is not here."""
     planned, graded = plan_from_store(current_desk().folder, news)
     before = planned.register.inputs.record.marks
@@ -56,27 +75,48 @@ def _planned(news: News) -> Plan:
     return planned
 
 
+def previewed(id_: str) -> Assessment | None:
+    """A student as this page shows them, which may be with an item that no other page has."""
+    return _planned(_progress().news).assessments.get(id_)
+
+
 def _digest(planned: Plan) -> str:
-    return digest_of(planned.upload.files)
+    """All that a person agrees to by pressing the button."""
+    shown = [
+        (id_, each.outcome.name, each.now, each.difference, [cell.fate.name for cell in each.cells])
+        for id_, each in planned.verdicts.items()
+        if each.outcome.goes or each.outcome == Outcome.NEEDS_APPROVAL
+    ]
+    book = planned.register.inputs.book
+    return digest_of(shown, book and book.fingerprint, planned.register.inputs.next_release)
+
+
+def _with_outcome(planned: Plan | None, outcome: Outcome) -> list[Verdict]:
+    return (
+        [each for each in planned.verdicts.values() if each.outcome == outcome] if planned else []
+    )
 
 
 @routes.get("/release")
 def show() -> str:
-    release, planned, problem = _release(), None, ""
-    with current_desk().state() as state:
+    desk = current_desk()
+    with desk.state() as state:
+        progress = _progress()
+        planned, problem = None, progress.refusal
         try:
-            planned = _planned(release.news) if release.news else None
+            planned = None if problem else _planned(progress.news)
         except InputError as error:
             problem = str(error)
-        book = planned.register.inputs.book if planned else None
         return page(
             "release",
             state,
-            release=release,
+            progress=progress,
             plan=planned,
             problem=problem,
-            book=book,
             digest=_digest(planned) if planned else "",
+            changes=approvals.by_cause(planned.verdicts, Outcome.NEEDS_APPROVAL) if planned else {},
+            waiting=_with_outcome(planned, Outcome.IN_QUESTION),
+            accounts=list(releases.accounts(desk.folder)),
             gradebook=upload_plan,
             upload=upload,
             links=links(state.assessments),
@@ -85,14 +125,16 @@ def show() -> str:
 
 @routes.post("/release/preview")
 def preview() -> Response:
+    """Choose an export. One that is refused takes the place of any that was chosen before."""
     file = request.files.get("gradebook")
     if not file or not file.filename:
         raise BadField("gradebook", "Choose the file that the LMS exported.")
-    data = file.read(table.MAX_BYTES + 1)
-    if len(data) > table.MAX_BYTES:
-        raise BadField("gradebook", f"This is too large: the limit is {table.MAX_BYTES >> 20} MB.")
     # The name is only ever shown and compared. Nothing is read or written by it.
     name = Path(brief(PureWindowsPath(file.filename).name) or "gradebook")
+    data = file.read(table.MAX_BYTES + 1)
+    if len(data) > table.MAX_BYTES:
+        limit = table.MAX_BYTES >> 20
+        return _go_on(Progress(refusal=f"{name} is too large: the limit is {limit} MB."))
     news = News(
         gradebook=Given(name, data),
         column=fields.text("column") or None,
@@ -102,34 +144,46 @@ def preview() -> Response:
         try:
             _planned(news)
         except InputError as error:
-            raise BadField("gradebook", str(error)) from None
-        current_app.extensions["release"] = Release(news)
-    return redirect(url_for(".show"), 303)
+            return _go_on(Progress(refusal=str(error)))
+        return _go_on(Progress(news))
+
+
+@routes.post("/release/forget")
+def forget() -> Response:
+    """Go back to the folder's last export."""
+    return _go_on(Progress())
 
 
 @routes.post("/release/write")
 def write() -> Response:
-    """Write the folder: with the export that was previewed, or else with none."""
-    desk, previewed = current_desk(), request.form.get("digest")
+    """Make the release that the page showed, with the changes that were ticked."""
+    desk = current_desk()
     with desk.state(), locked(desk.folder):
-        news = _release().news if previewed else News()
-        if news:  # or else this is a second click
-            planned = _planned(news)
-            if previewed and previewed != _digest(planned):
-                raise BadField(
-                    "", "The upload has changed since this preview. Reload it, and look again."
-                )
-            written = commit(desk.folder, planned)
-            steps = written.steps if previewed else ()
-            files = [(path.name, path.read_bytes(), step) for path, step in steps]
-            current_app.extensions["release"] = Release(None, files, written.remarks)
-    return redirect(url_for(".show"), 303)
+        progress = _progress()
+        if progress.refusal or request.form.get("digest") != _digest(_planned(progress.news)):
+            raise BadField("", _HAS_CHANGED)
+        planned = _planned(progress.news, tuple(request.form.getlist("approve")))
+        if not planned.makes_a_release:
+            raise BadField("", "There is nothing to send until a change is ticked.")
+        return _go_on(Progress(remarks=commit(desk.folder, planned).remarks))
 
 
-@routes.get("/release/file/<int:step>")
-def download(step: int) -> Response:
-    files = _release().files
-    if not 1 <= step <= len(files):
-        abort(404, "There is no such file. Release the marks again.")
-    name, content, _ = files[step - 1]
-    return send_file(BytesIO(content), as_attachment=True, download_name=name)
+@routes.post("/release/update")
+def update() -> Response:
+    """Write the reports and grades.csv, as `batch` does when it has no news."""
+    desk = current_desk()
+    with desk.state(), locked(desk.folder):
+        written = commit(desk.folder, _with_evidence(News()))
+        return _go_on(replace(_progress(), remarks=written.remarks))
+
+
+@routes.get("/release/<int:number>/<name>")
+def download(number: int, name: str) -> Response:
+    folder = current_desk().folder
+    steps = [
+        step for each in releases.accounts(folder) if each.number == number for step in each.steps
+    ]
+    path = releases.home(folder, number) / Path(name).name
+    if name not in (GRADES, *(step.file for step in steps)) or not path.is_file():
+        abort(404, "The release has no such file.")
+    return send_file(path.resolve(), as_attachment=True, download_name=name)

@@ -10,7 +10,7 @@ from grader.batch.decisions import sheets
 from grader.batch.decisions.standing import not_withdrawn, subject
 from grader.batch.students.enrolment import StudentId
 from grader.common.errors import InputError
-from grader.desk import fields
+from grader.desk import fields, release
 from grader.desk.desk import Intent
 from grader.desk.fields import BadField
 from grader.desk.page import current_desk, page, way_key
@@ -70,15 +70,19 @@ def decide() -> Response:
     desk = current_desk()
     with desk.state() as state:
         assessment = fields.student(state, request.form.get("id", ""))
+        if request.form.get("list") == "release":
+            assessment = release.previewed(assessment.student.id) or assessment
         desk.decide(list(_intents(state, assessment)))
     try:
         if request.form.get("kind") in ("settle", "withdraw") or not assessment.student.is_marked:
             desk.grade(assessment.student.team.id)  # the files to mark may now be others
     except InputError as error:
         raise BadField("", f"The decision is saved, but cannot be graded here. {error}") from None
+    if request.form.get("list") == "release":
+        return redirect(url_for("release.show"), 303)
     with desk.state() as state:
         ids = (assessment.student.id, assessment.student.team.id)
-        stays = [id_ for id_ in ids if id_ in state.assessments and not request.form.get("on_list")]
+        stays = [id_ for id_ in ids if id_ in state.assessments and not request.form.get("list")]
     return redirect(url_for(".show", id=stays[0]) if stays else url_for("overview.home"), 303)
 
 
@@ -105,6 +109,10 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
             yield Intent(
                 student_id, kinds.Note(), note=fields.text("note", "Write the note first.")
             )
+        case "hold":
+            if "hold" in rubric.by_hand:
+                raise BadField("", "The rubric has a mark by hand called hold. Rename that first.")
+            yield Intent(student_id, kinds.Hold(), note=fields.text("note", "Say why, for staff."))
         case "comment":
             words = fields.text("reuse") or fields.text("reason", "Write the comment first.")
             yield Intent(student_id, _comment(assessment), words)

@@ -43,6 +43,11 @@ def _has_work_in_its_name(entry: Entry) -> bool:
     return ".py" in entry.name.lower()
 
 
+def is_from_an_lms(sender: Sender) -> bool:
+    """Whether an LMS named this hand-in, rather than a person."""
+    return any(sender.lms == lms.name for lms in SYSTEMS)
+
+
 def match(senders: Sequence[Sender], book: Gradebook | None) -> list[Match]:
     """Each sender's place in the gradebook, by the rules of the system that they came from."""
     found: dict[Sender, Match] = {}

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
+from grader.common.digests import digest_of
 from grader.common.table import Table, heading
 from grader.evidence.model import Files
 from grader.intake.entries import Entry
@@ -47,6 +48,7 @@ class Row:
     submitted: bool | None = None
     draft: bool = False
     modified: datetime | None = None  # when the hand-in last changed
+    graded: datetime | None = None  # when its grade or feedback last changed
     was_marked: bool = False  # whether it has ever had a grade or feedback
     late: bool = False
     minutes_late: float | None = None
@@ -81,6 +83,12 @@ class Gradebook:
     @property
     def column(self) -> str:
         return self.table.header[self.item.column].strip()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """What tells one export from another, however each was saved."""
+        rows = ([text.strip() for text in row.cells] for row in self.rows)
+        return digest_of(sorted(rows))
 
     def with_id(self, id_: Id) -> list[Row]:
         """The rows with this id, of this kind."""

@@ -31,6 +31,16 @@ class Replace(Enum):
     BOTH = auto()  # the comment too
 
 
+class Delivery(Enum):
+    """What an export says of the grade that was last released to a row."""
+
+    NOTHING_RELEASED = auto()
+    ON_ITS_WAY = auto()  # it was released from this very export, which cannot show it
+    ARRIVED = auto()
+    DID_NOT_LAND = auto()  # no export has shown any entry in the row
+    OVERRULED = auto()  # the row shows something else, which a person may have chosen
+
+
 class Fate(Enum):
     """What becomes of a row."""
 
@@ -53,6 +63,7 @@ class Cell:
     comment: str | None = None  # None to leave the row's comment alone
     their_grade: str = ""  # what someone else entered, whether it is kept or replaced
     their_comment: str = ""
+    is_overruled: bool = False  # whether the row, even if blank, is not what was released to it
 
     @property
     def is_sent(self) -> bool:
@@ -89,6 +100,12 @@ def shows(book: Gradebook, row: Row, grade: float) -> bool:
     return shown is not None and -half_a_step + 1e-9 < shown - grade < half_a_step + 1e-9
 
 
+def is_touched(book: Gradebook, row: Row) -> bool:
+    """Whether anyone, ourselves included, has made an entry in a row."""
+    has_a_grade = bool(row.grade) and not row.closed
+    return has_a_grade or row.was_marked or bool(cell(row.cells, book.comments))
+
+
 def seen(book: Gradebook, row: Row, our_entries: OurEntries) -> OurEntries:
     """What is still ours after a new export. Once one value is seen, the others are past."""
     grades = tuple(grade for grade in our_entries.grades if shows(book, row, grade))
@@ -116,29 +133,37 @@ def did_not_land(book: Gradebook, row: Row, our_entries: OurEntries) -> bool:
 
 
 def plan(
-    book: Gradebook, row: Row, total: Mark, summary: str, our_entries: OurEntries, replace: Replace
+    book: Gradebook,
+    row: Row,
+    total: Mark,
+    summary: str,
+    our_entries: OurEntries,
+    replace: Replace,
+    delivery: Delivery = Delivery.NOTHING_RELEASED,
 ) -> Cell:
-    """What to do with a row. What is neither blank nor ours is kept, unless `replace` says."""
+    """What to do with a row. What someone else may have chosen is kept, unless `replace` says."""
+    is_overruled = delivery == Delivery.OVERRULED
     grade, comment = scaled(total, row), html.escape(summary, quote=False)
     old_comment = cell(row.cells, book.comments)
     could_be = [own for own in our_entries.grades if shows(book, row, own)]
-    their_grade = "" if could_be else row.grade
+    their_grade = "" if could_be and not is_overruled else row.grade
     their_comment = (
         "" if not old_comment or digest(old_comment) in our_entries.comments else old_comment
     )
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
-        return Cell(row, fate, grade, text, their_grade, their_comment)
+        return Cell(row, fate, grade, text, their_grade, their_comment, is_overruled)
 
     if row.closed:
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.CLOSED)
-    if their_grade and replace == Replace.NOTHING:
+    if (their_grade or is_overruled) and replace == Replace.NOTHING:
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.DISPUTED)
     may_comment = book.comments is not None and (replace == Replace.BOTH or not their_comment)
     has_our_comment = digest(old_comment) == digest(comment)
     # Rounding can hide which of two grades is there. Our comment, which states the mark, cannot.
     has_our_grade = could_be == [grade] or (grade in could_be and has_our_comment)
-    if has_our_grade and (has_our_comment or not may_comment):
+    is_out_of_date = delivery == Delivery.ON_ITS_WAY
+    if has_our_grade and (has_our_comment or not may_comment) and not is_out_of_date:
         return planned(Fate.ALREADY_RIGHT)
     return planned(Fate.CHANGED if row.grade else Fate.FILLED, comment if may_comment else None)
 

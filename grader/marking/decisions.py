@@ -69,6 +69,11 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """Keep the student out of every upload and release. Only staff are told why."""
+
+
+@dataclass(frozen=True)
 class Settle:
     """Answer one item of the to-do list with "this is right"."""
 
@@ -114,7 +119,7 @@ class Withdraw:
 
 # A student's report shows the first kind. The second kind is for running the course.
 Shown = SetMark | Adjust | Confirm | Cap | Extend | SetLateness | Comment
-Action = Shown | Note | Settle | ReplaceGrade | UseFile | Mend | Owner | Withdraw
+Action = Shown | Note | Hold | Settle | ReplaceGrade | UseFile | Mend | Owner | Withdraw
 
 
 class Columns(NamedTuple):
@@ -147,6 +152,8 @@ def columns(action: Action) -> Columns:
             return Columns("comment", file=file, line=line)
         case Note():
             return Columns("note")
+        case Hold():
+            return Columns("hold")
         case Settle(item):
             return Columns(f"settle {item}")
         case ReplaceGrade(item):
@@ -170,7 +177,7 @@ class Decision:
     student: str  # as that person named them
     action: Action
     _: KW_ONLY
-    reason: str = ""  # for the student to read
+    reason: str = ""  # for the student to read, if the action is one that they are shown
     by: str = ""
     when: datetime | None = None  # with a zone
     note: str = ""  # for staff alone
@@ -186,6 +193,8 @@ class Decision:
         text = self.action.source if isinstance(self.action, Mend) else self.reason
         if isinstance(self.action, Note):
             text = self.note
+        if isinstance(self.action, Hold):
+            text = self.reason + self.note
         return short_hash(ascii((*columns(self.action), text, when)).encode("ascii"))
 
 

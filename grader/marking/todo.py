@@ -27,6 +27,7 @@ class Topic(StrEnum):
     CONFLICT = "conflict"
     OLD_DECISION = "changed"
     ODD_DECISION = "odd"
+    HOLD = "hold"
     # The LMS
     UNMATCHED = "owner"
     DRAFT = "draft"
@@ -112,6 +113,7 @@ class Todo:
     ways: tuple[Way, ...] = ()
     if_right: str = ""  # the label for "this is right", where that is an answer
     step: str = ""  # what can be done outside the results folder's decisions
+    private: str = ""  # for staff alone, unlike the text, which the JSON report has
     parts: tuple[str, ...] = ()  # it is settled once a person has set all of these marks
     holds: Holds = Holds.NOTHING
     exhibits: tuple[Exhibit, ...] = ()
@@ -119,6 +121,11 @@ class Todo:
     @property
     def id(self) -> str:
         return item_id(self.topic, self.digest)
+
+    @property
+    def is_about_a_row(self) -> bool:
+        """Whether it is about a grade in the LMS, and so may come and go with each export."""
+        return self.topic in (Topic.OTHER_GRADE, Topic.CLOSED_ROW)
 
     @property
     def every_way(self) -> tuple[Way, ...]:

@@ -63,6 +63,10 @@ class Console:
         lines = fill(harmless(text), self.width - len(indent), hang)
         return [self.paint(indent + line, style) for line in lines]
 
+    def say(self, text: str) -> None:
+        """Print a paragraph at once, as a long job goes on."""
+        print(*self.wrap(text, hang=2), sep="\n", flush=True)
+
     def clip(self, text: str) -> str:
         """`text` as one line that fits."""
         line = harmless(text).expandtabs(4)

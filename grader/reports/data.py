@@ -1,7 +1,10 @@
 """Reports for programs: JSON and CSV. docs/formats.md states these fields, which must last."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
+
+import msgspec
 
 from grader.common.table import csv_text, no_formula
 from grader.common.text import number
@@ -49,6 +52,11 @@ def of_report(report: Report) -> Json:
         "version": evidence.version,
         "isolation": evidence.isolation,
     }
+
+
+def as_file(fields: Json) -> bytes:
+    """A JSON report as a results folder keeps it."""
+    return msgspec.json.format(json.dumps(fields).encode("ascii"), indent=1)
 
 
 def _decision(decision: Decision) -> Json:

@@ -168,12 +168,8 @@ def located(remark: Remark) -> str:
 
 def decision(made: Decision) -> str:
     """A decision, in a sentence. It never holds the private note."""
-    what = _action(made.action)
-    return (
-        f"{what}: {made.reason}"
-        if made.reason and not isinstance(made.action, kinds.Note)
-        else what
-    )
+    what, is_private = _action(made.action), isinstance(made.action, kinds.Note | kinds.Hold)
+    return f"{what}: {made.reason}" if made.reason and not is_private else what
 
 
 def _action(action: kinds.Action) -> str:
@@ -194,6 +190,8 @@ def _action(action: kinds.Action) -> str:
             return f"On {file} line {line}" if file else "Comment"
         case kinds.Note():
             return "Private note"
+        case kinds.Hold():
+            return "On hold"
         case kinds.Settle(item):
             return f"Settled the item `{item}`"
         case kinds.ReplaceGrade():

@@ -9,13 +9,14 @@ from grader.batch.record import DecisionContext, StoredCorrection
 from grader.batch.students.student import Student
 from grader.batch.work.marked_files import files_behind, has_changed
 from grader.common.digests import hashes
-from grader.marking.decisions import Decision, Mend, Shown, UseFile, amount_of, part_of
+from grader.marking.decisions import Decision, Hold, Mend, Shown, UseFile, amount_of, part_of
 from grader.reports import summary
 
 
 def bare_context(decision: Decision) -> DecisionContext:
     """What the record keeps of a row before it is known whose it is."""
-    said = summary.decision(decision) if isinstance(decision.action, Shown | Mend | UseFile) else ""
+    is_missed = isinstance(decision.action, Shown | Mend | UseFile | Hold)  # if its row goes
+    said = summary.decision(decision) if is_missed else ""
     return DecisionContext(
         decision=decision.id,
         sheet=decision.sheet,

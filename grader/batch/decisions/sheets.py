@@ -35,6 +35,7 @@ _TAKES: Mapping[str, Sequence[str]] = {
     "cap": ["mark"],
     "comment": ["file", "line"],
     "note": [],
+    "hold": [],
     "mend": ["file"],
 }
 _TAKES_AFTER_A_NAME: Mapping[str, Sequence[str]] = {
@@ -114,7 +115,7 @@ def _action(cells: Cells, parts: Collection[str]) -> Action | None:
     task = cells["task"].lower()
     word, _, name = cells["task"].partition(" ")
     word, name = word.lower(), name.strip()
-    if task in parts:
+    if task in parts:  # even `hold`, which a rubric may have as a mark by hand
         return _on_a_mark(task, cells)
     if task in _TAKES:
         _refuse_other_columns(task, _TAKES[task], cells)
@@ -161,6 +162,8 @@ def _plain_action(task: str, cells: Cells) -> Action | None:
             return None if mark is None else kinds.Cap(mark)
         case "note":
             return kinds.Note() if cells["note"] or cells["reason"] else None
+        case "hold":
+            return kinds.Hold()
         case "mend":
             return kinds.Mend(_file(cells), _source(cells["source"]))
     if bool(cells["file"]) != bool(cells["line"]):

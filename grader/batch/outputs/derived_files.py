@@ -6,17 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from grader.assignment.tasks import FILES
 from grader.batch import folder as names
 from grader.batch.assess import Assessment
 from grader.batch.folder import file_stems, read_if_there
-from grader.batch.outputs import feedback
+from grader.batch.outputs import to_send
 from grader.batch.plan import Plan
 from grader.batch.record import Attempt
+from grader.batch.releases.files import Step
 from grader.common.digests import sha256
-from grader.common.disk import write, zipped
+from grader.common.disk import write
 from grader.common.errors import InputError
 from grader.lms import roster, upload
 from grader.lms.system import who
@@ -29,30 +28,32 @@ _SEAL_BYTES = len("<!--  -->\n") + 64
 class Written(NamedTuple):
     """What there is to send, and what to say of the writing."""
 
-    steps: tuple[tuple[Path, str], ...]  # each file for the LMS, in order, and what to do with it
+    home: Path  # the folder that holds the files to send
+    steps: tuple[Step, ...]
     remarks: tuple[str, ...]
 
 
 def write_all(folder: Path, plan: Plan) -> Written:
     """Write every derived file. The upload goes first, as an old one is the most harmful."""
     inputs, stems = plan.register.inputs, plan.cohort.stems
-    steps = _write_upload(folder, plan)
+    uploads = plan.upload.files
+    for name in (upload.FILE, upload.GRADES_ONLY) if uploads is not None else ():
+        _write_or_remove(folder / name, (uploads or {}).get(name))
     reports = {}
     for id_ in plan.cohort.reports:
         assessment = plan.assessments[id_]
         reports[id_] = _write_report(folder, stems[id_], assessment, inputs.rubric)
         if not assessment.student.is_marked_apart:
             _write_hand_in(folder, stems[id_], assessment, inputs.contents)
-    parcel = feedback.parcel(plan, reports)
-    _write_or_remove(folder / names.FEEDBACK, zipped(parcel.entries) if parcel.entries else None)
-    if parcel.entries:
-        steps.append((folder / names.FEEDBACK, parcel.step))
+    # What a release sends is in its own folder, and is not left loose as well.
+    loose = to_send.for_the_lms(plan, uploads or {}, {} if inputs.news.release else reports)
+    _write_or_remove(folder / names.FEEDBACK, loose.files.get(names.FEEDBACK))
     if inputs.book:
         write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
     for name, table in plan.tables.items():
         write(folder / name, table)
     write(folder / names.OVERVIEW, pages.class_page(plan.cohort))
-    return Written(tuple(steps), (*parcel.remarks, *_write_roster(folder, plan)))
+    return Written(folder, loose.steps, (*loose.remarks, *_write_roster(folder, plan)))
 
 
 def _write_or_remove(path: Path, content: bytes | None) -> None:
@@ -62,23 +63,10 @@ def _write_or_remove(path: Path, content: bytes | None) -> None:
         write(path, content)
 
 
-def _write_upload(folder: Path, plan: Plan) -> list[tuple[Path, str]]:
-    files, book = plan.upload.files, plan.register.inputs.book
-    for name in (upload.FILE, upload.GRADES_ONLY) if files is not None else ():
-        _write_or_remove(folder / name, (files or {}).get(name))
-    if not files or not book or not any(cell.is_sent for cell in plan.upload.cells):
-        return []
-    is_a_regrade = any(c.is_sent and (c.row.grade or c.row.was_marked) for c in plan.upload.cells)
-    step = f"{book.lms.upload_step} {book.lms.regrade_step if is_a_regrade else ''}".strip()
-    again = "Do the same with this. Its rows have someone else's comment, which it leaves alone."
-    return [(folder / name, step if name == upload.FILE else again) for name in files]
-
-
 def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubric) -> bytes:
     """Write one student's reports, and give the page. One that is whole and current is kept."""
     home, fields = folder / names.REPORTS, data.of_report(assessment.report)
-    text = msgspec.json.format(json.dumps(fields).encode("ascii"), indent=1)
-    write(home / f"{stem}.json", text)
+    write(home / f"{stem}.json", data.as_file(fields))
     # The page goes to the student, so its seal must owe nothing to the seed.
     subject = json.dumps(fields | {"seed": None}).encode("ascii")
 

@@ -24,20 +24,20 @@ class Parcel(NamedTuple):
 
 
 def parcel(plan: Plan, pages: Mapping[str, bytes]) -> Parcel:
-    """A report goes only where it has a mark, and no row that it reaches will show another."""
+    """The reports that the gate lets through, of the students who have these pages."""
     lms, book = _lms(plan), plan.register.inputs.book
     if not lms or not lms.feedback:
         return Parcel({})
-    is_held = {a.student.team.id for a in plan.assessments.values() if not a.is_released}
     entries: dict[str, bytes] = {}
     withheld, unreachable = [], []
     for id_, page in pages.items():
-        assessment = plan.assessments[id_]
+        verdict, assessment = plan.verdicts[id_], plan.assessments[id_]
         team = assessment.student.team
         if assessment.student.is_marked_apart or assessment.report.total.score is None:
             continue
-        if id_ in is_held:
-            withheld.append(id_)
+        if not verdict.sends_report:
+            if verdict.outcome.goes or not plan.register.inputs.is_gated:
+                withheld.append(id_)
             continue
         sender = team.hand_in.sender if team.hand_in else _without_a_hand_in(team.name)
         is_from_it = sender.lms == lms.name
@@ -48,7 +48,7 @@ def parcel(plan: Plan, pages: Mapping[str, bytes]) -> Parcel:
         unreachable += [] if made else [id_]
     remarks = []
     if withheld:
-        why = "their mark is in question, or the LMS shows another"
+        why = "a mark that it would reach is in question, or the LMS shows another"
         remarks.append(f"No report is sent to {first_few(withheld, 30)}, as {why}.")
     if unreachable and entries:
         remarks.append(

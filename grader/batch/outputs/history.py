@@ -10,7 +10,7 @@ from grader.common.text import number
 from grader.marking.report import Report
 
 COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
-_FILES, _CORRECTION, _DECISION, _GRADER = "new files", "correction", "decision", "grader"
+_FILES, _CORRECTION, _DECISION, GRADER = "new files", "correction", "decision", "grader"
 
 
 def causes(entry: LastMarking, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
@@ -21,7 +21,7 @@ def causes(entry: LastMarking, rubric_id: str, minutes_late: float, grader: str)
         _DECISION: sorted(entry.decided_by),
         "rubric": rubric_id,
         "lateness": float(minutes_late),
-        _GRADER: grader,
+        GRADER: grader,
     }
     return {why: digest_of(value) for why, value in inputs.items()}
 
@@ -30,7 +30,7 @@ def changes(
     inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, LastMarking]
 ) -> Iterator[Change]:
     """How the totals differ from those of the last run."""
-    before, when = inputs.record.marks, inputs.now.isoformat(" ", "seconds")
+    before, when = inputs.record.marks, inputs.when
     for id_, report in reports.items():
         if id_ in before and before[id_] == report.total.score:
             continue
@@ -61,7 +61,7 @@ def changes(
 def _why(old: LastMarking, new: LastMarking) -> list[str]:
     if old.causes:
         return [why for why, digest in new.causes.items() if old.causes.get(why) != digest] or [
-            _FILES if old.handed_in != new.handed_in else _GRADER
+            _FILES if old.handed_in != new.handed_in else GRADER
         ]
     firsts = {_FILES: new.had_a_hand_in, _CORRECTION: new.corrections, _DECISION: new.decided_by}
     return [why for why, is_there in firsts.items() if is_there] or [_FILES]

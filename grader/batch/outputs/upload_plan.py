@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import structs
 
@@ -38,67 +38,71 @@ class Upload:
     """What goes back to the LMS, and what the record will keep of that."""
 
     cells: Sequence[Cell] = ()
-    files: Mapping[str, bytes] | None = None  # None to leave any that are there
+    files: Mapping[str, bytes] | None = None  # for the results folder. None leaves any there
+    for_a_release: Mapping[str, bytes] = field(default_factory=dict)
     gradebook: LastGradebook | None = None
-    our_entries: Mapping[str, OurEntries] | None = None
+    our_entries: Mapping[str, OurEntries] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
 
 
 def plan(inputs: Inputs, cells: Sequence[Cell]) -> Upload:
-    """The upload. Only a gradebook that was just given makes a new one."""
+    """The upload. Only a release, or a gradebook that was just given, makes a new one."""
     book, last, given = inputs.book, inputs.record.gradebook, inputs.news.gradebook
     if not book:
         return Upload(files={} if last else None)
     files = upload.files(book, cells) if cells else {}
-    digest = short_hash(*files.values()) if files else ""
+    if not given and not inputs.news.release:
+        return _as_it_was(inputs, cells, files)
     if given:
-        replace = inputs.news.replace_grades
-        kept = LastGradebook(
+        last = LastGradebook(
             digest=sha256(given.data),
             name=given.path.name,
             item=book.item.key,
             tasks=inputs.tasks,
-            replace_grades=replace,
-            upload=digest,
-        )
-        remembered = {row.id.text: our_entries(inputs, row) for row in book.rows}
-        remembered |= {c.row.id.text: upload.sent(remembered[c.row.id.text], c) for c in cells}
-        everything = {**inputs.record.our_entries, **remembered}
-        not_blank = {id_: own for id_, own in everything.items() if own != OurEntries()}
-        return Upload(
-            cells=cells,
-            files=files,
-            gradebook=kept,
-            our_entries=not_blank,
-            remarks=tuple(_not_landed(inputs, book)),
+            replace_grades=inputs.news.replace_grades,
         )
     assert last
-    remarks = [f"Names and lateness come from the last gradebook, {LAST_GRADEBOOK}."]
-    if last.upload == digest:
-        return Upload(
-            cells=cells,
-            files=files,
-            gradebook=last,
-            our_entries=inputs.record.our_entries,
-            remarks=tuple(remarks),
-        )
-    remarks.append(
-        "To upload these marks, export the gradebook afresh and give it with --gradebook."
-    )
-    if last.upload is None:
-        return Upload(
-            cells=cells,
-            files=None,
-            gradebook=last,
-            our_entries=inputs.record.our_entries,
-            remarks=tuple(remarks),
-        )
-    if last.upload:
-        remarks.append(f"{upload.FILE} no longer agreed with the marks, so it is removed.")
+    loose = {} if inputs.news.release else files
     return Upload(
         cells=cells,
-        files={},
-        gradebook=structs.replace(last, upload=""),
+        files=loose,
+        for_a_release=files if any(cell.is_sent for cell in cells) else {},
+        gradebook=structs.replace(last, upload=_digest(loose)),
+        our_entries=_our_entries_after(inputs, book, cells),
+        remarks=() if inputs.is_gated else tuple(_not_landed(inputs, book)),
+    )
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    return short_hash(*files.values()) if files else ""
+
+
+def _our_entries_after(
+    inputs: Inputs, book: Gradebook, cells: Sequence[Cell]
+) -> dict[str, OurEntries]:
+    entries = inputs.record.our_entries | {r.id.text: our_entries(inputs, r) for r in book.rows}
+    entries |= {cell.row.id.text: upload.sent(entries[cell.row.id.text], cell) for cell in cells}
+    return {id_: own for id_, own in entries.items() if own != OurEntries()}
+
+
+def _as_it_was(inputs: Inputs, cells: Sequence[Cell], files: Mapping[str, bytes]) -> Upload:
+    """With no new export, the upload that is there stays for as long as it is right."""
+    last = inputs.record.gradebook
+    assert last
+    remarks = [f"Names and lateness come from the last gradebook, {LAST_GRADEBOOK}."]
+    kept: Mapping[str, bytes] | None = files
+    if last.upload != _digest(files):
+        if not inputs.is_gated:
+            remarks.append(
+                "To upload these marks, export the gradebook afresh and give it with --gradebook."
+            )
+        if last.upload:
+            remarks.append(f"{upload.FILE} no longer agreed with the marks, so it is removed.")
+        kept = None if last.upload is None else {}
+    return Upload(
+        cells=cells,
+        files=kept,
+        gradebook=structs.replace(last, upload=None if kept is None else _digest(kept)),
         our_entries=inputs.record.our_entries,
         remarks=tuple(remarks),
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.batch.inputs import Inputs
 from grader.batch.record import HandIn
 from grader.batch.students.hand_ins import merge, unused
+from grader.batch.work.downloads import Sifted
 from grader.common.errors import suggestion
 from grader.common.table import heading
 from grader.common.text import brief
@@ -58,7 +59,7 @@ class Enrolment:
     hand_ins: tuple[HandIn, ...]  # those of people who have left, too
     notices: tuple[str, ...]
     announcements: tuple[str, ...]
-    last_download: str
+    download: Sifted
 
     def called(self, name: str) -> list[StudentId]:
         """Whom a name could mean. An id in grades.csv outranks every other name."""
@@ -162,7 +163,7 @@ def enrol(inputs: Inputs) -> Enrolment:
         hand_ins=tuple(merged.hand_ins.values()),
         notices=notices,
         announcements=merged.announcements,
-        last_download=merged.last_download,
+        download=merged.download,
     )
 
 

@@ -1,6 +1,6 @@
 """The record's hand-ins after this run's news: who has arrived, who stays and who leaves. Pure."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from grader.batch.inputs import Inputs
 from grader.batch.record import HandIn
 from grader.batch.students.owners import Owners
-from grader.batch.work import attempts
+from grader.batch.work import attempts, downloads
 from grader.batch.work.attempts import HandInKey
-from grader.common.text import brief, counted, first_few
+from grader.batch.work.downloads import Sifted
+from grader.common.errors import InputError
+from grader.common.text import brief, first_few
 from grader.lms import known
 from grader.lms.earlier import EARLIER
 from grader.lms.system import IdKind, Match
@@ -24,26 +26,19 @@ class Merged:
     hand_ins: Mapping[HandInKey, HandIn]
     matches: Mapping[HandInKey, Match]
     owners: Owners
-    last_download: str  # its digest
+    download: Sifted
     announcements: tuple[str, ...]
 
 
 def merge(inputs: Inputs) -> Merged:
     """Add the download to the record, and see what the gradebook says of each hand-in."""
     held = {(each.sender.lms, each.sender.key): each for each in inputs.record.hand_ins}
-    sent = attempts.recorded(inputs.download, inputs.now) if inputs.download else {}
-    last_download = attempts.download_digest(sent) if sent else inputs.record.last_download
-    arrived = {(sender.lms, sender.key): sender for sender in sent}
-    went_back = [
-        held[key].id
-        for key, sender in arrived.items()
-        if key in held and attempts.goes_back(held[key], sent[sender])
-    ]
-    hand_ins = dict(held)
-    for key, sender in arrived.items():
-        before = held.get(key) or HandIn(id="", sender=sender, attempts=())
-        updated = attempts.with_attempts(before, sent[sender])
-        hand_ins[key] = replace(updated, sender=sender, tasks=inputs.tasks)
+    download = downloads.sift(held, inputs)
+    arrived, hand_ins = download.senders, dict(held)
+    for key, sent in download.taken.items():
+        before = held.get(key) or HandIn(id="", sender=arrived[key], attempts=())
+        updated = attempts.with_attempts(before, sent)
+        hand_ins[key] = replace(updated, sender=arrived[key], tasks=inputs.tasks)
 
     senders = [hand_in.sender for hand_in in hand_ins.values()]
     by_lms = dict(zip(hand_ins, known.match(senders, inputs.book), strict=True))
@@ -52,6 +47,8 @@ def merge(inputs: Inputs) -> Merged:
         hand_ins[key] = replace(hand_ins[key], id=(by_lms[key].id or arrived[key].id).text)
     owners = Owners(inputs, list(hand_ins.values()))
     matches = {key: owners.match(hand_in, by_lms[key]) for key, hand_in in hand_ins.items()}
+    if len(newcomers) == len(arrived):
+        _refuse_strangers([(hand_ins[key], matches[key]) for key in newcomers], inputs)
     hand_ins = _joined(hand_ins, newcomers, arrived, matches, inputs)
     hand_ins = _with_distinct_ids(hand_ins, newcomers, matches, inputs)
     matches = {key: owners.match(hand_in, by_lms[key]) for key, hand_in in hand_ins.items()}
@@ -59,20 +56,38 @@ def merge(inputs: Inputs) -> Merged:
     for key, hand_in in hand_ins.items():
         dropped_by = ""
         if key not in arrived:
-            dropped_by = _dropped_by(hand_in, matches[key], last_download, inputs)
+            dropped_by = _dropped_by(hand_in, matches[key], download, inputs)
         hand_ins[key] = replace(hand_in, dropped_by=dropped_by, name=_name(hand_in, matches[key]))
     if inputs.book and inputs.news.gradebook:
         of_this_lms = (key for key in hand_ins if key[0] == inputs.book.lms.name)
         rows = {key: matches[key].rows[0] for key in of_this_lms if matches[key].rows}
-        hand_ins |= attempts.as_seen(rows, hand_ins, set(arrived))
+        hand_ins |= attempts.as_seen(rows, hand_ins, download.taken, download.up_to_date)
     left = [h.id for key, h in hand_ins.items() if h.dropped_by and not held[key].dropped_by]
     return Merged(
         hand_ins=hand_ins,
         matches=matches,
         owners=owners,
-        last_download=last_download,
-        announcements=tuple(_announcements(went_back, left)),
+        download=download,
+        announcements=tuple(_announcements([held[key].id for key in download.going_back], left)),
     )
+
+
+def _refuse_strangers(newcomers: Sequence[tuple[HandIn, Match]], inputs: Inputs) -> None:
+    """Stop if a download of newcomers alone has nobody from the class that the folder holds."""
+    present = [each for each in inputs.record.hand_ins if downloads.is_in_the_class(each, inputs)]
+    if inputs.news.add or inputs.news.same_assignment or not present:
+        return
+    ids = {hand_in.id for hand_in in present}
+    if any(match.rows or hand_in.id in ids for hand_in, match in newcomers):
+        return
+    # Folders that a person named may be anybody's, and one newcomer may have just enrolled.
+    is_known_who_belongs = inputs.book or any(known.is_from_an_lms(each.sender) for each in present)
+    if is_known_who_belongs and sum(known.is_from_an_lms(h.sender) for h, _ in newcomers) > 1:
+        raise InputError(
+            f"{inputs.news.download} looks like another course's or assignment's download: none "
+            "of its students is in this class. Nothing was changed. To add them to the class, "
+            "give --add. To have them replace it, give --same-assignment."
+        )
 
 
 def _order(hand_in: HandIn) -> tuple[str, bool, str]:
@@ -137,14 +152,16 @@ def unused(id_: str, kind: str, taken: Container[str]) -> str:
     return next(option for n in count(2) if (option := f"{id_} ({kind} {n})") not in taken)
 
 
-def _dropped_by(hand_in: HandIn, match: Match, download: str, inputs: Inputs) -> str:
+def _dropped_by(hand_in: HandIn, match: Match, download: Sifted, inputs: Inputs) -> str:
     """For a hand-in that has not just arrived: the download that it left with, if it has left."""
     is_this_part = not set(hand_in.tasks).isdisjoint(inputs.tasks)
     if is_this_part and (match.rows or match.likely):
         return ""
+    if download.is_old:
+        return hand_in.dropped_by
     if inputs.news.add:  # it also takes back what this same download did without that flag
-        return "" if hand_in.dropped_by == download else hand_in.dropped_by
-    return hand_in.dropped_by or (download if inputs.download else "")
+        return "" if hand_in.dropped_by == download.digest else hand_in.dropped_by
+    return hand_in.dropped_by or (download.digest if inputs.download else "")
 
 
 def _name(hand_in: HandIn, match: Match) -> str:
@@ -153,11 +170,12 @@ def _name(hand_in: HandIn, match: Match) -> str:
     return brief(match.name or hand_in.sender.name)
 
 
-def _announcements(went_back: list[str], left: list[str]) -> Iterator[str]:
-    if went_back:
+def _announcements(going_back: list[str], left: list[str]) -> Iterator[str]:
+    if going_back:
         yield (
-            f"This download takes {counted(len(went_back), 'hand-in')} back to earlier files: "
-            f"{first_few(went_back)}. If it is an old download, run the newer one again."
+            f"For {first_few(going_back)}, this download has only files that they had already "
+            "replaced, so their later work is still marked. If they have handed the earlier files "
+            "in again, run the same command with --same-assignment."
         )
     if left:
         yield (

@@ -16,6 +16,7 @@ from grader.marking.decisions import (
     Cap,
     Comment,
     Decision,
+    Hold,
     Mend,
     SetMark,
     Shown,
@@ -38,6 +39,8 @@ def todos(
     yield from map(_conflict, student.standing.conflicts)
     yield from _old_corrections(student)
     for decision in student.standing.decisions:
+        if isinstance(decision.action, Hold):
+            yield _hold(decision)
         yield from _new_maximum(decision, contexts[decision], inputs)
         if work_has_changed(decision, contexts[decision], student, inputs):
             yield _new_work(decision, student)
@@ -64,6 +67,18 @@ def _said(decision: Decision) -> str:
 
 def _signed(decision: Decision) -> str:
     return f"{summary.decision(decision)} ({decision.by or decision.sheet})"
+
+
+def _hold(decision: Decision) -> Todo:
+    why = " ".join(sentence(text) for text in (decision.reason, decision.note) if text)
+    return Todo(
+        Topic.HOLD,
+        digest_of(decision.id),
+        "This mark is on hold.",
+        ways=(Choice("Withdraw the hold", (Withdraw(decision.id),)),),
+        private=f"{why} ({decision.by or decision.sheet})".strip(),
+        holds=Holds.RELEASE,
+    )
 
 
 def _conflict(rivals: tuple[Decision, ...]) -> Todo:

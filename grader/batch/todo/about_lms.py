@@ -50,7 +50,7 @@ def about_the_hand_in(student: Student, inputs: Inputs, lateness_is_known: bool)
             text,
             ways=(),
             if_right=right,
-            step=_DOWNLOAD_IT,
+            step=f"{_DOWNLOAD_IT} If it has the very same files, say that this is right.",
             holds=Holds.RELEASE,
         )
     if any(row.draft for row in student.rows):
@@ -138,8 +138,10 @@ def _facts(cell: Cell) -> str:
     )
 
 
-def about_the_cell(cell: Cell, book: Gradebook, most: float) -> Iterator[Todo]:
+def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
     """A row that will not be given our grade."""
+    book = inputs.book
+    assert book
     row, ours = cell.row, upload.as_written(book, cell.grade)
     theirs, agree = upload.shown_grade(book, row), []
     if theirs is not None and 0 <= theirs <= row.maximum:
@@ -158,6 +160,16 @@ def about_the_cell(cell: Cell, book: Gradebook, most: float) -> Iterator[Todo]:
             f' and the comment "{brief(cell.their_comment, 80)}"' if cell.their_comment else ""
         )
         kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}."
+        if not row.grade:
+            kept = f"Kept the blank grade{comment} of {who(row)}."
+        step = ""
+        if cell.is_overruled and (released := inputs.so_far.in_row(row)):
+            step = (
+                f"{upload.as_written(book, released.grade)} was released. Either someone has "
+                "changed it in the LMS, or that upload was not made."
+            )
         send = Choice(f"The grader is right: send {ours}", (ReplaceGrade(dispute_id(cell)),))
         text = f"{kept} The grader would give {ours}."
-        yield Todo(Topic.OTHER_GRADE, _facts(cell), text, ways=(*agree, send), if_right=leave)
+        yield Todo(
+            Topic.OTHER_GRADE, _facts(cell), text, ways=(*agree, send), if_right=leave, step=step
+        )

@@ -1,8 +1,7 @@
 """A student's attempts: from a download, added to the record's, and as the LMS lists them. Pure."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from grader.common.digests import hashes, sha256, short_hash
 from grader.common.text import first_few
 from grader.intake.handin import Unread
 from grader.intake.inside import why_not_source
+from grader.lms.comparison import change_of_zone
 from grader.lms.download import Download, DownloadedAttempt
 from grader.lms.system import Row, Sender
 from grader.syntax.source import MAX_BYTES
@@ -107,10 +107,13 @@ def order_is_unknown(hand_in: HandIn) -> bool:
 
 
 def as_seen(
-    rows: Mapping[HandInKey, Row], hand_ins: Mapping[HandInKey, HandIn], downloaded: set[HandInKey]
+    rows: Mapping[HandInKey, Row],
+    hand_ins: Mapping[HandInKey, HandIn],
+    downloaded: Collection[HandInKey],
+    up_to_date: Collection[HandInKey],
 ) -> dict[HandInKey, HandIn]:
     """What a new export says has become of each hand-in that has one of `rows`."""
-    shift = _change_of_zone([(hand_ins[key].modified, row.modified) for key, row in rows.items()])
+    shift = change_of_zone([(hand_ins[key].modified, row.modified) for key, row in rows.items()])
     seen = {}
     for key, row in rows.items():
         hand_in = hand_ins[key]
@@ -121,18 +124,9 @@ def as_seen(
             was_there = hand_in.submitted or hand_in.in_lms == InLms.WITHDRAWN
             is_gone = key not in downloaded and (bool(downloaded) or hand_in.submitted is None)
             state = InLms.WITHDRAWN if was_there or is_gone else state
-        elif key not in downloaded and known and row.modified and row.modified > known:
+        elif key not in up_to_date and known and row.modified and row.modified > known:
             state = InLms.REPLACED
-        elif key in downloaded or not known:
+        elif key in up_to_date or not known:
             known = row.modified
         seen[key] = replace(hand_in, submitted=row.submitted, modified=known, in_lms=state)
     return seen
-
-
-def _change_of_zone(times: Sequence[tuple[datetime | None, datetime | None]]) -> timedelta:
-    """How far most of the times have moved, as they do when someone elsewhere makes the export."""
-    moves = Counter(new - old for old, new in times if old and new)
-    for move, count in moves.most_common(1):
-        if count > max(moves.total() / 2, 1) and abs(move) < timedelta(days=1):
-            return move
-    return timedelta()

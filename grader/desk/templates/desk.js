@@ -154,6 +154,13 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+// Approvals
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-ticks-all]")) return;
+  for (const box of target.closest("fieldset").elements) box.checked = target.checked;
+});
+
 // Marks by hand
 
 const handForms = () => [...document.querySelectorAll("form.hand")];

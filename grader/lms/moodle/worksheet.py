@@ -57,6 +57,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
             grade="" if given == "-" else given,
             closed="is locked" if heading(cell(cells, lock)) in _NO else "",
             modified=_time(cell(cells, modified)),
+            graded=_time(cell(cells, graded)) if graded else None,
             was_marked=bool(graded) and cell(cells, graded) not in ("", "-"),
         )
         if status is None:

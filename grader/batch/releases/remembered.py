@@ -1,0 +1,117 @@
+"""What the record keeps of a run's verdicts: what was released, offered and approved. Pure."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from grader.batch.decisions.attribution import row_key
+from grader.batch.inputs import Inputs
+from grader.batch.record import Change, DecisionContext, Record, Released
+from grader.batch.releases import changes, so_far
+from grader.batch.releases.gate import Outcome, Verdict
+from grader.batch.todo.about_lms import dispute_id
+from grader.common.text import number
+from grader.lms.upload import Cell
+from grader.marking.decisions import ReplaceGrade
+
+
+def with_verdicts(record: Record, verdicts: Mapping[str, Verdict], inputs: Inputs) -> Record:
+    """`record`, with what students will have been given once this run's files are sent."""
+    old, everyone = inputs.record, list(verdicts.values())
+    released = _kept_current(old.released, everyone, inputs)
+    offered, last_release = old.offered, old.last_release
+    going = [verdict for verdict in everyone if verdict.outcome.goes]
+    if inputs.news.release and going:
+        last_release = inputs.next_release
+        given = [replace(each, release=last_release) for v in going for each in _given(v, inputs)]
+        released = so_far.updated(released, given)
+        rows = {each.row for each in given}
+        offered = tuple(each for each in offered if each.row not in rows)
+    elif inputs.news.gradebook and not inputs.news.release:
+        sent = [_in_cell(v, cell, inputs) for v in everyone for cell in v.cells if cell.is_sent]
+        again = {(each.row, each.grade) for each in sent}
+        offered = (*(each for each in offered if (each.row, each.grade) not in again), *sent)
+    return replace(
+        record,
+        released=released,
+        offered=offered,
+        last_release=last_release,
+        is_gated=old.is_gated or bool(inputs.news.release and released),
+        decisions=record.decisions | dict(_carried_out(record, going, inputs)),
+        history=(*record.history, *_approvals(going, inputs)),
+    )
+
+
+def _carried_out(
+    record: Record, going: Sequence[Verdict], inputs: Inputs
+) -> Iterator[tuple[str, DecisionContext]]:
+    """A decision to replace a grade in the LMS serves for one release, and is then spent."""
+    for verdict in going if inputs.news.release else ():
+        done = {ReplaceGrade(dispute_id(cell)) for cell in verdict.cells if cell.is_sent}
+        for decision in verdict.assessment.student.standing.decisions:
+            if decision.action in done:
+                key = row_key(decision)
+                yield key, replace(record.decisions[key], has_landed=True)
+
+
+def _kept_current(
+    released: Sequence[Released], verdicts: Sequence[Verdict], inputs: Inputs
+) -> tuple[Released, ...]:
+    """Whatever has changed without changing a student's grade or report is no cause later on."""
+    current = {}
+    for verdict in verdicts:
+        now, rows = verdict.now, {row.id.text for row in verdict.assessment.student.rows}
+        if not now or verdict.difference:
+            continue
+        for before in changes.given_to(verdict.assessment, inputs):
+            if before.row in rows or before.student == now.student:
+                current[before.row, before.student] = replace(
+                    before,
+                    student=now.student,
+                    total=now.total,
+                    out_of=now.out_of,
+                    report=now.report,
+                    causes=now.causes,
+                )
+    return tuple(current.get((each.row, each.student), each) for each in released)
+
+
+def _given(verdict: Verdict, inputs: Inputs) -> list[Released]:
+    """What a release gives to each of a student's rows, or to a student who has none."""
+    if not verdict.cells:
+        return [_as_sent(verdict)]
+    return [_in_cell(verdict, cell, inputs) for cell in verdict.cells if cell.shows_our_mark]
+
+
+def _as_sent(verdict: Verdict) -> Released:
+    assert verdict.now
+    # A member who is marked apart is sent the team's report, and none of their own.
+    is_owed = not verdict.sends_report and not verdict.assessment.student.is_marked_apart
+    return replace(verdict.now, report_is_owed=is_owed)
+
+
+def _in_cell(verdict: Verdict, cell: Cell, inputs: Inputs) -> Released:
+    assert inputs.book
+    before = inputs.so_far.in_row(cell.row)
+    released = changes.in_row(_as_sent(verdict), cell.row)
+    if cell.is_sent:
+        return replace(released, export=inputs.book.fingerprint)
+    is_the_same = before is not None and before.grade == released.grade
+    return replace(released, export=before.export if before and is_the_same else "")
+
+
+def _approvals(going: Sequence[Verdict], inputs: Inputs) -> Iterator[Change]:
+    """A row of the history for each change that this run's release approves."""
+    for verdict in going:
+        if verdict.outcome == Outcome.APPROVED:
+            assert verdict.difference and inputs.news.release
+            before, after, cause, _ = verdict.difference
+            yield Change(
+                when=inputs.when,
+                id=verdict.assessment.student.id,
+                name=verdict.assessment.student.details.name,
+                before=number(before.score),
+                after=number(after.score),
+                why=f"approved for release {inputs.next_release} ({cause})",
+                by=inputs.news.release.by,
+            )

@@ -1,0 +1,73 @@
+"""How one export of a gradebook stands to another: whether it is older, and who is in both."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
+
+from grader.lms.system import Gradebook, Row, words
+
+Pairs = Sequence[tuple[Row, Row]]  # each student's row in the last export, and in the new one
+
+
+def is_older(new: Gradebook, last: Gradebook, seen: Collection[str]) -> bool:
+    """Whether an export was made before the last one. `seen` has the fingerprints of earlier ones.
+
+    It was if it has been seen before, or if some of its times are earlier and none is later.
+    """
+    if new.fingerprint == last.fingerprint:
+        return False
+    pairs = [(before, row) for row in new.rows for before in last.with_id(row.id)]
+    if new.fingerprint in seen:
+        return not _only_locks_differ(pairs)
+    # A draft or a reopened attempt can lose its times in a fresh export.
+    pairs = [(before, row) for before, row in pairs if not before.draft and not row.draft]
+    zone = change_of_zone([(before.modified, row.modified) for before, row in pairs])
+    return all(set(_directions(pairs, shift)) - {0} == {-1} for shift in (timedelta(), zone))
+
+
+def _only_locks_differ(pairs: Pairs) -> bool:
+    """Locking a row and then unlocking it brings an earlier export back, as a fresh one."""
+    changed = [(before, row) for before, row in pairs if before.cells != row.cells]
+    return bool(changed) and all(
+        before.closed != row.closed
+        and (before.graded, before.modified) == (row.graded, row.modified)
+        for before, row in changed
+    )
+
+
+def _directions(pairs: Pairs, shift: timedelta) -> Iterator[int]:
+    """For each time that the rows have: 1 if the new export's is later, and -1 if it is earlier."""
+    for before, row in pairs:
+        yield row.was_marked - before.was_marked
+        yield int(bool(row.modified and not before.modified))
+        for old, new in ((before.modified, row.modified), (before.graded, row.graded)):
+            if old and new:
+                yield (new > old + shift) - (new < old + shift)
+
+
+def change_of_zone(times: Sequence[tuple[datetime | None, datetime | None]]) -> timedelta:
+    """How far most of the times have moved, as they do when someone elsewhere makes the export."""
+    moves = Counter(new - old for old, new in times if old and new)
+    for move, count in moves.most_common(1):
+        if count > max(moves.total() / 2, 1) and abs(move) < timedelta(days=1):
+            return move
+    return timedelta()
+
+
+def shared_students(old: Gradebook, new: Gradebook) -> int:
+    """How many of the new export's students are in the old one."""
+    old_names = {words(row.name) for row in old.rows if row.name}
+    have_logins = all(any(row.logins for row in book.rows) for book in (old, new))
+    # Any two courses may have namesakes, so names count only where logins cannot.
+    goes_by_name = old.lms is not new.lms or not have_logins
+
+    def is_shared(row: Row) -> bool:
+        if any(old.with_login(login) for login in row.logins):
+            return True
+        if any(
+            not (row.name and each.name) or row.name == each.name for each in old.with_id(row.id)
+        ):
+            return True
+        return goes_by_name and words(row.name) in old_names
+
+    return sum(map(is_shared, new.rows))
