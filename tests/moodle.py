@@ -69,6 +69,10 @@ class Moodle:
         person.comment = person.comment if comment is None else comment
         person.graded = self._later()
 
+    def clear(self, id_):
+        """A tutor empties the grade."""
+        self.people[id_].grade, self.people[id_].graded = None, self._later()
+
     def download(self, ids=None):
         return {
             f"{person.name}_{id_}_assignsubmission_file/{name}": data

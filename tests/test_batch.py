@@ -127,7 +127,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
 def test_a_folder_of_other_things_is_not_written_over(tmp_path):
     source = stubs(tmp_path / "submissions", 2)
     assert cli("batch", source, "--out", tmp_path).returncode == 2
-    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 3}'})
+    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 4}'})
     assert "no batch.json" in cli("batch", source, "--out", tmp_path / "site").stderr
     assert "later grader" in cli("batch", source, "--out", tmp_path / "later").stderr
 

@@ -129,7 +129,7 @@ def a_correction_is_ignored(patch):
 
 def a_locked_row_is_filled(patch):
     plan = upload.plan
-    patch.setattr(upload, "plan", lambda book, row, *rest: plan(book, unlocked(row), *rest))
+    patch.setattr(upload, "plan", lambda book, row, *a, **k: plan(book, unlocked(row), *a, **k))
 
 
 def unlocked(row):

@@ -97,11 +97,14 @@ def test_a_gradebook_of_one_group_changes_nobody_elses_lateness(room):
     assert room.scores == {"11": "10", "12": "9"}
 
 
-def test_an_old_download_is_noticed(room):
+def test_an_old_download_is_passed_over_unless_a_person_vouches_for_it(room):
     room.batch(under("a/", worth(3)))
     room.batch(under("a/", worth(7)))
     room.batch(under("a/", worth(3)))
-    assert "back to earlier files: a" in room.said
+    assert "is passed over" in room.said
+    assert room.scores == {"a": "7"}
+    room.batch(None, "--same-assignment")
+    assert room.scores == {"a": "3"}
 
 
 def test_an_added_folder_and_the_lms_hand_in_of_one_student_go_to_a_person(room):

@@ -48,9 +48,9 @@ def test_every_regrade_lands_and_tutors_entries_stay_whole(
     moodle.type_in(14, grade=5.555, comment=LINK)
     with pytest.MonkeyPatch.context() as patch:
         room = Classroom(tmp_path_factory.mktemp("class"), patch)
-        for marks in rounds:
+        for n, marks in enumerate(rounds):
             for id_, mark in zip(moodle.people, marks, strict=False):
-                moodle.submit(id_, worth(mark))
+                moodle.submit(id_, worth(mark, f"attempt {n}"))
             run(room, moodle)
             follow_the_steps(room, moodle)
             grades = [person.grade for person in moodle.people.values()]
@@ -76,8 +76,8 @@ def test_a_change_that_did_not_land_is_reported(room):
 
 def test_a_grade_that_was_once_ours_is_a_tutors_when_typed_again(room):
     moodle = a_class(0)
-    for mark in (0, 10, 10):
-        moodle.submit(11, worth(mark))
+    for n, mark in enumerate((0, 10, 10)):
+        moodle.submit(11, worth(mark, f"attempt {n}"))
         run(room, moodle)
         follow_the_steps(room, moodle)
     moodle.type_in(11, grade=0)

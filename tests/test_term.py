@@ -142,7 +142,7 @@ def test_lateness_comes_from_the_downloads_times_or_is_flagged(room):
     assert room.scores == {"a": "10", "b": "9", "c": "7"}
     room.batch(under("1-9 - Sample - Mar 10, 2026 405 PM/", worth(10)))
     assert room.scores == {"1": "9"}
-    room.batch(under("sampleone_LATE_11_501_", worth(10)), gradebook=CANVAS)
+    room.batch(under("sampleone_LATE_11_501_", worth(10)), "--same-assignment", gradebook=CANVAS)
     assert room.scores == {"11": "10"}
     assert room.review("11") == "It is late, but not known by how much."
     room.batch(None, overrides=HEADER + "one,late,,,2,,,From Canvas")

@@ -102,8 +102,15 @@ def _cell(
 
     def planned(how: Replace) -> Cell:
         assert inputs.book
-        our_entries, comment = upload_plan.our_entries(inputs, row), summary.one_line(report)
-        return upload.plan(inputs.book, row, report.total, comment, our_entries, how, delivery)
+        return upload.plan(
+            inputs.book,
+            row,
+            report.total,
+            summary.one_line(report),
+            our_entries=upload_plan.our_entries(inputs, row),
+            replace=how,
+            delivery=delivery,
+        )
 
     cell = planned(Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING)
     if cell.fate != Fate.DISPUTED:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.batch.record import DecisionContext, Record
-from grader.batch.releases.so_far import SoFar
+from grader.batch.releases.so_far import ReleasedSoFar
 from grader.common import table
 from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
@@ -92,8 +92,8 @@ class Inputs:
         return self.record.is_gated or bool(self.news.release)
 
     @cached_property
-    def so_far(self) -> SoFar:
-        return SoFar(self.record, self.tasks, self.book)
+    def so_far(self) -> ReleasedSoFar:
+        return ReleasedSoFar(self.record, self.tasks, self.book)
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:

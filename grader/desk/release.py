@@ -33,21 +33,21 @@ _HAS_CHANGED = "What would go has changed since this page was shown. Reload it, 
 
 
 @dataclass(frozen=True)
-class Progress:
-    """How far this desk has got with a release. It is forgotten when the desk closes."""
+class Preparation:
+    """The release that this desk is preparing. It is forgotten when the desk closes."""
 
     news: News = field(default_factory=News)  # with the export that was chosen, if one was
     refusal: str = ""  # why the last file that was chosen cannot be used
     remarks: tuple[str, ...] = ()  # on the last writing of the folder
 
 
-def _progress() -> Progress:
-    progress: Progress = current_app.extensions.get("release", Progress())
-    return progress
+def _preparation() -> Preparation:
+    preparation: Preparation = current_app.extensions.get("release", Preparation())
+    return preparation
 
 
-def _go_on(progress: Progress) -> Response:
-    current_app.extensions["release"] = progress
+def _go_on(preparation: Preparation) -> Response:
+    current_app.extensions["release"] = preparation
     return redirect(url_for(".show"), 303)
 
 
@@ -77,7 +77,7 @@ def _with_evidence(news: News) -> Plan:
 
 def previewed(id_: str) -> Assessment | None:
     """A student as this page shows them, which may be with an item that no other page has."""
-    return _planned(_progress().news).assessments.get(id_)
+    return _planned(_preparation().news).assessments.get(id_)
 
 
 def _digest(planned: Plan) -> str:
@@ -101,16 +101,16 @@ def _with_outcome(planned: Plan | None, outcome: Outcome) -> list[Verdict]:
 def show() -> str:
     desk = current_desk()
     with desk.state() as state:
-        progress = _progress()
-        planned, problem = None, progress.refusal
+        preparation = _preparation()
+        planned, problem = None, preparation.refusal
         try:
-            planned = None if problem else _planned(progress.news)
+            planned = None if problem else _planned(preparation.news)
         except InputError as error:
             problem = str(error)
         return page(
             "release",
             state,
-            progress=progress,
+            preparation=preparation,
             plan=planned,
             problem=problem,
             digest=_digest(planned) if planned else "",
@@ -134,7 +134,7 @@ def preview() -> Response:
     data = file.read(table.MAX_BYTES + 1)
     if len(data) > table.MAX_BYTES:
         limit = table.MAX_BYTES >> 20
-        return _go_on(Progress(refusal=f"{name} is too large: the limit is {limit} MB."))
+        return _go_on(Preparation(refusal=f"{name} is too large: the limit is {limit} MB."))
     news = News(
         gradebook=Given(name, data),
         column=fields.text("column") or None,
@@ -144,14 +144,14 @@ def preview() -> Response:
         try:
             _planned(news)
         except InputError as error:
-            return _go_on(Progress(refusal=str(error)))
-        return _go_on(Progress(news))
+            return _go_on(Preparation(refusal=str(error)))
+        return _go_on(Preparation(news))
 
 
 @routes.post("/release/forget")
 def forget() -> Response:
     """Go back to the folder's last export."""
-    return _go_on(Progress())
+    return _go_on(Preparation())
 
 
 @routes.post("/release/write")
@@ -159,13 +159,13 @@ def write() -> Response:
     """Make the release that the page showed, with the changes that were ticked."""
     desk = current_desk()
     with desk.state(), locked(desk.folder):
-        progress = _progress()
-        if progress.refusal or request.form.get("digest") != _digest(_planned(progress.news)):
+        preparation = _preparation()
+        if preparation.refusal or request.form.get("digest") != _digest(_planned(preparation.news)):
             raise BadField("", _HAS_CHANGED)
-        planned = _planned(progress.news, tuple(request.form.getlist("approve")))
+        planned = _planned(preparation.news, tuple(request.form.getlist("approve")))
         if not planned.makes_a_release:
             raise BadField("", "There is nothing to send until a change is ticked.")
-        return _go_on(Progress(remarks=commit(desk.folder, planned).remarks))
+        return _go_on(Preparation(remarks=commit(desk.folder, planned).remarks))
 
 
 @routes.post("/release/update")
@@ -174,7 +174,7 @@ def update() -> Response:
     desk = current_desk()
     with desk.state(), locked(desk.folder):
         written = commit(desk.folder, _with_evidence(News()))
-        return _go_on(replace(_progress(), remarks=written.remarks))
+        return _go_on(replace(_preparation(), remarks=written.remarks))
 
 
 @routes.get("/release/<int:number>/<name>")

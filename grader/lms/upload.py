@@ -137,9 +137,10 @@ def plan(
     row: Row,
     total: Mark,
     summary: str,
+    *,
     our_entries: OurEntries,
     replace: Replace,
-    delivery: Delivery = Delivery.NOTHING_RELEASED,
+    delivery: Delivery,
 ) -> Cell:
     """What to do with a row. What someone else may have chosen is kept, unless `replace` says."""
     is_overruled = delivery == Delivery.OVERRULED
@@ -152,7 +153,15 @@ def plan(
     )
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
-        return Cell(row, fate, grade, text, their_grade, their_comment, is_overruled)
+        return Cell(
+            row,
+            fate,
+            grade,
+            comment=text,
+            their_grade=their_grade,
+            their_comment=their_comment,
+            is_overruled=is_overruled,
+        )
 
     if row.closed:
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.CLOSED)

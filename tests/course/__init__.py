@@ -5,8 +5,10 @@ sites     Moodle, Canvas and Blackboard: what they export, and what their import
 decided   People's decisions, and which of them stand.
 marks     One student's total.
 items     One student's to-do list.
+gate      What students have been given, and who may be sent what.
 model     The whole course, from one run to the next.
 seen      What a user reads in a real results folder.
 steps     The things that people do in a term.
-term      Takes seeded steps in the model and in a real folder, and compares the two.
+term      Gives the same news to the model and to a real folder.
+compare   What a user sees there, against the model.
 """

@@ -15,6 +15,7 @@ class Act(Enum):
     LATE = auto()
     COMMENT = auto()
     NOTE = auto()
+    HOLD = auto()
     SETTLE = auto()
     REPLACE_GRADE = auto()
     USE = auto()

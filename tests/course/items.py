@@ -217,6 +217,10 @@ def _about(decision, topic, facts, *words, waits=Waits.NOTHING):
 
 def _questions(decision, student, policy):
     act, most = decision.act, policy.maxima.get(decision.on)
+    if act == Act.HOLD:
+        ways = {"Withdraw the hold": [Decision(Act.WITHDRAW, decision)]}
+        words = "on hold", decision.reason
+        yield Item("hold", id(decision), words, Waits.UPLOAD, (), False, ways, decision)
     if act in (Act.MARK, Act.ADJUST, Act.CAP) and most and most != decision.maximum:
         waits = Waits.UPLOAD if decision.value else Waits.NOTHING
         item = _about(decision, "changed", float(most), "maximum", decision.reason, waits=waits)
@@ -252,7 +256,8 @@ def about_a_row(row, grade, policy):
     if row.closed:
         item = Item("locked", facts, (f"The row of {row.name}", f"not given {grade:.2f}"))
     else:
-        words = (f"Kept the grade {row.grade}", row.name, f"would give {grade:.2f}")
+        kept = f"Kept the grade {row.grade}" if row.grade else "Kept the blank grade"
+        words = (kept, row.name, f"would give {grade:.2f}")
         item = Item("grade", facts, words)
         item.ways["The grader is right"] = [Decision(Act.REPLACE_GRADE, item.key)]
     if row.grade[:1].isdigit():

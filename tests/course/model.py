@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tests.course import items
 from tests.course.decided import Act, differ, in_force, standing, unmarked
+from tests.course.gate import GOING, Cell, Gate, Verdict
 from tests.course.items import Waits, still_open
 from tests.course.marks import marks_of
 from tests.course.sites import MAXIMUM
@@ -52,7 +53,13 @@ class Student:
     total: float | None = None
     items: list = field(default_factory=list)
     grades: dict = field(default_factory=dict)  # for each row that should come to show our mark
-    is_agreed: bool = False  # whether all of their rows will
+    agreeing: list = field(default_factory=list)  # those rows, and any that do so as they are
+    is_agreed: bool = False  # whether that is all of their rows
+    mark: tuple = ()  # the total, and what it is out of
+    grade: float | None = None  # the same, on the LMS's scale
+    report: object = None
+    verdict: Verdict | None = None
+    gets_a_report: bool = False
 
     def has_set(self, part):
         return any(each.act == Act.MARK and each.on == part for each in self.decisions)
@@ -79,7 +86,9 @@ class Course:
         self.shown = shown  # how the LMS's export rounds a grade
         self.hand_ins = {}
         self.rows = {}  # of the last export
-        self.last_download = None
+        self.downloads = []  # each that has been taken in, the latest last
+        self.exports = []  # the same
+        self.gate = Gate(shown)
         self.replaces_grades = False
         self.decisions = []
         self.corrections = defaultdict(dict)
@@ -89,18 +98,59 @@ class Course:
         self.last_marked = {}  # each student, as they were when they last had a report
 
     def run(self, download=None, export=None, add=False, replace_grades=False):
-        """What `grader batch` does with this news."""
-        if export is not None:
-            self.rows, self.replaces_grades = export, replace_grades
-        self._take_download(download, add)
-        if export is not None:
-            self._take_export(download or {})
+        """Mark everyone, after this news. An export must not be an old one."""
+        if export:
+            self.rows, self.replaces_grades = export.rows, replace_grades
+            self.exports.append(export)
+            self.gate.see(export)
+        up_to_date = self._take_download(download or {}, add)
+        if export:
+            self._take_export(up_to_date)
         before, self.students = self.students, {}
         for id_, hand_in, rows in self._the_class():
             for student in self._students(id_, hand_in, rows):
                 self._recall(student, before.get(student.id) or before.get(id_))
                 self._mark(student, is_a_new_export=export is not None)
                 self.students[student.id] = student
+
+    def judge(self, reports, approved=()):
+        """Say who goes and who waits. `reports` has each student's page."""
+        for id_, student in self.marked.items():
+            student.report = reports[id_]
+        self.gate.judge(self.students.values(), approved)
+        self.gate.follow(self.students.values())
+
+    def send(self, rows, is_a_release):
+        """An upload with these rows has been written."""
+        for student in self.marked.values():
+            for id_, due in student.grades.items():
+                self.ours[id_].add(due.grade)
+        if not is_a_release:
+            self.gate.offer(self.marked.values(), rows)
+            return
+        self.gate.release(self.going.values(), rows)
+        self.gate.is_in_use = bool(self.gate.given)
+        for student in self.going.values():
+            for decision in student.decisions:
+                is_carried_out = any(
+                    decision.on == items.about_a_row(row, student.grade, self.policy).key
+                    for row in student.rows
+                    if row.id in rows
+                )
+                decision.has_landed |= decision.act == Act.REPLACE_GRADE and is_carried_out
+
+    def is_old(self, export):
+        """Locking a row and unlocking it again is the one way to get an earlier export afresh."""
+        if not self.exports or export.lines == self.exports[-1].lines:
+            return False
+        if export.lines not in [each.lines for each in self.exports]:
+            return export.is_out_of_date
+        pairs = [(row, export.rows[id_]) for id_, row in self.rows.items() if id_ in export.rows]
+        changed = [(old, new) for old, new in pairs if old != new]
+        return not changed or any(
+            old.closed == new.closed or (old.graded, old.modified) != (new.graded, new.modified)
+            for old, new in changed
+        )
 
     # Who is in the class
 
@@ -117,28 +167,31 @@ class Course:
         return [each for each in self.decisions if each.about == id_]
 
     def _take_download(self, download, add):
-        self.last_download = download or self.last_download
-        for id_, attempt in (download or {}).items():
+        """Gives those whose latest work the download surely has."""
+        is_old = download in self.downloads[:-1]
+        if download and not is_old and download not in self.downloads:
+            self.downloads.append(download)
+        new = []
+        for id_, attempt in download.items():
             attempts = self.hand_ins.get(id_, HandIn()).attempts
             if attempt not in attempts:
                 self.hand_ins[id_] = HandIn([*attempts, attempt])
+                new.append(id_)
             self.lost -= set(attempt.files.values())
         for id_, hand_in in self.hand_ins.items():
-            if (
-                id_ in (download or {})
-                or self._rows_of(id_)
-                or (add and hand_in.left_with == self.last_download)
-            ):
+            is_taken_back = add and not is_old and hand_in.left_with == self.downloads[-1]
+            if id_ in download or self._rows_of(id_) or is_taken_back:
                 hand_in.left_with = None
-            elif download and not add:
+            elif download and not add and not is_old:
                 hand_in.left_with = hand_in.left_with or download
+        return [id_ for id_ in download if new and not self.hand_ins[id_].is_replaced]
 
-    def _take_export(self, download):
+    def _take_export(self, up_to_date):
         for id_, hand_in in self.hand_ins.items():
             row = next((row for row in self._rows_of(id_) if row.sender == id_), None)
             if not row:
                 continue
-            if id_ in download or not hand_in.modified:
+            if id_ in up_to_date or not hand_in.modified:
                 hand_in.modified = row.modified
             hand_in.is_withdrawn = row.submitted is False
             hand_in.is_replaced = bool(row.modified) and row.modified > hand_in.modified
@@ -251,6 +304,10 @@ class Course:
         raised += items.about_the_decisions(student, policy, marks)
         student.parts = marks.parts
         student.total = None if _waiting(raised, student, Waits.MARK) else marks.total
+        most = policy.maxima["total"]
+        if student.total is not None:
+            student.mark = student.total, most
+            student.grade = min(round(student.total / most * MAXIMUM, 2), MAXIMUM)
         if student.total is not None and not _waiting(raised, student, Waits.UPLOAD):
             raised += self._fill_rows(student, is_a_new_export)
         student.items = still_open(raised, student)
@@ -260,20 +317,24 @@ class Course:
 
     def _fill_rows(self, student, is_a_new_export):
         """Say what each of their rows should come to hold. Gives an item for each that will not."""
-        grade = min(round(student.total / self.policy.maxima["total"] * MAXIMUM, 2), MAXIMUM)
+        grade = student.grade
         asked = [each for each in student.decisions if each.act == Act.REPLACE_GRADE]
         disputes, someone_elses = [], []
         for row in student.rows:
             item = items.about_a_row(row, grade, self.policy)
-            is_theirs = row.grade and not self._could_be(row)
+            cell = self.gate.cell(row) if self.gate.is_in_use else Cell.HAS_NONE
+            is_theirs = (row.grade and not self._could_be(row)) or cell == Cell.SHOWS_ANOTHER
             someone_elses += [row] if is_theirs else []
             is_asked = any(each.on == item.key and not each.has_landed for each in asked)
+            if cell == Cell.CANNOT_SAY and row.grade != self.shown(grade):
+                is_asked |= self.gate.in_row(row.id).grade == grade
             if not row.closed and (not is_theirs or is_asked or self.replaces_grades):
-                student.grades[row.id] = Due(grade, self._could_be(row))
-                if is_a_new_export:
-                    self.ours[row.id].add(grade)
+                could_be = set() if cell == Cell.CANNOT_SAY else self._could_be(row)
+                student.grades[row.id] = Due(grade, could_be)
             elif row.grade != self.shown(grade):
                 disputes.append(item)
+                continue
+            student.agreeing.append(row)
         for decision in asked:
             if decision.about == student.id and is_a_new_export and not someone_elses:
                 decision.has_landed = True
@@ -287,10 +348,8 @@ class Course:
         return {id_: each for id_, each in self.students.items() if each.is_marked}
 
     @property
-    def ready_for_reports(self):
-        """The students and teams whose reports may be sent."""
-        held = {each.team for each in self.students.values() if not each.is_agreed}
-        return [each for id_, each in self.marked.items() if id_ == each.team and id_ not in held]
+    def going(self):
+        return {id_: each for id_, each in self.marked.items() if each.verdict in GOING}
 
 
 class Due(NamedTuple):

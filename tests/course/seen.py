@@ -62,6 +62,13 @@ def mark_in(report):
     return float(re.search(r'(?:class="mark">|Mark: )([\d.]+)/', report)[1])
 
 
+def report(folder, id_):
+    """What a student's page says of their work: all but their name, and the rubric's."""
+    page = (folder / "reports" / f"{id_}.html").read_text(encoding="utf-8")
+    said = _plain(page[page.index('<p class="mark">') :])
+    return "handed in late" in page, re.sub(r"Under rubric .*", "", said)
+
+
 def files(folder):
     """Every file but the cache and the lock."""
     found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}

@@ -28,6 +28,30 @@ class Row:
     draft: bool = False
     modified: datetime | None = None
     minutes_late: int | None = None
+    graded: datetime | None = None
+
+    @property
+    def has_an_entry(self):
+        return bool((self.grade and not self.closed) or self.graded or self.comment)
+
+
+@dataclass(frozen=True)
+class Export:
+    """A gradebook, as it was saved at one time."""
+
+    text: str
+    rows: dict  # by id
+    is_out_of_date: bool = False  # whether its times show that a later one has been given
+
+    @property
+    def lines(self):
+        return frozenset(self.text.splitlines())
+
+
+@dataclass(frozen=True)
+class Download:
+    entries: dict  # of the zip
+    attempts: dict  # by sender
 
 
 @dataclass(frozen=True)
@@ -76,7 +100,6 @@ class Site:
             person.submitted, person.draft = time, draft
 
     def download(self, senders):
-        """The entries of the zip, and the attempt that it holds for each sender."""
         entries, attempts = {}, {}
         for sender in senders:
             id_ = self.members(sender)[0]
@@ -84,10 +107,13 @@ class Site:
                 attempts[sender] = self.attempt(sender, self.people[id_])
                 for n, (name, data) in enumerate(self.people[id_].files.items()):
                     entries[self.entry(sender, self.people[id_], name, n)] = data
-        return entries, attempts
+        return Download(entries, attempts)
 
     def rows(self):
         return {id_: self.row(id_, person) for id_, person in self.enrolled.items()}
+
+    def export(self):
+        return Export(self.gradebook(), self.rows())
 
     def row(self, id_, person):
         grade = self.closed_word if person.locked else self.lms.shown(person.grade)
@@ -134,6 +160,7 @@ class MoodleSite(Site):
             submitted=None if person.draft else bool(person.files),
             draft=person.draft,
             modified=person.submitted,
+            graded=person.graded,
             # From a day on the status has no minutes, and only the rubric's `due` can give them.
             minutes_late=minutes - minutes % 60 if minutes >= DAY and person.extension else minutes,
         )
@@ -142,7 +169,7 @@ class MoodleSite(Site):
         deadline = DUE + timedelta(days=person.extension)
         return max((person.submitted or deadline) - deadline, timedelta()) // timedelta(minutes=1)
 
-    def export(self):
+    def gradebook(self):
         for person in self.people.values():
             days, rest = divmod(self._minutes_late(person), DAY)
             hours, minutes = divmod(rest, 60)
@@ -177,7 +204,7 @@ class CanvasSite(Site):
     def attempt(self, sender, person):
         return Attempt(self.work[sender], late=person.submitted > DUE)
 
-    def export(self):
+    def gradebook(self):
         lines = [f"Student,ID,SIS Login ID,Essay (500),{self.column}"]
         lines.append(f"    Points Possible,,,20.00,{MAXIMUM}.00")
         for row in self.rows().values():
@@ -207,7 +234,7 @@ class BlackboardSite(Site):
     def reports_go_to(self, student):
         return []
 
-    def export(self):
+    def gradebook(self):
         lines = [f"Last Name,Username,Student ID,{self.column}"]
         for row in self.rows().values():
             lines.append(f"{row.name},{row.id},{row.name.lower()}@example.edu,{row.grade}")

@@ -6,10 +6,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tests.course import seen
+from tests.course.compare import holds, listed_items
 from tests.course.decided import Act, Decision
+from tests.course.gate import Verdict
 from tests.course.items import TYPED
 from tests.course.model import TUTORS_COMMENT
-from tests.course.term import EMAILED, HEADER, SHEETS, WHO_EMAILED, Written, holds
+from tests.course.sites import CanvasSite, MoodleSite
+from tests.course.term import EMAILED, HEADER, SHEETS, WHO_EMAILED, Written, zipped
 from tests.course.work import DUE, NOTEBOOK, POLICIES, RIVALS, TASKS_IN, saved
 
 # Minutes after the deadline: on each side of it, of the grace period, and of a whole day.
@@ -59,6 +62,13 @@ def type_a_grade(term):
     grade = term.rng.choice([0, 13.5, 7.777, *term.grades_sent[id_], *ours[:2]])
     term.site.lms.type_in(int(id_), grade=grade)
     _perhaps_run(term)
+
+
+def clear_a_grade(term):
+    graded = [id_ for id_, person in term.site.enrolled.items() if person.grade is not None]
+    if graded:
+        term.site.lms.clear(int(term.rng.choice(graded)))
+        _perhaps_run(term)
 
 
 def type_a_comment(term):
@@ -114,6 +124,53 @@ def _perhaps_run(term):
 
 def run(term):
     term.run_with_any_news()
+
+
+def release(term):
+    if term.policy != term.course.policy:
+        term.run()
+    changed = [i for i, s in term.course.marked.items() if s.verdict == Verdict.NEEDS_APPROVAL]
+    export = term.fresh_export() if term.chance(0.8) else None
+    # A member is marked apart only for as long as their row says so.
+    named = [id_ for id_ in changed if id_ == term.course.marked[id_].team and term.chance(0.5)]
+    named = [id_ for id_ in named if term.course.marked[id_].hand_in]
+    term.release(export, approve=named, approve_all=term.chance(0.3))
+
+
+def give_an_old_download(term):
+    export = term.fresh_export() if term.chance(0.6) else None
+    term.give(term.rng.choice(term.downloads), export, add=term.chance(0.2))
+
+
+def give_an_old_export(term):
+    export = term.rng.choice(term.course.exports)
+    if term.course.gate.is_in_use and term.policy == term.course.policy and term.chance(0.5):
+        term.release(export)
+    else:
+        term.give(None, export)
+
+
+def give_an_export_out_of_turn(term):
+    """Of two that Moodle made, the later is given first. Only its times can show that."""
+    earlier, person = term.site.export(), term.rng.choice(list(term.site.enrolled))
+    if term.site.has_status and not earlier.rows[person].draft:
+        term.site.lms.type_in(int(person), grade=3)
+        term.run(export=True)
+        term.give(None, replace(earlier, is_out_of_date=True))
+
+
+def give_another_courses_news(term):
+    other = term.rng.choice([MoodleSite, CanvasSite])()
+    for id_ in ("71", "72", "73"):
+        other.enrol(id_)
+        other.people[id_].name = f"Stranger{'ABC'[int(id_) - 71]}"
+        other.submit(id_, {name: term.new_code(name) for name in TASKS_IN}, DUE)
+    export = ["--gradebook", term.put("other.csv", other.export().text.encode())]
+    download = [term.put("other.zip", zipped(other.download(other.people).entries))]
+    files = seen.files(term.folder)
+    status, said = term.batch(*term.rng.choice([export, download, export + download]))
+    assert status == 2, f"the run went on, with another course's news: {said}"
+    assert seen.files(term.folder) == files
 
 
 def change_the_rubric(term):
@@ -176,6 +233,10 @@ def note(term):
     )
 
 
+def hold(term):
+    _decide(term, _about(term), [Decision(Act.HOLD)], [{"task": "hold"}])
+
+
 def mend(term):
     if student := _with_a_hand_in(term):
         file = term.rng.choice(term.policy.files)
@@ -205,9 +266,7 @@ def settle(term):
     to_do_list, choices = seen.to_do_list(term.folder), []
     for student in term.course.students.values():
         for item in student.items if student.id in _subjects(term) else ():
-            listed = [
-                e for e in term.listed_items(student, to_do_list) if holds(e.text, item.words)
-            ]
+            listed = [e for e in listed_items(student, to_do_list) if holds(e.text, item.words)]
             if len(listed) == 1 and item.words and _is_theirs_to_settle(item, student):
                 choices.append((student, item, listed[0]))
     if not choices or term.policy != term.course.policy:
@@ -392,12 +451,18 @@ WEIGHTS = {
     take_a_hand_in_back: 2,
     extend_in_the_lms: 2,
     type_a_grade: 4,
+    clear_a_grade: 2,
     type_a_comment: 1,
     lock_or_unlock: 2,
     join: 2,
     leave: 2,
     upload_later: 1,
     run: 2,
+    release: 16,
+    give_an_old_download: 2,
+    give_an_old_export: 2,
+    give_an_export_out_of_turn: 1,
+    give_another_courses_news: 1,
     change_the_rubric: 5,
     receive_work_by_email: 2,
     give_a_mark: 6,
@@ -406,6 +471,7 @@ WEIGHTS = {
     decide_on_lateness: 3,
     comment: 2,
     note: 1,
+    hold: 2,
     mend: 1,
     decide_again: 3,
     settle: 16,

@@ -10,7 +10,7 @@ from grader.lms.system import Gradebook, Row
 from grader.lms.upload import Delivery
 
 
-class SoFar:
+class ReleasedSoFar:
     """What was last released to each student for these tasks."""
 
     def __init__(self, record: Record, tasks: Collection[str], book: Gradebook | None) -> None:

@@ -50,7 +50,10 @@ def about_the_hand_in(student: Student, inputs: Inputs, lateness_is_known: bool)
             text,
             ways=(),
             if_right=right,
-            step=f"{_DOWNLOAD_IT} If it has the very same files, say that this is right.",
+            step=(
+                f"{_DOWNLOAD_IT} If a fresh download leaves this item here, they have sent files "
+                "that they had sent before: give it again with --same-assignment."
+            ),
             holds=Holds.RELEASE,
         )
     if any(row.draft for row in student.rows):

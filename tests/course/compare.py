@@ -1,0 +1,135 @@
+"""What a user sees in the real folder, against the model."""
+
+import json
+
+import pytest
+
+from tests.course import seen
+from tests.course.decided import Act
+from tests.course.gate import Verdict
+from tests.course.model import TUTORS_COMMENT
+
+
+def holds(text, words):
+    return all(each in text for each in words)
+
+
+def marks(term):
+    rows = {row["id"]: row for row in seen.table(term.folder / "grades.csv")}
+    assert rows.keys() == term.course.marked.keys(), "who is in the class"
+    for id_, student in term.course.marked.items():
+        most = term.policy.maxima["total"]
+        expected = {"score": student.total, "max_score": most, **student.parts}
+        shown = {part: seen.number(rows[id_][part]) for part in expected}
+        assert shown == pytest.approx(expected, abs=0.0051), f"the marks of {id_}"
+        assert bool(rows[id_]["late"]) == student.is_late, f"whether {id_} was late"
+        needs_style = any(item.topic == "hand" for item in student.items)
+        assert ("mark for style is still" in rows[id_]["review"]) == needs_style
+        term.reached |= {each.act for each in student.decisions}
+        term.reached |= {item.topic for item in student.items}
+
+
+def listed_items(student, to_do_list):
+    return to_do_list[student.id if student.is_marked else student.rows[0].name]
+
+
+def items(term):
+    to_do_list = seen.to_do_list(term.folder)
+    for id_, student in term.course.students.items():
+        listed = [item.text for item in listed_items(student, to_do_list)]
+        expected = [item.words for item in student.items if item.topic != "hand"]
+        problem = f"the items of {id_} are {listed}, and should be {expected}"
+        assert len(listed) == len(expected), problem
+        assert all(any(holds(text, words) for text in listed) for words in expected), problem
+
+
+def history(term, before):
+    after, rows = term.course.marked, seen.table(term.folder / "history.csv")
+    assert rows[: len(term.history)] == term.history, "the history was rewritten"
+    approvals = [row for row in rows[len(term.history) :] if row["why"].startswith("approved")]
+    expected = [
+        (id_, pytest.approx(each.total, abs=0.0051), "tutor1")
+        for id_, each in after.items()
+        if each.verdict == Verdict.APPROVED
+    ]
+    approved = [(row["who"], seen.number(row["to"]), row["by"]) for row in approvals]
+    assert sorted(approved) == sorted(expected), "whose change was approved"
+    new_rows = {row["who"]: row for row in rows[len(term.history) :] if row not in approvals}
+    causes = {id_: _causes(term, student) for id_, student in after.items()}
+    both = before.keys() & after.keys()
+    changed = {id_ for id_ in both if before[id_].total != after[id_].total}
+    assert new_rows.keys() == changed | (before.keys() ^ after.keys()), "whose total changed"
+    for id_, row in new_rows.items():
+        totals = [each[id_].total if id_ in each else None for each in (before, after)]
+        assert [seen.number(row["from"]), seen.number(row["to"])] == pytest.approx(
+            totals, abs=0.0051
+        )
+        if id_ in changed:
+            why = [why for why, now in causes[id_].items() if now != term.causes[id_][why]]
+            assert row["why"] == "; ".join(why) or not why, f"why the total of {id_} changed"
+    term.history, term.causes = rows, causes
+
+
+def _causes(term, student):
+    decisions = [d for d in term.course.decisions if d.about in (student.id, student.team)]
+    corrected = student.corrections.items()
+    return {
+        "new files": [student.latest.get(name) for name in TASKS_IN],
+        "correction": {code for name, (code, _) in corrected if name in term.policy.files},
+        "decision": [each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)],
+        "rubric": term.policy,
+        "lateness": (student.minutes_late or 0) if term.policy.late else 0,
+    }
+
+
+def upload(term, files, is_new):
+    """Gives each row's grade. An upload that is left from an earlier run must still be right."""
+    sent = {id_: cell for data in files for id_, cell in term.site.sent_in(data).items()}
+    students = term.course.marked.values()
+    due = {id_: (each, due) for each in students for id_, due in each.grades.items()}
+    assert sent.keys() <= due.keys(), "a row that should be left alone is in the upload"
+    for id_, (student, (grade, could_be)) in due.items():
+        row = term.course.rows[id_]
+        is_theirs = row.comment == TUTORS_COMMENT and not term.course.replaces_grades
+        may_comment = term.site.has_comments and not is_theirs
+        if id_ in sent:
+            assert sent[id_][0] == grade, f"the grade for row {id_}"
+            term.grades_sent[id_].append(grade)
+            comment = sent[id_][1]
+            assert (comment is not None) == may_comment, f"the comment for row {id_}"
+            assert not comment or seen.mark_in(comment) == pytest.approx(student.total, abs=0.0051)
+            is_needless = could_be == {grade} and comment in (None, row.comment)
+            assert not is_needless, f"row {id_} is sent what it already has"
+        elif is_new or files:
+            assert grade in could_be, f"row {id_} is not sent its grade"
+            assert not may_comment or row.comment.startswith("Mark: ")
+    return {id_: grade for id_, (grade, _) in sent.items()}
+
+
+def feedback(term, home):
+    reports = seen.feedback(home)
+    sent = {term.site.reached_by(name): seen.mark_in(text) for name, text in reports.items()}
+    expected = {}
+    for student in term.course.marked.values():
+        if student.gets_a_report and student.id == student.team:
+            expected |= dict.fromkeys(term.site.reports_go_to(student), student.total)
+    assert sent == pytest.approx(expected, abs=0.0051), "whose reports are sent"
+
+
+def releases(term, made):
+    """`made` is where this run's release should be, if anyone is ready for one."""
+    going = term.course.going if made else {}
+    files = seen.files(term.folder / "releases")
+    assert files.items() >= term.releases.items(), "a release was rewritten"
+    new = [data for name, data in files.items() if name not in term.releases]
+    term.releases = files
+    assert bool(new) == bool(going), f"a release should hold {list(going)}"
+    if not going:
+        return
+    totals = {row["id"]: seen.number(row["score"]) for row in seen.table(made / "grades.csv")}
+    assert totals == pytest.approx({id_: each.total for id_, each in going.items()}, abs=0.0051)
+    reports = {path.stem: seen.report(made, path.stem) for path in made.glob("reports/*.html")}
+    assert reports == {id_: each.report for id_, each in going.items()}, "the released reports"
+    seed = json.loads((term.folder / "batch.json").read_bytes())["seed"]
+    reasons = [each.reason for each in term.course.decisions if each.act == Act.HOLD]
+    assert not any(str(secret).encode() in data for secret in (seed, *reasons) for data in new)
