@@ -8,6 +8,7 @@ from tests.course import seen
 from tests.course.decided import Act
 from tests.course.gate import Verdict
 from tests.course.model import TUTORS_COMMENT
+from tests.course.work import TASKS_IN
 
 
 def holds(text, words):
