@@ -18,6 +18,7 @@ from grader.batch import run
 from grader.batch.decisions import standing
 from grader.batch.grading import executors
 from grader.batch.work import corrections
+from grader.cli import release
 from grader.cli.main import main
 from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
@@ -91,6 +92,7 @@ def grader(*args):
 def quick(monkeypatch):
     monkeypatch.setattr(executors, "grade", as_stated)
     monkeypatch.setattr(run, "isolation_notice", lambda settings: "")
+    monkeypatch.setattr(release, "cores", lambda: 1)
     monkeypatch.setattr(os, "fsync", lambda file: None)
     monkeypatch.setattr(chardet, "detect", cache(chardet.detect))
 

@@ -98,7 +98,7 @@ def _less(evidence: Evidence, in_doubt: Sequence[Todo]) -> Evidence:
 def _cell(
     row: Row, report: Report, contexts: Mapping[Decision, DecisionContext], inputs: Inputs
 ) -> Cell:
-    delivery = inputs.so_far.delivery(row) if inputs.is_gated else Delivery.NOTHING_RELEASED
+    delivery = inputs.delivery(row)
 
     def planned(how: Replace) -> Cell:
         assert inputs.book

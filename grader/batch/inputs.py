@@ -15,7 +15,8 @@ from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
 from grader.lms.download import Download
 from grader.lms.roster import Roster
-from grader.lms.system import Gradebook
+from grader.lms.system import Gradebook, Row
+from grader.lms.upload import Delivery
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
@@ -94,6 +95,10 @@ class Inputs:
     @cached_property
     def so_far(self) -> ReleasedSoFar:
         return ReleasedSoFar(self.record, self.tasks, self.book)
+
+    def delivery(self, row: Row) -> Delivery:
+        """What has become of a row's released grade. Before any release, none counts as that."""
+        return self.so_far.delivery(row) if self.is_gated else Delivery.NOTHING_RELEASED
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:

@@ -77,7 +77,7 @@ def _causes(term, student):
     return {
         "new files": [student.latest.get(name) for name in TASKS_IN],
         "correction": {code for name, (code, _) in corrected if name in term.policy.files},
-        "decision": [each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)],
+        "decision": {each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)},
         "rubric": term.policy,
         "lateness": (student.minutes_late or 0) if term.policy.late else 0,
     }

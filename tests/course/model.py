@@ -196,7 +196,11 @@ class Course:
             hand_in.is_withdrawn = row.submitted is False
             hand_in.is_replaced = bool(row.modified) and row.modified > hand_in.modified
         for row in self.rows.values():
-            self.ours[row.id] = self._could_be(row) or self.ours[row.id]
+            if self._cell(row) in (Cell.HAS_NONE, Cell.SHOWS_IT):
+                self.ours[row.id] = self._could_be(row) or self.ours[row.id]
+
+    def _cell(self, row):
+        return self.gate.cell(row) if self.gate.is_in_use else Cell.HAS_NONE
 
     def _could_be(self, row):
         return {grade for grade in self.ours[row.id] if self.shown(grade) == row.grade}
@@ -322,7 +326,7 @@ class Course:
         disputes, someone_elses = [], []
         for row in student.rows:
             item = items.about_a_row(row, grade, self.policy)
-            cell = self.gate.cell(row) if self.gate.is_in_use else Cell.HAS_NONE
+            cell = self._cell(row)
             is_theirs = (row.grade and not self._could_be(row)) or cell == Cell.SHOWS_ANOTHER
             someone_elses += [row] if is_theirs else []
             is_asked = any(each.on == item.key and not each.has_landed for each in asked)

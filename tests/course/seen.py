@@ -66,7 +66,7 @@ def report(folder, id_):
     """What a student's page says of their work: all but their name, and the rubric's."""
     page = (folder / "reports" / f"{id_}.html").read_text(encoding="utf-8")
     said = _plain(page[page.index('<p class="mark">') :])
-    return "handed in late" in page, re.sub(r"Under rubric .*", "", said)
+    return "handed in late" in page, re.sub(r"Under rubric .*", "", said).strip()
 
 
 def files(folder):

@@ -303,8 +303,6 @@ def delete_rows(term):
     if term.written:
         gone = term.written.pop(term.rng.randrange(len(term.written)))
         term.log.append(f"delete {gone.rows}")
-        remaining = [decision for each in term.written for decision in each.decisions]
-        term.course.decisions = [each for each in term.course.decisions if each in remaining]
         term.save_sheet(gone.sheet)
         term.run_with_any_news()
 
@@ -425,7 +423,6 @@ def _decide(term, about, decisions, rows, is_timed=True):
     term.log.append(f"{sheet}: {cells}")
     term.written.append(Written(sheet, cells, decisions))
     term.save_sheet(sheet)
-    term.course.decisions += decisions
     term.reached |= {each.act for each in decisions}
     _run_after_deciding(term, about)
 

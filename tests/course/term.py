@@ -37,7 +37,8 @@ HEADER = [
     "note",
     "source",
 ]
-SHEETS = ("decisions/tutor1.csv", "decisions/tutor2.csv", "overrides.csv")
+OVERRIDES = "overrides.csv"
+SHEETS = ("decisions/tutor1.csv", "decisions/tutor2.csv", OVERRIDES)
 EMAILED = "emailed"  # a folder that the instructor adds to a download
 WHO_EMAILED = "19"
 
@@ -118,6 +119,8 @@ class Term:
         rows = [row for each in self.written if each.sheet == sheet for row in each.rows]
         csv.writer(text := io.StringIO()).writerows([HEADER, *rows])
         self.put(f"results/{sheet}", text.getvalue().encode())
+        in_order = sorted(self.written, key=lambda each: (each.sheet != OVERRIDES, each.sheet))
+        self.course.decisions = list(dict.fromkeys(d for each in in_order for d in each.decisions))
 
     # A run
 
@@ -231,7 +234,8 @@ class Term:
         if self.chance(0.1) and not self._replaces_a_look_alike():
             files = seen.files(self.folder)
             command()
-            assert seen.files(self.folder) == files, "the same command twice changed something"
+            changed = {name for name, _ in files.items() ^ seen.files(self.folder).items()}
+            assert not changed, f"the same command twice changed {changed}"
 
     def _replaces_a_look_alike(self):
         """Whether our grade goes over one that rounds as it does, which will then pass for ours."""

@@ -14,15 +14,17 @@ from grader.common.digests import sha256, short_hash
 from grader.common.text import brief, counted, first_few
 from grader.lms import upload
 from grader.lms.system import Gradebook, Row, who
-from grader.lms.upload import Cell, Fate, OurEntries
+from grader.lms.upload import Cell, Delivery, Fate, OurEntries
 
 
 def our_entries(inputs: Inputs, row: Row) -> OurEntries:
     """What is ours in a row, now that the gradebook has been seen."""
     before = inputs.record.our_entries.get(row.id.text, OurEntries())
-    return (
-        upload.seen(inputs.book, row, before) if inputs.book and inputs.news.gradebook else before
-    )
+    if not inputs.book or not inputs.news.gradebook:
+        return before
+    # A release that has not arrived may yet be uploaded, so what it holds is still ours.
+    is_awaited = inputs.delivery(row) not in (Delivery.NOTHING_RELEASED, Delivery.ARRIVED)
+    return before if is_awaited else upload.seen(inputs.book, row, before)
 
 
 def replaces_grades(inputs: Inputs) -> bool:
