@@ -80,6 +80,7 @@ class Inputs:
     policy: Mapping[str, bytes] = field(default_factory=dict)  # people's files to keep, by name
     notices: Sequence[str] = ()
     older_export: Path | None = None  # one that was given and passed over, so is not in the news
+    is_the_same_export: bool = False  # whether `book` says just what the last one did
     next_release: int = 1
 
     @property

@@ -103,6 +103,7 @@ def read(folder: Path, news: News) -> Inputs:
         policy=policy,
         notices=(*notices, *decision_files.notices(folder)),
         older_export=older_export,
+        is_the_same_export=in_force.is_the_same_export,
         next_release=max([record.last_release, *names.release_numbers(folder)]) + 1,
     )
 

@@ -95,6 +95,7 @@ class Course:
         self.lost = set()  # files that someone has deleted from the folder
         self.ours = defaultdict(set)  # by row: our grades that were last seen there, or sent since
         self.students = {}
+        self.landed = []  # the decisions to replace a grade that this run finds to be done
         self.last_marked = {}  # each student, as they were when they last had a report
 
     def run(self, download=None, export=None, add=False, replace_grades=False):
@@ -106,12 +107,17 @@ class Course:
         up_to_date = self._take_download(download or {}, add)
         if export:
             self._take_export(up_to_date)
-        before, self.students = self.students, {}
+        before, self.students, self.landed = self.students, {}, []
+        self.last_marked = {
+            id_: each for id_, each in self.last_marked.items() if id_ in before or id_ == each.team
+        }
         for id_, hand_in, rows in self._the_class():
             for student in self._students(id_, hand_in, rows):
                 self._recall(student, before.get(student.id) or before.get(id_))
                 self._mark(student, is_a_new_export=export is not None)
                 self.students[student.id] = student
+        for decision in self.landed:
+            decision.has_landed = True
 
     def judge(self, reports, approved=()):
         """Say who goes and who waits. `reports` has each student's page."""
@@ -195,8 +201,9 @@ class Course:
                 hand_in.modified = row.modified
             hand_in.is_withdrawn = row.submitted is False
             hand_in.is_replaced = bool(row.modified) and row.modified > hand_in.modified
+        is_news = [each.lines for each in self.exports[-2:-1]] != [self.exports[-1].lines]
         for row in self.rows.values():
-            if self._cell(row) in (Cell.HAS_NONE, Cell.SHOWS_IT):
+            if is_news and self._cell(row) in (Cell.HAS_NONE, Cell.SHOWS_IT):
                 self.ours[row.id] = self._could_be(row) or self.ours[row.id]
 
     def _cell(self, row):
@@ -297,7 +304,7 @@ class Course:
         policy = self.policy
         raised = list(items.about_the_lms(student, policy))
         if not student.is_marked:
-            student.items = still_open(raised, student)
+            self._list(raised, student)
             return
         self.last_marked[student.id] = student
         if not _waiting(raised, student, Waits.MARK):
@@ -314,6 +321,9 @@ class Course:
             student.grade = min(round(student.total / most * MAXIMUM, 2), MAXIMUM)
         if student.total is not None and not _waiting(raised, student, Waits.UPLOAD):
             raised += self._fill_rows(student, is_a_new_export)
+        self._list(raised, student)
+
+    def _list(self, raised, student):
         student.items = still_open(raised, student)
         for decision in student.decisions:
             if decision.confirms is None and decision.about == student.id:
@@ -341,7 +351,7 @@ class Course:
             student.agreeing.append(row)
         for decision in asked:
             if decision.about == student.id and is_a_new_export and not someone_elses:
-                decision.has_landed = True
+                self.landed.append(decision)
         student.is_agreed = not disputes
         return disputes
 

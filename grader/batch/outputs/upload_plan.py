@@ -20,7 +20,7 @@ from grader.lms.upload import Cell, Delivery, Fate, OurEntries
 def our_entries(inputs: Inputs, row: Row) -> OurEntries:
     """What is ours in a row, now that the gradebook has been seen."""
     before = inputs.record.our_entries.get(row.id.text, OurEntries())
-    if not inputs.book or not inputs.news.gradebook:
+    if not inputs.book or inputs.is_the_same_export:
         return before
     # A release that has not arrived may yet be uploaded, so what it holds is still ours.
     is_awaited = inputs.delivery(row) not in (Delivery.NOTHING_RELEASED, Delivery.ARRIVED)
@@ -119,8 +119,9 @@ def _not_landed(inputs: Inputs, book: Gradebook) -> Iterator[str]:
     ]
     if not rows:
         return
-    is_the_same = record.gradebook and record.gradebook.digest == sha256(book.table.data)
-    why = "this is the same export as last time" if is_the_same else "the LMS may have skipped them"
+    why = "the LMS may have skipped them"
+    if inputs.is_the_same_export:
+        why = "this is the same export as last time"
     yield (
         f"By this export, {counted(len(rows), 'grade')} of the last upload did not land: "
         f"{first_few(list(map(who, rows)))}. Either it has not been made, or {why}."

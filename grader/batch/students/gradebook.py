@@ -23,6 +23,10 @@ class InForce(NamedTuple):
     is_the_same_column: bool  # as the one that this folder has been filling
     given_is_older: bool = False  # if so, `book` is the last one
 
+    @property
+    def is_the_same_export(self) -> bool:
+        return bool(self.book and self.last and self.book.fingerprint == self.last.fingerprint)
+
 
 def in_force(
     news: News, record: Record, contents: Mapping[str, bytes], tasks: Sequence[str]

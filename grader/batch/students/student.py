@@ -95,7 +95,9 @@ def _student(
 def _last_marking(student_id: StudentId, team: Team, inputs: Inputs) -> LastMarking | None:
     """Their own, or else their team's, under its present id or an earlier one."""
     former_ids = team.hand_in.former_ids if team.hand_in else ()
-    for id_ in (student_id.text, team.id, *reversed(former_ids)):
+    # A member who was marked apart once, but not last time, has since shared the team's work.
+    own = [student_id.text] if student_id.text in inputs.record.marks else []
+    for id_ in (*own, team.id, *reversed(former_ids)):
         if id_ in inputs.record.students:
             return inputs.record.students[id_]
     return None
