@@ -11,6 +11,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
 from grader.batch.grading import executors
+from grader.cli import release
 from grader.cli.main import main
 from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types
@@ -58,6 +59,7 @@ class Classroom:
         self.may_fail = False
         if not real:
             monkeypatch.setattr(executors, "grade", pretend)
+            monkeypatch.setattr(release, "cores", lambda: 1)
             monkeypatch.setattr(run, "isolation_notice", lambda settings: "")
 
     def batch(self, download, *options, **texts):
@@ -68,7 +70,12 @@ class Classroom:
 
     def again(self, *options, **texts):
         """Run on what the folder holds."""
-        args = ["batch", *options, "--out", self.out, "--jobs", 1]
+        return self._run(["batch", *options, "--out", self.out, "--jobs", 1], texts)
+
+    def release(self, *options, **texts):
+        return self._run(["release", self.out, "--as", "tutor1", *options], texts)
+
+    def _run(self, args, texts):
         for name, text in texts.items():
             write_tree(self.home, {name: text.encode()})
             args += [f"--{name.rstrip('2')}", self.home / name]
@@ -120,9 +127,10 @@ class Classroom:
         assert matching, list(ways)
         self.decide(matching[0])
 
-    def uploaded(self, key="Identifier", column="Grade"):
-        """The grade that each row of the upload's files is sent."""
-        names = [path.name for path in self.out.glob("upload*.csv")]
+    def uploaded(self, key="Identifier", column="Grade", release=None):
+        """The grade that each row is sent, by `batch`'s upload or by that of one release."""
+        home = f"releases/{release}/" if release else ""
+        names = [path.relative_to(self.out) for path in self.out.glob(f"{home}upload*.csv")]
         return {row[key]: row[column] for name in names for row in self.table(name)}
 
     def feedback(self):

@@ -248,27 +248,80 @@ def test_a_lot_lowers_nobody_spares_earlier_decisions_and_can_be_undone(room):
     assert list(map(marker.total, "abc")) == ["9", "9", "9.25"]
 
 
-def test_a_release_writes_only_what_was_previewed_and_never_beside_a_run(room, marker):
-    def preview():
-        export = (io.BytesIO(room.moodle.worksheet().encode()), "../worksheet.csv")
-        page = marker.post("/release/preview", gradebook=export).text
-        return re.search(r'name="digest" value="(.*?)"', page)[1]
+def choose(marker, export):
+    """The Release page, once this export is chosen."""
+    file = (io.BytesIO(export.encode()), "../chosen.csv")
+    return marker.post("/release/preview", gradebook=file).text
 
+
+def digest_in(page):
+    return re.search(r'name="digest" value="(.*?)"', page)[1]
+
+
+def test_a_release_writes_only_what_was_previewed_and_never_beside_a_run(room, marker):
     marker.style("11", 1)
-    digest = preview()
+    digest = digest_in(choose(marker, room.moodle.worksheet()))
     marker.style("12", 1)
-    assert "changed since this preview" in marker.post("/release/write", digest=digest).text
+    assert "has changed since" in marker.post("/release/write", digest=digest).text
+    digest = digest_in(marker.get("/release").text)
     with folder.locked(room.out):
-        assert "Another run" in marker.post("/release/write", digest=preview()).text
-    assert room.uploaded() == {}
-    digest = preview()
+        assert "Another run" in marker.post("/release/write", digest=digest).text
+    assert not (room.out / "releases").exists()
     for _ in range(2):
         marker.post("/release/write", digest=digest)
     released = room.files()
-    assert marker.get("/release/file/1").data == released["upload.csv"]
-    assert room.uploaded() == {"Participant 11": "50.00", "Participant 12": "50.00"}
+    assert os.listdir(room.out / "releases") == ["1"]
+    assert marker.get("/release/1/upload.csv").data == released["releases/1/upload.csv"]
+    assert room.uploaded(release=1) == {"Participant 11": "50.00", "Participant 12": "50.00"}
     room.again()
     assert room.files() == released
+
+
+def test_a_mark_that_changes_after_a_release_waits_for_a_tick(room, marker):
+    for id_ in ("11", "12"):
+        marker.style(id_, 1)
+    marker.post("/release/write", digest=digest_in(marker.get("/release").text))
+    for id_ in ("11", "12"):
+        marker.style(id_, 2)
+    page = marker.post("/release/update").text
+    assert "Cause: decision (2)" in page and "6/12 -&gt; 7/12" in page
+    assert "until a change is ticked" in marker.post("/release/write", digest=digest_in(page)).text
+    page = marker.post("/release/write", digest=digest_in(page), approve="12").text
+    assert "Cause: decision (1)" in page
+    assert room.uploaded(release=2) == {"Participant 12": "58.33"}
+
+
+def test_a_dispute_that_only_the_chosen_export_shows_is_settled_on_that_page(room, marker):
+    marker.style("11", 1)
+    room.moodle.type_in(11, grade=40)
+    page = choose(marker, room.moodle.worksheet())
+    assert "chosen.csv" in page
+    form = page[page.index("Kept the grade 40.00") : page.index("The grader is right")]
+    fields = dict(re.findall(r'name="(\w+)" value="(.*?)"', form))
+    page = marker.post("/decide", **fields).text
+    marker.post("/release/write", digest=digest_in(page))
+    assert room.uploaded(release=1) == {"Participant 11": "50.00"}
+
+
+def test_a_refused_export_takes_the_button_away(room, marker):
+    marker.style("11", 1)
+    marker.post("/release/write", digest=digest_in(choose(marker, room.moodle.worksheet())))
+    marker.style("12", 1)
+    digest = digest_in(choose(marker, room.moodle.worksheet()))
+    page = choose(marker, (room.out / "releases/1/upload.csv").read_bytes().decode())
+    assert "is an upload that the grader wrote" in page and "Make release" not in page
+    assert marker.post("/release/write", digest=digest).status_code == 400
+
+
+def test_a_hold_is_a_button_whose_reason_only_staff_see(room, marker):
+    for id_ in ("11", "12"):
+        marker.style(id_, 1)
+    marker.decide("11", "hold", note="With the panel")
+    page = marker.get("/release").text
+    assert "With the panel" in page
+    marker.post("/release/write", digest=digest_in(page))
+    assert room.uploaded(release=1) == {"Participant 12": "50.00"}
+    assert "panel" not in room.text("reports/11.html") + room.text("reports/11.json")
 
 
 def test_a_release_never_blanks_a_mark_for_want_of_evidence(room, marker):

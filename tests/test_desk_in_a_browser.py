@@ -89,30 +89,42 @@ def test_a_markers_whole_day(home, page):
 
         page.click("nav >> text=Release")
         page.set_input_files("[name=gradebook]", home / "r.toml")
-        press(page, "See what will change")
+        press(page, "See what will go")
         expect(page.locator(".problem")).to_contain_text("r.toml has no header row")
         page.set_input_files("[name=gradebook]", home / "g.csv")
-        press(page, "See what will change")
-        expect(page.locator("#changes tbody tr")).to_have_count(6)
-        expect(page.locator("#waiting")).to_have_text("Nobody is.")
-        press(page, "Write the files")
+        press(page, "See what will go")
+        expect(page.locator("#going tbody tr")).to_have_count(6)
+        expect(page.locator("#waiting")).to_have_text("Nobody has an open item or a hold.")
+        press(page, "Make release 1")
         for name, send in (
             ("upload", moodle.upload_worksheet),
             ("feedback", moodle.upload_feedback),
         ):
             with page.expect_download() as download:
-                page.click(f"#released a:has-text('{name}')")
+                page.click(f"#releases a:has-text('{name}')")
             send(Path(download.value.path()).read_bytes())
-    assert [person.grade for person in moodle.people.values()] == [
-        100,
-        80,
-        80,
-        70,
-        90,
-        40,
-        90,
-        None,
-    ]
+
+        # Two appeals. One of them is then held, and one click approves what is left.
+        for id_ in (12, 13):
+            page.goto(f"{address.partition('?')[0]}student?id={id_}")
+            page.keyboard.type("2")
+            expect(page.locator("#total")).to_have_text("4.5/5")
+        page.click("summary:has-text('Hold')")
+        page.fill("#hold-form [name=note]", "With the panel")
+        press(page, "Hold the mark")
+        page.click("nav >> text=Release")
+        write_tree(home, {"fresh.csv": moodle.worksheet().encode()})
+        page.set_input_files("[name=gradebook]", home / "fresh.csv")
+        press(page, "See what will go")
+        expect(page.locator("#waiting")).to_contain_text("With the panel")
+        expect(page.locator(".approvals")).to_contain_text("4/5 -> 4.5/5")
+        page.check("[data-ticks-all]")
+        press(page, "Make release 2")
+        with page.expect_download() as download:
+            page.click("#release-2 a:has-text('upload')")
+        moodle.upload_worksheet(Path(download.value.path()).read_bytes())
+    grades = [person.grade for person in moodle.people.values()]
+    assert grades == [100, 90, 80, 70, 90, 40, 90, None]
     assert b"Name these jumps" in moodle.people[17].report
 
 

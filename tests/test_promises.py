@@ -8,7 +8,9 @@ import json
 import os
 import re
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from functools import cache
+from uuid import uuid4
 
 import chardet
 import pytest
@@ -17,13 +19,14 @@ from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
 from grader.batch.decisions import standing
 from grader.batch.grading import executors
-from grader.batch.work import corrections
+from grader.batch.releases import approvals, changes, gate
+from grader.batch.work import attempts, corrections, downloads
 from grader.cli import release
 from grader.cli.main import main
 from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.evidence.version import version
-from grader.lms import upload
+from grader.lms import comparison, upload
 from grader.marking import totals
 from tests.course.steps import take_steps
 from tests.course.term import Term
@@ -134,6 +137,36 @@ def a_locked_row_is_filled(patch):
     patch.setattr(upload, "plan", lambda book, row, *a, **k: plan(book, unlocked(row), *a, **k))
 
 
+def an_open_item_stops_nobody(patch):
+    outcome = gate._outcome
+
+    def blind(assessment, *rest):
+        return outcome(replace(assessment, report=replace(assessment.report, todos=())), *rest)
+
+    patch.setattr(gate, "_outcome", blind)
+
+
+def every_change_is_approved(patch):
+    patch.setattr(approvals, "approved", lambda enrolment, ids, inputs: frozenset(ids))
+
+
+def a_new_report_is_no_change(patch):
+    patch.setattr(changes, "_digest", lambda report: "alike")
+
+
+def a_cleared_grade_is_sent_again(patch):
+    patch.setattr(upload, "is_touched", lambda book, row: False)
+
+
+def an_old_export_is_believed(patch):
+    patch.setattr(comparison, "is_older", lambda new, last, seen: False)
+
+
+def an_old_download_is_believed(patch):
+    patch.setattr(attempts, "goes_back", lambda hand_in, new: False)
+    patch.setattr(downloads, "digest_of", lambda *values: str(uuid4()))
+
+
 def unlocked(row):
     object.__setattr__(row, "closed", "")
     return row
@@ -147,6 +180,12 @@ def unlocked(row):
         a_withdrawal_is_ignored,
         a_correction_is_ignored,
         a_locked_row_is_filled,
+        an_open_item_stops_nobody,
+        every_change_is_approved,
+        a_new_report_is_no_change,
+        a_cleared_grade_is_sent_again,
+        an_old_export_is_believed,
+        an_old_download_is_believed,
     ],
 )
 def test_a_planted_fault_is_noticed(monkeypatch, tmp_path, plant):

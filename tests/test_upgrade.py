@@ -76,3 +76,48 @@ def test_its_overrides_cannot_go_missing_in_the_upgrade(from_1_1_0):
     (from_1_1_0.out / "overrides.csv").unlink()
     assert from_1_1_0.again() == 2
     assert "overrides.csv is missing" in from_1_1_0.said
+
+
+@pytest.fixture
+def from_1_2_0(tmp_path, monkeypatch):
+    """Three students' grades were uploaded, and then one appeal. The worksheet is from after it."""
+    zipfile.ZipFile(ROOT / "tests" / "release-1.2.0.zip").extractall(tmp_path)
+    return Classroom(tmp_path, monkeypatch, real=True)
+
+
+def test_a_folder_from_release_1_2_0_opens_whole(from_1_2_0):
+    room = from_1_2_0
+    before = room.files()
+    assert room.again() == 0
+    after = room.files()
+    kept = ("grades.csv", "history.csv", "upload.csv", "rubric.toml", "decisions/tutor1.csv")
+    assert [after[name] for name in kept] == [before[name] for name in kept]
+
+
+def test_what_1_2_0_had_sent_counts_as_released(from_1_2_0):
+    room = from_1_2_0
+    worksheet = (room.home / "worksheet.csv").read_text(encoding="utf-8")
+    room.decide("11,1a,0,Copied,tutor1,2026-04-02 10:00:00")
+    assert room.release(gradebook=worksheet) == 1
+    assert "Cause: decision. 11 (Sample A): 2/2 -> 1/2" in room.said
+    assert not (room.out / "releases").exists()
+    assert room.release("--approve", "11") == 0
+    assert room.uploaded(release=1) == {"Participant 11": "50.00"}
+
+
+def test_what_1_1_0_had_sent_counts_as_released(from_1_1_0):
+    room = from_1_1_0
+    room.decide("11,1a,0,,,,,Copied")
+    room.release(gradebook=(room.home / "worksheet.csv").read_text(encoding="utf-8"))
+    assert "Needs approval (1). Cause: decision. 11" in room.said
+    assert "Participant 11" not in room.uploaded(release=1)
+
+
+def test_what_1_0_0_had_sent_counts_as_released(tmp_path, monkeypatch):
+    zipfile.ZipFile(ROOT / "tests" / "release-1.0.0.zip").extractall(tmp_path)
+    room = Classroom(tmp_path, monkeypatch, real=True)
+    uploaded = room.text("upload.csv")
+    room.decide("12,total,1,,,,,On appeal")
+    room.release(gradebook=uploaded)
+    assert "Needs approval (1). Cause: decision. 12" in room.said
+    assert room.uploaded(release=1) == {}

@@ -49,7 +49,8 @@ def change_of_zone(times: Sequence[tuple[datetime | None, datetime | None]]) -> 
     """How far most of the times have moved, as they do when someone elsewhere makes the export."""
     moves = Counter(new - old for old, new in times if old and new)
     for move, count in moves.most_common(1):
-        if count > max(moves.total() / 2, 1) and abs(move) < timedelta(days=1):
+        could_be_a_zone = abs(move) < timedelta(days=1) and not move % timedelta(minutes=15)
+        if count > max(moves.total() / 2, 1) and could_be_a_zone:
             return move
     return timedelta()
 

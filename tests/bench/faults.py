@@ -34,6 +34,7 @@ MODULES = (
     "batch/students/hand_ins.py",
     "batch/students/student.py",
     "batch/todo/*.py",
+    "batch/work/downloads.py",
     "batch/work/lateness.py",
     "batch/work/marked_files.py",
 )
