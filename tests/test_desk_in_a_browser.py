@@ -93,7 +93,7 @@ def test_a_markers_whole_day(home, page):
         expect(page.locator(".problem")).to_contain_text("r.toml has no header row")
         page.set_input_files("[name=gradebook]", home / "g.csv")
         press(page, "See what will go")
-        expect(page.locator("#going tbody tr")).to_have_count(6)
+        expect(page.locator("#going tbody tr")).to_have_count(7)
         expect(page.locator("#waiting")).to_have_text("Nobody has an open item or a hold.")
         press(page, "Make release 1")
         for name, send in (
@@ -111,7 +111,7 @@ def test_a_markers_whole_day(home, page):
             expect(page.locator("#total")).to_have_text("4.5/5")
         page.click("summary:has-text('Hold')")
         page.fill("#hold-form [name=note]", "With the panel")
-        press(page, "Hold the mark")
+        press(page, "Keep them out")
         page.click("nav >> text=Release")
         write_tree(home, {"fresh.csv": moodle.worksheet().encode()})
         page.set_input_files("[name=gradebook]", home / "fresh.csv")
@@ -137,14 +137,14 @@ def test_what_was_typed_outlives_a_bad_value_another_save_and_a_killed_desk(home
         expect(page.locator(".hand .problem")).to_have_text("Give a number from 0 to 2, not 7.")
         expect(page.locator("h1")).to_contain_text("Sample A")
         page.click("summary:has-text('Private note')")
-        page.fill("[name=note]", "Ask about line 8")
+        page.fill("#note-form [name=note]", "Ask about line 8")
         page.dblclick("[data-mark='2']")
         expect(page.locator("#total")).to_have_text("5/5")
         process.kill()
         process.wait()
         press(page, "Keep the note")
         expect(page.locator("#note-form .problem")).to_contain_text("did not answer")
-        expect(page.locator("[name=note]")).to_have_value("Ask about line 8")
+        expect(page.locator("#note-form [name=note]")).to_have_value("Ask about line 8")
     assert (home / "out/decisions/tutor1.csv").read_bytes().count(b"\n") == 2
 
 

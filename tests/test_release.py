@@ -104,7 +104,7 @@ def test_a_grade_that_a_tutor_clears_goes_to_a_person_every_time(room, moodle):
         assert room.release("--approve-all", gradebook=moodle.worksheet()) == 1
         assert 'blank grade and the comment "HOLD: misconduct"' in room.said
         assert room.uploaded(release=number) == {}
-        room.decide(room.ways("11")["The grader is right: send 100.00"] + f",tutor{number}")
+        room.settle("11", "The grader is right")
         room.release()
         follow_the_steps(room, moodle, number)
         assert (moodle.people[11].grade, moodle.people[11].comment) == (100, "HOLD: misconduct")

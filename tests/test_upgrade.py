@@ -99,7 +99,7 @@ def test_what_1_2_0_had_sent_counts_as_released(from_1_2_0):
     worksheet = (room.home / "worksheet.csv").read_text(encoding="utf-8")
     room.decide("11,1a,0,Copied,tutor1,2026-04-02 10:00:00")
     assert room.release(gradebook=worksheet) == 1
-    assert "Cause: decision. 11 (Sample A): 2/2 -> 1/2" in room.said
+    assert "Cause: decision; grader. 11 (Sample A): 2/2 -> 1/2" in room.said
     assert not (room.out / "releases").exists()
     assert room.release("--approve", "11") == 0
     assert room.uploaded(release=1) == {"Participant 11": "50.00"}
@@ -109,15 +109,15 @@ def test_what_1_1_0_had_sent_counts_as_released(from_1_1_0):
     room = from_1_1_0
     room.decide("11,1a,0,,,,,Copied")
     room.release(gradebook=(room.home / "worksheet.csv").read_text(encoding="utf-8"))
-    assert "Needs approval (1). Cause: decision. 11" in room.said
+    assert "Needs approval (1). Cause: decision; grader. 11" in room.said
     assert "Participant 11" not in room.uploaded(release=1)
 
 
 def test_what_1_0_0_had_sent_counts_as_released(tmp_path, monkeypatch):
     zipfile.ZipFile(ROOT / "tests" / "release-1.0.0.zip").extractall(tmp_path)
     room = Classroom(tmp_path, monkeypatch, real=True)
-    uploaded = room.text("upload.csv")
-    room.decide("12,total,1,,,,,On appeal")
-    room.release(gradebook=uploaded)
-    assert "Needs approval (1). Cause: decision. 12" in room.said
+    export = room.text("upload.csv").replace("Mark: ", "Mark:  ")
+    room.decide("12,total,5,,,,,On appeal")
+    room.release(gradebook=export)
+    assert "Needs approval (1). Cause: decision; grader. 12" in room.said
     assert room.uploaded(release=1) == {}

@@ -115,7 +115,7 @@ def _cell(
     cell = planned(Replace.BOTH if upload_plan.replaces_grades(inputs) else Replace.NOTHING)
     if cell.fate != Fate.DISPUTED:
         return cell
-    asked = ReplaceGrade(about_lms.dispute_id(cell))
+    asked = ReplaceGrade(about_lms.dispute_id(cell, inputs))
     is_asked = any(d.action == asked and not context.has_landed for d, context in contexts.items())
     released = inputs.so_far.in_row(row)
     was_replaced = delivery == Delivery.ON_ITS_WAY and released and released.grade == cell.grade

@@ -131,7 +131,7 @@ class LastGradebook(Stored, frozen=True, kw_only=True):
     item: str  # the key of its column
     tasks: tuple[str, ...]
     replace_grades: bool = False
-    upload: str | None = None  # a digest of the upload's files. None if another release made them
+    upload: str | None = None  # a digest of the upload's files. None if an earlier grader made them
 
 
 class Released(Stored, frozen=True, kw_only=True):
@@ -176,7 +176,7 @@ class Record(Stored, frozen=True, kw_only=True):
     offered: tuple[Released, ...] = ()  # what `batch` has put in uploads, until an export shows it
     last_release: int = 0
     is_gated: bool = False  # whether `release` has taken over from `batch`'s own upload
-    first_upload: tuple[float, ...] = ()  # each fraction of the maximum that release 1.0.0 uploaded
+    first_upload: tuple[float, ...] = ()  # each fraction of the maximum that version 1.0.0 uploaded
     tutors: tuple[str, ...] = ()
     tutor_of: dict[str, str] = field(default_factory=dict, name="shares")  # by hand-in
     engine: str = ""  # what made the evidence

@@ -42,7 +42,7 @@ from grader.marking.decisions import Columns, Decision, columns, part_of
 from grader.marking.rubric import Rubric
 
 Json = Mapping[str, Any]
-_NOT_KEPT = "An earlier release did not keep these files. Give the download again."
+_NOT_KEPT = "An earlier grader did not keep these files. Give the download again."
 
 
 class _Format1Student(Struct):
@@ -53,7 +53,7 @@ class _Format1Student(Struct):
 
 
 class Format1Record(Struct):
-    """batch.json in format 1. Release 1.0.0 wrote only the first two fields."""
+    """batch.json in format 1. Version 1.0.0 wrote only the first two fields."""
 
     seed: int | None
     marks: dict[str, float | None]
@@ -233,7 +233,7 @@ def _decisions(report: Json) -> Iterator[Decision]:
 
 
 def _digest(decision: Decision) -> str:
-    """What release 1.1.0 knew an override by."""
+    """What version 1.1.0 knew an override by."""
     task, mark, adjustment, days, file, line = columns(decision.action)
     fields = [task, mark, adjustment, decision.reason, days, file, line and float(line)]
     return short_hash(repr(fields).encode("utf-8"), length=12)
@@ -273,7 +273,7 @@ def _parsed(path: Path, column: str | None) -> Gradebook | None:
 def _gradebook(
     folder: Path, state: Format1Record
 ) -> tuple[LastGradebook | None, dict[str, OurEntries]]:
-    """Release 1.1.0 kept all that it ever wrote. Only what was last seen or sent is still ours."""
+    """Version 1.1.0 kept all that it ever wrote. Only what was last seen or sent is still ours."""
     prefix = f"{state.column}/"
     our_entries = {
         k.removeprefix(prefix): v for k, v in state.written.items() if k.startswith(prefix)
@@ -296,7 +296,7 @@ def _gradebook(
 def with_first_upload(
     record: Record, folder: Path, given: Gradebook, tasks: tuple[str, ...]
 ) -> Record:
-    """Release 1.0.0 kept no account of its upload, so its own cells are told by their look."""
+    """Version 1.0.0 kept no account of its upload, so its own cells are told by their look."""
     old = _parsed(folder / upload.FILE, given.column)
     if not old or record.our_entries:
         return record

@@ -18,6 +18,7 @@ class Given:
     report: str
     export: object  # which its upload was made from, if it was in one
     report_is_owed: bool
+    release: int = 0  # its number, if it went in one
 
 
 class Cell(Enum):
@@ -46,6 +47,7 @@ class Gate:
     def __init__(self, shown):
         self.shown = shown
         self.is_in_use = False  # whether there has been a release
+        self.releases = 0
         self.given = []  # the latest last
         self.offered = []  # in the uploads that `batch` has written
         self.touched = set()  # the rows in which any export has shown an entry
@@ -157,9 +159,10 @@ class Gate:
         self.offered = [each for each in self.offered if (each.row, each.grade) not in again] + new
 
     def release(self, going, sent):
+        self.releases += bool(going)
         for student in going:
             for row_id in [row.id for row in student.agreeing] or [None]:
-                self._give(self._as_given(student, row_id, sent))
+                self._give(replace(self._as_given(student, row_id, sent), release=self.releases))
                 self.offered = [each for each in self.offered if each.row != row_id]
 
     def _as_given(self, student, row_id, sent):

@@ -250,7 +250,7 @@ def _questions(decision, student, policy):
         yield _about(decision, "odd", "fixed", f"on {on} cannot change the total")
 
 
-def about_a_row(row, grade, policy):
+def about_a_row(row, grade, overruled_release, policy):
     """For a row that shows another grade than ours, and will not be given ours."""
     facts = row.id, row.closed, row.grade, grade
     if row.closed:
@@ -258,7 +258,7 @@ def about_a_row(row, grade, policy):
     else:
         kept = f"Kept the grade {row.grade}" if row.grade else "Kept the blank grade"
         words = (kept, row.name, f"would give {grade:.2f}")
-        item = Item("grade", facts, words)
+        item = Item("grade", (facts, overruled_release), words)
         item.ways["The grader is right"] = [Decision(Act.REPLACE_GRADE, item.key)]
     if row.grade[:1].isdigit():
         total = round(float(row.grade) / MAXIMUM * policy.maxima["total"], 6)

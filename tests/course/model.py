@@ -136,14 +136,6 @@ class Course:
             return
         self.gate.release(self.going.values(), rows)
         self.gate.is_in_use = bool(self.gate.given)
-        for student in self.going.values():
-            for decision in student.decisions:
-                is_carried_out = any(
-                    decision.on == items.about_a_row(row, student.grade, self.policy).key
-                    for row in student.rows
-                    if row.id in rows
-                )
-                decision.has_landed |= decision.act == Act.REPLACE_GRADE and is_carried_out
 
     def is_old(self, export):
         """Locking a row and unlocking it again is the one way to get an earlier export afresh."""
@@ -335,8 +327,9 @@ class Course:
         asked = [each for each in student.decisions if each.act == Act.REPLACE_GRADE]
         disputes, someone_elses = [], []
         for row in student.rows:
-            item = items.about_a_row(row, grade, self.policy)
             cell = self._cell(row)
+            overruled = self.gate.in_row(row.id).release if cell == Cell.SHOWS_ANOTHER else 0
+            item = items.about_a_row(row, grade, overruled, self.policy)
             is_theirs = (row.grade and not self._could_be(row)) or cell == Cell.SHOWS_ANOTHER
             someone_elses += [row] if is_theirs else []
             is_asked = any(each.on == item.key and not each.has_landed for each in asked)

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from grader.batch.decisions.attribution import row_key
 from grader.batch.inputs import Inputs
-from grader.batch.record import Change, DecisionContext, Record, Released
+from grader.batch.record import Change, Record, Released
 from grader.batch.releases import changes, so_far
 from grader.batch.releases.gate import Outcome, Verdict
-from grader.batch.todo.about_lms import dispute_id
 from grader.common.text import number
 from grader.lms.upload import Cell
-from grader.marking.decisions import ReplaceGrade
 
 
 def with_verdicts(record: Record, verdicts: Mapping[str, Verdict], inputs: Inputs) -> Record:
@@ -37,21 +34,8 @@ def with_verdicts(record: Record, verdicts: Mapping[str, Verdict], inputs: Input
         offered=offered,
         last_release=last_release,
         is_gated=old.is_gated or bool(inputs.news.release and released),
-        decisions=record.decisions | dict(_carried_out(record, going, inputs)),
         history=(*record.history, *_approvals(going, inputs)),
     )
-
-
-def _carried_out(
-    record: Record, going: Sequence[Verdict], inputs: Inputs
-) -> Iterator[tuple[str, DecisionContext]]:
-    """A decision to replace a grade in the LMS serves for one release, and is then spent."""
-    for verdict in going if inputs.news.release else ():
-        done = {ReplaceGrade(dispute_id(cell)) for cell in verdict.cells if cell.is_sent}
-        for decision in verdict.assessment.student.standing.decisions:
-            if decision.action in done:
-                key = row_key(decision)
-                yield key, replace(record.decisions[key], has_landed=True)
 
 
 def _kept_current(

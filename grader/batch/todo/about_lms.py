@@ -130,15 +130,18 @@ def _unmatched(student: Student, book: Gradebook) -> Todo:
     )
 
 
-def dispute_id(cell: Cell) -> str:
+def dispute_id(cell: Cell, inputs: Inputs) -> str:
     """The id of the item that this cell raises if it is disputed."""
-    return item_id(Topic.OTHER_GRADE, _facts(cell))
+    return item_id(Topic.OTHER_GRADE, _facts(cell, inputs))
 
 
-def _facts(cell: Cell) -> str:
-    return digest_of(
-        cell.row.id.text, cell.row.closed, cell.row.grade.replace(",", "."), cell.grade
-    )
+def _facts(cell: Cell, inputs: Inputs) -> str:
+    """The same entry after another release is a new item, so one decision replaces it only once."""
+    row, released = cell.row, inputs.so_far.in_row(cell.row)
+    facts: list[object] = [row.id.text, row.closed, row.grade.replace(",", "."), cell.grade]
+    if released and released.release and cell.is_overruled and not row.closed:
+        facts.append(released.release)
+    return digest_of(*facts)
 
 
 def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
@@ -146,6 +149,7 @@ def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
     book = inputs.book
     assert book
     row, ours = cell.row, upload.as_written(book, cell.grade)
+    facts = _facts(cell, inputs)
     theirs, agree = upload.shown_grade(book, row), []
     if theirs is not None and 0 <= theirs <= row.maximum:
         total = round(theirs / row.maximum * most, 6)
@@ -155,9 +159,7 @@ def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
     if cell.fate == Fate.CLOSED:
         text = f"The row of {who(row)} {row.closed}, so it was not given {ours}."
         step = "If that is wrong, change it in the LMS and export again."
-        yield Todo(
-            Topic.CLOSED_ROW, _facts(cell), text, ways=tuple(agree), if_right=leave, step=step
-        )
+        yield Todo(Topic.CLOSED_ROW, facts, text, ways=tuple(agree), if_right=leave, step=step)
     if cell.fate == Fate.DISPUTED:
         comment = (
             f' and the comment "{brief(cell.their_comment, 80)}"' if cell.their_comment else ""
@@ -171,8 +173,8 @@ def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
                 f"{upload.as_written(book, released.grade)} was released. Either someone has "
                 "changed it in the LMS, or that upload was not made."
             )
-        send = Choice(f"The grader is right: send {ours}", (ReplaceGrade(dispute_id(cell)),))
-        text = f"{kept} The grader would give {ours}."
-        yield Todo(
-            Topic.OTHER_GRADE, _facts(cell), text, ways=(*agree, send), if_right=leave, step=step
+        send = Choice(
+            f"The grader is right: send {ours}", (ReplaceGrade(dispute_id(cell, inputs)),)
         )
+        text = f"{kept} The grader would give {ours}."
+        yield Todo(Topic.OTHER_GRADE, facts, text, ways=(*agree, send), if_right=leave, step=step)
