@@ -85,6 +85,12 @@ def _who(verdict: Verdict) -> str:
 
 
 def _next_steps(plan: Plan, written: Written | None, console: Console) -> Iterator[str]:
+    if plan.record.gradebook and not plan.register.inputs.news.gradebook:
+        yield from console.wrap(
+            f"This goes by the folder's last export, {plan.record.gradebook.name}, so it cannot "
+            "spare anything that has been entered in the LMS since.",
+            hang=2,
+        )
     for remark in (*plan.remarks, *(written.remarks if written else ())):
         yield from console.wrap(remark, "yellow", hang=2)
     if not written:

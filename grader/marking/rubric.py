@@ -356,8 +356,9 @@ memory_mb = {base.memory_mb}
 
 # `due` is in the zone of the download's times. For git clones give it a zone, as in 16:00:00+01:00.
 # `hand_in` tells students where to hand in, and `notes` is text of your own for the handout.
-# `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone can score, as in a
-# resit. The review desk gives each of the `tutors` an even share of the class.
+# `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone in the class can
+# score. To cap one student, such as a resit, give them a `cap` row of decisions instead.
+# The review desk gives each of the `tutors` an even share of the class.
 {course}
 
 # Without this table, lateness costs nothing. The percentage is of the maximum, for each day

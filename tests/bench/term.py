@@ -68,15 +68,18 @@ def measured(size):
         home = a_class(Path(folder), size)
         batch(home, "all.csv")
         rerun = min(batch(home, "all.csv") for _ in range(3))
+        run([*GRADER, "release", home / "out"])
+        released = min(batch(home, "all.csv") for _ in range(3))
         saving = save(home)
         batch(home, "fewer.csv")
-        return rerun, min(batch(home, "fewer.csv") for _ in range(3)), saving
+        return rerun, min(batch(home, "fewer.csv") for _ in range(3)), saving, released
 
 
 if __name__ == "__main__":
     compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip does when it installs
-    (rerun, without, saving), large = measured(300), measured(3000)
+    (rerun, without, saving, released), large = measured(300), measured(3000)
     report("a rerun, 3,000 students to 300, s", large[0], rerun)
+    report("the same, after a release, s", large[3], released)
     report("the same, once a tenth have left the gradebook, s", large[1], without)
     report("a save at the desk to a rerun, 300 students, s", saving, rerun)
     report("a save at the desk, 3,000 students to 300, s", large[2], saving)
