@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from grader.batch.decisions.context import context_of, work_has_changed
+from grader.batch.decisions.whole_class import ClassDecisions, Effects, effects_on
 from grader.batch.inputs import Inputs
 from grader.batch.outputs import upload_plan
 from grader.batch.record import DecisionContext
@@ -32,6 +33,8 @@ class Assessment:
     report: Report
     cells: tuple[Cell, ...]
     contexts: Mapping[Decision, DecisionContext]  # of the decisions that stand
+    effects: Effects  # of the decisions about the whole class
+    raised: Sequence[Todo]  # every item, open or settled
 
     @property
     def has_an_agreed_mark(self) -> bool:
@@ -42,7 +45,11 @@ class Assessment:
 
 
 def assess(
-    student: Student, evidence: Evidence, inputs: Inputs, lateness_is_known: bool
+    student: Student,
+    evidence: Evidence,
+    whole_class: ClassDecisions,
+    inputs: Inputs,
+    lateness_is_known: bool,
 ) -> Assessment:
     """Mark one student. Every item that holds a mark back is on the report's to-do list."""
     decisions = student.standing.decisions
@@ -57,9 +64,14 @@ def assess(
     flags = tuple(dict.fromkeys(todo.text for todo in about_the_files))
     details = replace(student.details, flags=flags)
     in_doubt = [todo for todo in still_open(raised, contexts) if todo.holds == Holds.MARK]
-    report = mark(_less(evidence, in_doubt), inputs.rubric, decisions, details)
+    evidence, own = _less(evidence, in_doubt), list(map(whole_class.looked_up, decisions))
+    report = mark(evidence, inputs.rubric, own, details)
+    effects = effects_on(student, report, whole_class, inputs.rubric)
+    if effects.decisions:
+        report = mark(evidence, inputs.rubric, [*own, *effects.decisions], details)
+    raised += about_decisions.losses(student, effects)
     if student.is_marked:
-        raised += about_decisions.todos(student, report, contexts, inputs)
+        raised += about_decisions.todos(student, report, effects, contexts, inputs)
     holds = {todo.holds for todo in still_open(raised, contexts)}
     if Holds.MARK in holds or not student.is_marked:
         report = replace(report, total=Mark(None, report.total.max_score), lines=())
@@ -74,7 +86,7 @@ def assess(
     corrections = tuple(marked_files.described(student.work, student.team.hand_in, inputs))
     report = replace(report, corrections=corrections, todos=tuple(still_open(raised, contexts)))
     remembered = {d: _after(d, context, raised, cells, inputs) for d, context in contexts.items()}
-    return Assessment(student, report, cells, remembered)
+    return Assessment(student, report, cells, remembered, effects, raised)
 
 
 def _context(decision: Decision, student: Student, inputs: Inputs) -> DecisionContext:

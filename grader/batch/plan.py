@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from grader.batch.assess import Assessment, assess
+from grader.batch.decisions import lost
 from grader.batch.decisions.attribution import attribute, row_key
 from grader.batch.decisions.context import bare_context, context_of, corrections_of
+from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.folder import CORRECTIONS, GRADES, HISTORY, file_stems
 from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
@@ -27,7 +29,7 @@ from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
 from grader.evidence.model import Files
 from grader.lms.system import who
-from grader.marking.decisions import Decision, Hold, Note
+from grader.marking.decisions import EVERYONE, Decision, Hold, Note
 from grader.reports import data
 from grader.reports.cohort import Cohort
 
@@ -39,6 +41,8 @@ class Register:
     inputs: Inputs
     enrolment: Enrolment
     decisions: Mapping[StudentId, Sequence[Decision]]
+    whole_class: ClassDecisions
+    missing: lost.ByTeam
     corrected: corrections.Corrected
     students: Sequence[Student]
     lateness_is_known: bool
@@ -47,6 +51,11 @@ class Register:
     @property
     def files_to_grade(self) -> dict[str, Files]:
         return {each.id: each.work.files for each in self.students if each.is_marked}
+
+    def assess(self, student: Student, graded: Graded) -> Assessment:
+        """Mark one student of this class."""
+        evidence = graded.of(student.work.files)
+        return assess(student, evidence, self.whole_class, self.inputs, self.lateness_is_known)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,11 +88,11 @@ def register(inputs: Inputs) -> Register:
     attribution = attribute(inputs, enrolment)
     stems = file_stems([*inputs.record.students, *enrolment.teams])
     corrected = corrections.attribute(inputs, enrolment, stems)
-    students = [
-        student
-        for id_, team in enrolment.teams.items()
-        for student in students_of(team, attribution.of, corrected.of.get(id_, {}), inputs)
-    ]
+    missing = lost.missing(inputs)
+    students = []
+    for id_, team in enrolment.teams.items():
+        fixes = corrected.of.get(id_, {})
+        students += students_of(team, attribution.of, missing.get(id_, ()), fixes, inputs)
     hand_ins = _present(enrolment)
     notices = (
         *inputs.notices,
@@ -97,6 +106,8 @@ def register(inputs: Inputs) -> Register:
         inputs=inputs,
         enrolment=enrolment,
         decisions=attribution.of,
+        whole_class=ClassDecisions(attribution.for_everyone, missing.get(EVERYONE, ()), inputs),
+        missing=missing,
         corrected=corrected,
         students=students,
         lateness_is_known=is_known,
@@ -111,10 +122,7 @@ def _present(enrolment: Enrolment) -> list[HandIn]:
 def plan(register: Register, graded: Graded) -> Plan:
     """The reports, the to-do list, the upload, the history and the next record."""
     inputs, old, enrolment = register.inputs, register.inputs.record, register.enrolment
-    assessments = {
-        each.id: assess(each, graded.of(each.work.files), inputs, register.lateness_is_known)
-        for each in register.students
-    }
+    assessments = {each.id: register.assess(each, graded) for each in register.students}
     record = _after_marking(register, assessments, graded)
     changes = record.history[len(old.history) :]
     approved = approvals.approved(enrolment, assessments.keys(), inputs)
@@ -179,6 +187,7 @@ def _after_marking(
         downloads=enrolment.download.fingerprints,
         students={**old.students, **entries},
         decisions=_contexts(register, assessments),
+        lost_decisions=_lost(register),
         has_roster=bool(inputs.roster),
         tutors=inputs.rubric.tutors,
         tutor_of=share_out(to_share, inputs.rubric.tutors, old),
@@ -214,6 +223,10 @@ def _cohort(
         reports={id_: each.report for id_, each in marked.items()},
         absent={id_: each.report for id_, each in assessments.items() if id_ not in marked},
         stems=file_stems(record.students),
+        logins={
+            id_: [login for row in each.student.rows for login in row.logins]
+            for id_, each in assessments.items()
+        },
         notices=(
             *record.announcements,
             *register.notices,
@@ -227,10 +240,7 @@ def _cohort(
 def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarking:
     student, inputs = assessment.student, register.inputs
     work, details, student_id = student.work, student.details, student.student_id
-    rows = [
-        *register.decisions.get(StudentId(student_id.team), ()),
-        *register.decisions.get(student_id, ()),
-    ]
+    rows = [*student.history, *assessment.effects.causes]
     own_entry = inputs.record.students.get(student.id, LastMarking())
     shown = [*work.own.values(), *inputs.edits.get(student.id, {}).values()]
     entry = LastMarking(
@@ -260,7 +270,10 @@ def _contexts(
     whose = {
         row_key(row): student_id for student_id, rows in register.decisions.items() for row in rows
     }
-    contexts = {}
+    contexts = {
+        row_key(row): replace(bare_context(row), student=EVERYONE)
+        for row in register.whole_class.rows
+    }
     for row in register.inputs.decisions:
         key = row_key(row)
         if key not in contexts:
@@ -273,6 +286,22 @@ def _contexts(
                 context, sheet=row.sheet, student=student_id.team, member=student_id.member
             )
     return contexts
+
+
+def _lost(register: Register) -> tuple[DecisionContext, ...]:
+    """A loss is remembered even when it is settled, or its student has left the class."""
+    present = {EVERYONE, *register.enrolment.teams}
+    found = [
+        *register.whole_class.lost,
+        *(context for student in register.students for context in student.lost_decisions),
+        *(
+            context
+            for id_, own in register.missing.items()
+            if id_ not in present
+            for context in own
+        ),
+    ]
+    return tuple(dict.fromkeys(found))
 
 
 def _lapses(old: Record, new: Record) -> Iterator[str]:

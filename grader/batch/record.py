@@ -35,6 +35,7 @@ class Attempt(Stored, frozen=True, kw_only=True):
     folder: str  # its name under replaced/, once there is a later one
     files: Hashes = {}
     others: tuple[OtherFile, ...] = ()
+    unopened: tuple[OtherFile, ...] = ()  # archives that could not be opened
     notes: tuple[str, ...] = ()  # each guess that intake made
     doubts: dict[str, str] = {}  # by file, why no copy of it could be chosen
     errors: tuple[str, ...] = ()  # what could not be read at all
@@ -74,8 +75,10 @@ class DecisionContext(Stored, frozen=True, kw_only=True):
 
     decision: str  # its id
     sheet: str
-    summary: str  # for the notice if its row is removed
+    summary: str  # for the item, if its row goes
+    task: str = ""  # as its row has it
     by: str = ""
+    when: datetime | None = None
     student: str = ""
     member: str = ""
     part: str = ""
@@ -167,6 +170,7 @@ class Record(Stored, frozen=True, kw_only=True):
     downloads: tuple[str, ...] = ()  # the fingerprint of each that was taken in, the latest last
     students: dict[str, LastMarking] = {}  # everyone who has ever had a report
     decisions: dict[str, DecisionContext] = {}
+    lost_decisions: tuple[DecisionContext, ...] = ()  # those whose rows have gone
     has_roster: bool = False
     gradebook: LastGradebook | None = None
     our_entries: dict[str, OurEntries] = field(default_factory=dict, name="ours")  # by the row's id

@@ -10,14 +10,15 @@ from werkzeug.exceptions import HTTPException
 
 from grader.common import table
 from grader.common.errors import GraderError, InputError
-from grader.desk import mistakes, overview, release, students
+from grader.desk import comments, mistakes, overview, release, students
 from grader.desk.desk import Desk
 from grader.desk.fields import BadField
+from grader.desk.meanwhile import ChangedMeanwhile
 from grader.reports import pages
 
 HOST = "127.0.0.1"
 MOST_REQUEST_BYTES = table.MAX_BYTES + (1 << 20)
-_TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = Path(__file__).with_name("scripts")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; connect-src 'self'; "
@@ -36,18 +37,20 @@ def make_app(desk: Desk, token: str) -> Flask:
         MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=4 << 20, MAX_FORM_PARTS=20_000
     )
     app.extensions["desk"] = desk
-    for module in (overview, students, mistakes, release):
+    for module in (overview, students, comments, mistakes, release):
         app.register_blueprint(module.routes)
-    app.add_url_rule("/desk.js", "desk_js", lambda: _script(_TEMPLATES / "desk.js"))
-    app.add_url_rule("/table.js", "table_js", lambda: _script(pages.TEMPLATES / "table.js"))
+    app.add_url_rule("/scripts/<name>", "script", _script)
     app.before_request(lambda: _admit(token))
     app.after_request(_with_headers)
     app.register_error_handler(Exception, _explain)
     return app
 
 
-def _script(path: Path) -> Response:
-    return Response(path.read_bytes(), mimetype="text/javascript")
+def _script(name: str) -> Response:
+    paths = {path.name: path for path in (*_SCRIPTS.glob("*.js"), pages.TEMPLATES / "table.js")}
+    if name not in paths:
+        abort(404)
+    return Response(paths[name].read_bytes(), mimetype="text/javascript")
 
 
 def _admit(token: str) -> Response | None:
@@ -84,12 +87,13 @@ def _explain(error: Exception) -> ResponseReturnValue:
             status, field, message = 400, error.field, error.message
         case HTTPException():
             status, message = error.code or 500, error.description or error.name
-        case InputError():
+        case InputError() | ChangedMeanwhile():
             status, message = 409, str(error)
         case OSError() | GraderError():
             status, message = 500, f"The results folder could not be used: {error}."
         case _:
             status, message = 500, f"A fault in the grader: {error!r}."
     if request.method == "POST":
-        return jsonify(field=field, message=message), status
+        is_stale = isinstance(error, ChangedMeanwhile)
+        return jsonify(field=field, message=message, is_stale=is_stale), status
     return pages.render("desk/problem.html", lines=message.split("\n")), status

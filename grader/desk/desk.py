@@ -1,30 +1,43 @@
 """One person's desk: it writes their decisions, and grades again when they ask."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from grader.batch.decisions.standing import adjusted_subject, not_withdrawn, standing, subject
+from grader.batch.decisions.standing import bears_on, not_withdrawn, standing, subject, withdrawals
 from grader.batch.folder import EVIDENCE, RUBRIC
 from grader.batch.grading import class_evidence
 from grader.batch.students.enrolment import StudentId
+from grader.desk import meanwhile
+from grader.desk.meanwhile import Tab
 from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
 from grader.evidence.store import Store
 from grader.marking import rubric as rubrics
-from grader.marking.decisions import Action, Adjust, Decision, Withdraw, part_of
+from grader.marking.decisions import EVERYONE, Action, Decision, Withdraw, part_of
 
 
 class Intent(NamedTuple):
     """A decision that is about to be made."""
 
-    student_id: StudentId
+    student_id: StudentId | None  # None for the whole class
     action: Action
     reason: str = ""
     note: str = ""
+    edits: str = ""  # the id of a comment that it is to replace
+
+
+class Settled(NamedTuple):
+    """An item that was settled at this desk, and what would undo that."""
+
+    team: str
+    item: str
+    how: str
+    undoing: Sequence[Intent]
 
 
 class Desk:
@@ -34,8 +47,9 @@ class Desk:
         self.folder, self.name = folder, name
         self._state = State(folder)
         self._lock = RLock()
-        self.sheet = OwnSheet(folder, name)
-        self.sheet.sweep()
+        self._sheet = OwnSheet(folder, name)
+        self.tabs: dict[str, Tab] = defaultdict(Tab)
+        self.settled: dict[str, Settled] = {}  # by the id of its first row
 
     @contextmanager
     def state(self) -> Iterator[State]:
@@ -50,32 +64,46 @@ class Desk:
         tutors = self._state.inputs.rubric.tutors
         return next((each for each in tutors if each.casefold() == self.name.casefold()), None)
 
-    def decide(self, intents: Sequence[Intent]) -> None:
-        """Write some decisions, all or none. One that already stands is not written again."""
-        with self._lock, self.sheet.locked(), self.state() as state:
-            new = [intent for intent in intents if not _already_stands(intent, state)]
-            new += [undoing for intent in new for undoing in _untimed_rivals(intent, state)]
-            when = _after_every_row({intent.student_id for intent in new}, state)
-            rows = [self._row(intent, when, state) for intent in dict.fromkeys(new)]
-            if rows:
-                self.sheet.add(rows)
-                state.note_own_write(self.sheet.path)
-                self._state = state.with_rows(rows)
+    def decide(self, intents: Sequence[Intent], seen: Collection[str]) -> dict[Intent, Decision]:
+        """Write some decisions, all or none, and give the row of each.
+
+        `seen` has the ids of the rows that their maker has seen. One that already stands is not
+        written again.
+        """
+        with self.state() as state:
+            self._sheet.leave_if_changed()
+            when = _after_every_row(intents, state)
+            rows = {intent: self._row(intent, when, state) for intent in intents}
+            for intent, row in rows.items():
+                meanwhile.require_seen(row, state.rows_about(intent.student_id), seen)
+            new = {intent: row for intent, row in rows.items() if not _stands(intent, state)}
+            if new:
+                state.note_own_write(self._sheet.add(list(new.values())))
+                self._state = state.with_rows(list(new.values()))
+            return new
 
     def _row(self, intent: Intent, when: datetime, state: State) -> Decision:
-        student_id, action = intent.student_id, intent.action
-        student = student_id.text
-        shown = state.assessments.get(student) or state.assessments[student_id.team]
+        student_id, action, thing = intent.student_id, intent.action, subject(intent.action)
+        work = ""
+        if student_id:
+            shown = state.assessments.get(student_id.text) or state.assessments[student_id.team]
+            work = shown.student.work.fingerprint_for(action)
+        replaced = (
+            row.id
+            for row in not_withdrawn(state.rows_about(student_id))
+            if thing and bears_on(row.action) == thing
+        )
         return Decision(
-            student,
+            student_id.text if student_id else EVERYONE,
             action,
             reason=intent.reason,
             by=self.name,
             when=when,
             note=intent.note,
-            work=shown.student.work.fingerprint_for(action),
+            work=work,
             out_of=state.inputs.rubric.maxima.get(part_of(action) or ""),
-            sheet=self.sheet.name,
+            replaces=(intent.edits,) if intent.edits else tuple(dict.fromkeys(replaced)),
+            sheet=self._sheet.name,
         )
 
     def grade(self, team_id: str) -> None:
@@ -95,18 +123,23 @@ class Desk:
                 state.mark_again(team_id)
 
 
-def _already_stands(intent: Intent, state: State) -> bool:
-    rows = state.rows[intent.student_id]
+def _stands(intent: Intent, state: State) -> bool:
+    """Whether a decision has been made already, and nothing calls it into question."""
+    rows = state.rows_about(intent.student_id)
     if isinstance(intent.action, Withdraw):
-        return all(row.id != intent.action.decision for row in not_withdrawn(rows))
-    same = (intent.action, intent.reason, intent.note)
-    is_there = any((row.action, row.reason, row.note) == same for row in standing(rows).decisions)
-    return is_there and not _is_questioned(intent, state)
+        return intent.action.decision in withdrawals(rows)
+    stands, same = standing(rows), (intent.action, intent.reason, intent.note)
+    equals = [row.id for row in stands.decisions if (row.action, row.reason, row.note) == same]
+    if intent.edits:
+        return intent.edits in equals
+    rivals = (row for clash in stands.clashes for row in clash.rivals)
+    is_in_a_clash = any(row.id in equals for row in rivals)
+    return bool(equals) and not is_in_a_clash and not _is_questioned(intent, state)
 
 
 def _is_questioned(intent: Intent, state: State) -> bool:
     """Whether the same decision is worth renewing: the work has changed, or it has landed."""
-    for assessment in state.of_team(intent.student_id.team):
+    for assessment in state.of_team(intent.student_id.team) if intent.student_id else ():
         now = assessment.student.work.fingerprint_for(intent.action)
         for decision, context in assessment.contexts.items():
             if decision.action == intent.action and subject(intent.action) and context.work != now:
@@ -116,19 +149,8 @@ def _is_questioned(intent: Intent, state: State) -> bool:
     return False
 
 
-def _untimed_rivals(intent: Intent, state: State) -> Iterator[Intent]:
-    """A later `when` outranks only rows that have one, so the others are withdrawn by name."""
-    thing = subject(intent.action)
-    for row in not_withdrawn(state.rows[intent.student_id]) if thing else ():
-        adjusts = adjusted_subject(row.action) if isinstance(row.action, Adjust) else None
-        if not row.when and thing in (subject(row.action), adjusts):
-            yield Intent(intent.student_id, Withdraw(row.id))
-
-
-def _after_every_row(student_ids: set[StudentId], state: State) -> datetime:
-    """Now, unless a row that is already there claims a later time, as another clock might.
-
-    The rows of one save share this time exactly, which is how a lot is known.
-    """
-    times = [row.when for student_id in student_ids for row in state.rows[student_id] if row.when]
-    return max([datetime.now().astimezone(), *(time + timedelta(milliseconds=1) for time in times)])
+def _after_every_row(intents: Sequence[Intent], state: State) -> datetime:
+    """Now, unless a row that is already there claims a later time, as another clock might."""
+    rows = (row for intent in intents for row in state.rows_about(intent.student_id))
+    times = (row.when + timedelta(milliseconds=1) for row in rows if row.when)
+    return max([datetime.now().astimezone(), *times])

@@ -7,8 +7,10 @@ from grader.batch.decisions import sheets
 from grader.batch.students.enrolment import StudentId
 from grader.common.table import parse_number
 from grader.common.text import brief, number, unix_lines
+from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.state import State
 from grader.lms.system import who
+from grader.marking.decisions import Cost
 from grader.syntax import source
 
 MOST_CHARACTERS = 20_000
@@ -23,7 +25,12 @@ class BadField(Exception):
 
 def text(field: str, if_blank: str = "") -> str:
     """A line of text. If `if_blank` is given, it is the message for a field left empty."""
-    typed = sheets.one_line(request.form.get(field, ""))
+    return lines(field, if_blank).replace("\n", " ")
+
+
+def lines(field: str, if_blank: str = "") -> str:
+    """The same, with its line breaks."""
+    typed = sheets.in_lines(request.values.get(field, ""))
     if len(typed) > MOST_CHARACTERS:
         raise BadField(field, f"This is too long: the limit is {MOST_CHARACTERS:,} characters.")
     if if_blank and not typed:
@@ -38,7 +45,10 @@ def reason() -> str:
 
 def amount(field: str, most: float) -> float:
     """A number from 0 to `most`."""
-    typed = text(field)
+    return _within(field, text(field), most)
+
+
+def _within(field: str, typed: str, most: float) -> float:
     value = None if typed.startswith("+") else parse_number(typed)
     if value is None or not 0 <= value <= most:
         instead = f", not {brief(typed, 20)}" if typed else ""
@@ -56,17 +66,31 @@ def student(state: State, id_: str) -> Assessment:
 def student_id(state: State, assessment: Assessment) -> StudentId:
     """Whom a form's decision is for. It must be made on the work that the page showed."""
     student = assessment.student
-    if request.form.get("shown") != shown(state, assessment):
-        raise BadField(
-            "", "Their work or the rubric has changed since this page was shown. Reload it."
-        )
+    if request.form.get("shown", "").partition(" ")[0] != _work_shown(state, assessment):
+        raise ChangedMeanwhile("Their work or the rubric has changed since this page was shown.")
     member = StudentId(student.team.id, request.form.get("member", ""))
     return member if member.member and state.enrolment.has(member) else student.student_id
 
 
 def shown(state: State, assessment: Assessment) -> str:
-    """What a page carries, so that a decision is never made on work that it did not show."""
+    """What a form carries of its page: the work, the rubric and the id of each decision."""
+    rows = state.rows_of_team(assessment.student.team)
+    return " ".join([_work_shown(state, assessment), *(row.id for row in rows)])
+
+
+def _work_shown(state: State, assessment: Assessment) -> str:
     return f"{assessment.student.work.handed_in}-{state.inputs.rubric.id}"
+
+
+def cost(state: State) -> Cost | None:
+    """What a shared comment takes off a mark by hand. A minus sign makes no difference."""
+    by_hand, typed = state.inputs.rubric.by_hand, text("cost").removeprefix("-")
+    if parse_number(typed or "0") == 0:
+        return None
+    part = text("part")
+    if part not in by_hand:
+        raise BadField("cost", "A cost comes off a mark by hand, and the rubric has no such mark.")
+    return Cost(part, _within("cost", typed, by_hand[part]))
 
 
 def owner(state: State) -> str:

@@ -1,10 +1,13 @@
 """The desk's pages about the whole class: what is left to do, and everyone."""
 
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
 from flask import Blueprint
 
+from grader.batch.assess import Assessment
+from grader.desk.history import private_note
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import State
 from grader.marking.decisions import SetMark
@@ -31,7 +34,8 @@ def home() -> str:
             state,
             cohort=cohort,
             markers=_markers(state),
-            links=links(cohort.to_review),
+            in_order=_first_those_without_a_mark(state),
+            links=links(state.assessments),
             mean=fmean,
         )
 
@@ -40,9 +44,27 @@ def home() -> str:
 def everyone() -> str:
     with current_desk().state() as state:
         tutors = {id_: tutor for id_ in state.assessments if (tutor := state.tutor_of(id_))}
+        private_notes = {
+            id_: [said for row in each.student.standing.decisions if (said := private_note(row))]
+            for id_, each in state.assessments.items()
+        }
+        cohort = state.cohort()
+        if state.inputs.rubric.anonymous:
+            cohort = replace(cohort, logins={})
         return page(
-            "everyone", state, cohort=state.cohort(), links=links(state.assessments), tutors=tutors
+            "everyone",
+            state,
+            cohort=cohort,
+            links=links(state.assessments),
+            tutors=tutors,
+            private_notes=private_notes,
         )
+
+
+def _first_those_without_a_mark(state: State) -> list[Assessment]:
+    """It goes by the last run, so that nobody moves in the list when their item is settled."""
+    marks = state.inputs.record.marks
+    return sorted(state.in_order(), key=lambda each: marks.get(each.student.id) is not None)
 
 
 def _markers(state: State) -> list[Marker]:

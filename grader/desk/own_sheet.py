@@ -1,56 +1,42 @@
-"""The one file that a person's desk writes: decisions/NAME.csv. Rows are only ever added."""
+"""The file that one desk writes, under decisions/. Nothing else ever writes to it.
 
-import os
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+Its name is new each time that a desk opens, so two desks of one person cannot overwrite each other,
+even on a drive that is synced.
+"""
+
+import secrets
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
-from filelock import FileLock
-
 from grader.batch.decisions import sheets
-from grader.batch.decisions.files import sheet_paths
 from grader.batch.folder import DECISIONS, read_if_there
-from grader.common.digests import short_hash
-from grader.common.disk import cache_folder, write
-from grader.common.table import csv_text, heading
+from grader.common.disk import write
+from grader.common.table import csv_text
 from grader.marking.decisions import Decision
 
 _HEADER = csv_text([sheets.COLUMNS]).encode("utf-8-sig")
-_PATIENCE = 10  # seconds
 
 
 class OwnSheet:
-    """One person's file of decisions."""
+    """One desk's file of decisions. Rows are only ever added."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        wanted = folder / DECISIONS / f"{name}.csv"
-        same = (
-            path for path in sheet_paths(folder) if path.name.casefold() == wanted.name.casefold()
-        )
-        self.path = next(same, wanted)
-        self.name = f"{DECISIONS}/{self.path.name}"
+    def __init__(self, folder: Path, person: str) -> None:
+        self._folder, self._person = folder, person
+        self._begin()
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep out this person's other desks on this machine. The lock is not in the folder."""
-        home = cache_folder("locks") or Path(tempfile.gettempdir())
-        with FileLock(home / short_hash(os.fsencode(self.path.resolve())), timeout=_PATIENCE):
-            yield
+    def _begin(self) -> None:
+        self.name = f"{DECISIONS}/{self._person}-{date.today()}-{secrets.token_hex(4)}.csv"
+        self._written: bytes | None = None
 
-    def sweep(self) -> None:
-        """Remove what a killed desk was writing."""
-        with self.locked(), suppress(OSError):
-            for path in self.path.parent.glob(".*.partial"):
-                if path.name.startswith(f".{self.path.name}."):
-                    path.unlink()
+    def leave_if_changed(self) -> None:
+        """If someone has edited the file then it is theirs, and the desk begins another."""
+        if read_if_there(self._folder / self.name) != self._written:
+            self._begin()
 
-    def add(self, decisions: Sequence[Decision]) -> None:
-        """Add some rows, all or none. They are on disk when this returns."""
-        old, header = read_if_there(self.path) or _HEADER, list(sheets.COLUMNS)
-        if not (old.startswith(_HEADER) and old.endswith(b"\n")):  # someone has saved it their way
-            old = sheets.joined([sheets.table_of(old, self.path)])
-            header = [
-                heading(title).replace(" ", "_") for title in sheets.table_of(old, self.path).header
-            ]
-        write(self.path, old + sheets.as_rows(decisions, header).encode("utf-8"), durable=True)
+    def add(self, decisions: Sequence[Decision]) -> Path:
+        """Add some rows, all or none. They are on disk when this gives the file's path."""
+        data = (self._written or _HEADER) + sheets.as_rows(decisions).encode("utf-8", "replace")
+        write(self._folder / self.name, data, durable=True)
+        self._written = data
+        return self._folder / self.name

@@ -1,15 +1,21 @@
-"""Renders the desk's pages, from the same templates as the static ones."""
+"""What every route needs: the desk, a way to save a form, and a way to render a page."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
-from flask import current_app, url_for
+from flask import current_app, g, request, url_for
+from jinja2 import Environment
 
+from grader.batch.decisions.standing import withdrawals
 from grader.batch.work.corrections import difference
 from grader.common.digests import digest_of
 from grader.common.text import text_in
-from grader.desk import fields
-from grader.desk.desk import Desk
+from grader.desk import fields, history
+from grader.desk.desk import Desk, Intent, Settled
+from grader.desk.meanwhile import Tab
 from grader.desk.state import State
+from grader.marking.decisions import Decision
 from grader.marking.todo import Exhibit, Way
 from grader.reports import pages
 
@@ -22,23 +28,68 @@ def current_desk() -> Desk:
     return desk
 
 
-def page(template: str, state: State, **values: object) -> str:
-    """One of the desk's pages."""
-    return pages.render(
-        f"desk/{template}.html",
-        "",
-        desk=current_desk(),
-        state=state,
-        rubric=state.inputs.rubric,
-        url_for=url_for,
-        shown=lambda assessment: fields.shown(state, assessment),
-        way_key=way_key,
-        way_kind=lambda way: type(way).__name__,
-        editable=text_in,
-        differences=_differences,
-        quick_marks=_quick_marks,
-        **values,
+def save(intents: Sequence[Intent]) -> dict[Intent, Decision]:
+    """Make the decisions of the form that was sent."""
+    desk = current_desk()
+    tab = desk.tabs[request.form["tab"]] if "tab" in request.form else Tab()
+    tab.take_turn(request.form.get("turn", 0, type=int))
+    rows = desk.decide(intents, seen())
+    tab.rows |= {row.id for row in rows.values()}
+    return rows
+
+
+def seen() -> set[str]:
+    """The ids of the rows that a form's page showed, and of any that its tab has written since."""
+    tab = current_desk().tabs.get(request.form.get("tab", ""), Tab())
+    return {*request.form.get("shown", "").split(), *tab.rows}
+
+
+def page(template: str, state: State, shows_names: bool = False, **values: object) -> str:
+    """One of the desk's pages. The rubric can have names hidden on all but those that need them."""
+    g.disguise = state.disguise if state.inputs.rubric.anonymous and not shows_names else str
+    return (
+        _templates()
+        .get_template(f"desk/{template}.html")
+        .render(
+            about=[template, request.args.get("id"), request.args.get("name")],  # tells pages apart
+            desk=current_desk(),
+            state=state,
+            rubric=state.inputs.rubric,
+            url_for=url_for,
+            shown=lambda assessment: fields.shown(state, assessment),
+            shown_of_the_class=" ".join(row.id for row in state.rows_about(None)),
+            history=history,
+            settled=_settled(state),
+            way_key=way_key,
+            way_kind=lambda way: type(way).__name__,
+            editable=text_in,
+            differences=_differences,
+            quick_marks=_quick_marks,
+            **values,
+        )
     )
+
+
+@cache
+def _templates() -> Environment:
+    """The usual templates. Users' text reaches a page through these filters, so they hide names."""
+
+    def disguised(usual: Callable[..., object]) -> Callable[[str], object]:
+        return lambda text: usual(g.disguise(text))
+
+    made = pages.environment().overlay()
+    filters = {name: disguised(made.filters[name]) for name in ("words", "prose", "harmless")}
+    made.filters = made.filters | filters
+    return made
+
+
+def _settled(state: State) -> dict[str, dict[str, Settled]]:
+    """By team, each item that was settled at this desk and can still be undone."""
+    found: dict[str, dict[str, Settled]] = defaultdict(dict)
+    for key, settled in current_desk().settled.items():
+        if key not in withdrawals(state.rows_about(settled.undoing[0].student_id)):
+            found[settled.team][key] = settled
+    return dict(found)
 
 
 def links(ids: Iterable[str]) -> dict[str, str]:

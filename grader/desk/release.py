@@ -24,12 +24,12 @@ from grader.common.errors import InputError
 from grader.common.text import brief, first_few
 from grader.desk import fields
 from grader.desk.fields import BadField
+from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import plan_from_store
 from grader.lms import upload
 
 routes = Blueprint("release", __name__)
-_HAS_CHANGED = "What would go has changed since this page was shown. Reload it, and look again."
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def _planned(news: News, approved: tuple[str, ...] = ()) -> Plan:
 
 def _with_evidence(news: News) -> Plan:
     """The plan, unless a mark would be lost only because its evidence is not here."""
-    planned, graded = plan_from_store(current_desk().folder, news)
+    with current_desk().state() as state:
+        planned, graded = plan_from_store(state.folder, news, state.seen())
     before = planned.register.inputs.record.marks
     ungraded = [
         id_
@@ -110,6 +111,7 @@ def show() -> str:
         return page(
             "release",
             state,
+            shows_names=True,
             preparation=preparation,
             plan=planned,
             problem=problem,
@@ -161,7 +163,7 @@ def write() -> Response:
     with desk.state(), locked(desk.folder):
         preparation = _preparation()
         if preparation.refusal or request.form.get("digest") != _digest(_planned(preparation.news)):
-            raise BadField("", _HAS_CHANGED)
+            raise ChangedMeanwhile("What would go has changed since this page was shown.")
         planned = _planned(preparation.news, tuple(request.form.getlist("approve")))
         if not planned.makes_a_release:
             raise BadField("", "There is nothing to send until a change is ticked.")

@@ -5,35 +5,52 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
+from msgspec import structs
+
 from grader.batch import folder as names
-from grader.batch.assess import Assessment, assess
+from grader.batch.assess import Assessment
 from grader.batch.decisions import sheets
+from grader.batch.decisions.attribution import about_everyone
+from grader.batch.decisions.context import bare_context
 from grader.batch.decisions.files import is_sheet, parts_known, sheet_paths
+from grader.batch.decisions.standing import Subject, aimed_at, subject
+from grader.batch.decisions.whole_class import ClassDecisions, shared_by
 from grader.batch.grading import class_evidence
 from grader.batch.inputs import News, given
-from grader.batch.plan import Plan, plan, register
+from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
-from grader.batch.students.enrolment import StudentId
+from grader.batch.record import DecisionContext
+from grader.batch.students.enrolment import StudentId, Team
 from grader.batch.students.student import Student, students_of
 from grader.common.errors import InputError
+from grader.desk.anonymous import Disguise
 from grader.evidence.store import Store
-from grader.marking.decisions import Comment, Decision, Owner, Withdraw
+from grader.marking.decisions import EVERYONE, Comment, Decision, Owner
 from grader.marking.todo import Topic
 from grader.reports.cohort import Cohort
 
 Stamps = dict[Path, tuple[int, int, int]]  # each file's inode, size and time
 
 
-def plan_from_store(folder: Path, news: News) -> tuple[Plan, class_evidence.Graded]:
-    """What `batch` would plan, on the evidence that is already there. No student's code is run."""
+def plan_from_store(
+    folder: Path, news: News, seen: Iterable[DecisionContext]
+) -> tuple[Plan, class_evidence.Graded]:
+    """What `batch` would plan, on the evidence that is already there. No student's code is run.
+
+    `seen` has rows that this desk has seen, which may have come and gone since the last run.
+    """
     inputs = read(folder, news)
     if not inputs.record.engine:
         raise InputError(
-            f"An earlier release wrote {folder}. Bring it up to date first: "
+            f"An earlier grader wrote {folder}. Bring it up to date first: "
             f"grader batch --out {folder}"
         )
+    ids = {row.id for row in inputs.decisions}
+    lost = (*inputs.record.lost_decisions, *(each for each in seen if each.decision not in ids))
+    inputs = replace(inputs, record=structs.replace(inputs.record, lost_decisions=lost))
     registered, store = register(inputs), Store(folder / names.EVIDENCE)
     graded = class_evidence.recall(
         registered.files_to_grade.values(), inputs.settings, store, inputs.record
@@ -60,10 +77,10 @@ def _stamped(paths: Iterable[Path]) -> Iterator[tuple[Path, tuple[int, int, int]
 class State:
     """One plan of the whole class, kept up to date as decisions are added to it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, seen: Iterable[DecisionContext] = ()) -> None:
         self.folder = folder
         self.stamps = stamps(folder)  # taken first, so that a change during the reading is seen
-        self._plan, self.graded = plan_from_store(folder, News())
+        self._plan, self.graded = plan_from_store(folder, News(), seen)
         self.register = self._plan.register
         self.inputs, self.enrolment = self.register.inputs, self.register.enrolment
         self.rows = defaultdict(list, {w: list(own) for w, own in self.register.decisions.items()})
@@ -84,6 +101,36 @@ class State:
     def of_team(self, id_: str) -> list[Assessment]:
         """A team, and any of its members who are marked apart."""
         return [self.assessments[each] for each in self._ids[id_]]
+
+    def rows_about(self, student_id: StudentId | None) -> Sequence[Decision]:
+        """Every row about one student, or with None, about the whole class."""
+        return self.rows[student_id] if student_id else self.register.whole_class.rows
+
+    def rows_of_team(self, team: Team) -> list[Decision]:
+        """Every row about a team, or any of its members."""
+        members = (StudentId(team.id, row.id.text) for row in team.match.rows)
+        return [row for each in (StudentId(team.id), *members) for row in self.rows.get(each, ())]
+
+    def reached_by(self, thing: Subject) -> list[Assessment]:
+        """Those who have a shared comment, or who make a mistake."""
+        return [each for each in self.in_order() if thing in each.effects.subjects]
+
+    def seen(self) -> Iterator[DecisionContext]:
+        """Each row that a desk has written, whether it is still there or has been lost."""
+        about = {StudentId(EVERYONE): self.register.whole_class.rows, **self.rows}
+        for (team, member), rows in about.items():
+            for row in (row for row in rows if row.replaces is not None):
+                yield structs.replace(bare_context(row), student=team, member=member)
+        yield from self.register.whole_class.lost
+        for assessment in self.assessments.values():
+            yield from assessment.student.lost_decisions
+
+    def _afresh(self) -> "State":
+        return State(self.folder, self.seen())
+
+    @cached_property
+    def disguise(self) -> Disguise:
+        return Disguise(self.enrolment.teams.values())
 
     def tutor_of(self, id_: str) -> str | None:
         """Whose share a student is in."""
@@ -106,7 +153,7 @@ class State:
         for path in changed:
             rows = self._rows_added_to(path) if path in now else None
             if rows is None:
-                return State(self.folder)
+                return self._afresh()
             added += rows
         state = self.with_rows(added)
         if state is self:
@@ -122,17 +169,22 @@ class State:
         sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
         added = [row for row in sheet.decisions if row not in self._read[name]]
         is_whole = not sheet.bad_rows and self._read[name] <= set(sheet.decisions)
-        return added if is_whole and all(row.work for row in added) else None
+        return added if is_whole and all(row.replaces is not None for row in added) else None
 
     def with_rows(self, rows: Sequence[Decision]) -> "State":
         """The state with some rows that are now on disk. Only a change of owner starts afresh."""
+        for_everyone = about_everyone([*self.register.whole_class.rows, *rows])
+        for row in rows:
+            self._read[row.sheet].add(row)
+        if any(row.id in for_everyone for row in rows):
+            self._with_class_rows(list(for_everyone.values()))
+        rows = [row for row in rows if row.id not in for_everyone]
         called = [self.enrolment.called(row.student) for row in rows]
         if any(len(each) != 1 for each in called):
-            return State(self.folder)
+            return self._afresh()
         for row, (student_id,) in zip(rows, called, strict=True):
             if self._changes_an_owner(row, student_id):
-                return State(self.folder)
-            self._read[row.sheet].add(row)
+                return self._afresh()
             if all(row.id != other.id for other in self.rows[student_id]):
                 self.rows[student_id].append(row)
         for id_ in dict.fromkeys(student_id.team for (student_id,) in called):
@@ -140,10 +192,23 @@ class State:
         return self
 
     def _changes_an_owner(self, row: Decision, student_id: StudentId) -> bool:
-        owners = {
-            Withdraw(each.id) for each in self.rows[student_id] if isinstance(each.action, Owner)
-        }
-        return isinstance(row.action, Owner) or row.action in owners
+        return isinstance(aimed_at(row, self.rows[student_id]).action, Owner)
+
+    def register_with(self, rows: Sequence[Decision]) -> Register:
+        """The class as it would be if these were the rows about everyone."""
+        missing = self.register.missing.get(EVERYONE, ())
+        return replace(self.register, whole_class=ClassDecisions(rows, missing, self.inputs))
+
+    def _with_class_rows(self, rows: Sequence[Decision]) -> None:
+        """Mark again those whom the new rows among these could reach."""
+        old = {row.id for row in self.register.whole_class.rows}
+        things = {subject(aimed_at(row, rows).action) for row in rows if row.id not in old}
+        self.register = self.register_with(rows)
+        reached = (
+            a for a in self.assessments.values() if not a.effects.subjects.isdisjoint(things)
+        )
+        for id_ in {assessment.student.team.id for assessment in reached}:
+            self.mark_again(id_)
 
     def note_own_write(self, path: Path) -> None:
         """Say that the last change to a file was ours, and is already in this state."""
@@ -152,7 +217,8 @@ class State:
     def mark_again(self, id_: str) -> None:
         """Assess one team afresh, with any evidence that has been stored for them since."""
         corrected = self.register.corrected.of.get(id_, {})
-        students = students_of(self.enrolment.teams[id_], self.rows, corrected, self.inputs)
+        team, missing = self.enrolment.teams[id_], self.register.missing.get(id_, ())
+        students = students_of(team, self.rows, missing, corrected, self.inputs)
         if wanted := [each.work.files for each in students if self.is_ungraded(each)]:
             store = Store(self.folder / names.EVIDENCE)
             self.graded |= class_evidence.recall(
@@ -162,8 +228,7 @@ class State:
             self.comments.subtract(_comments_of(self.assessments.pop(each)))
             self.unmarked.discard(each)
         for student in students:
-            evidence = self.graded.of(student.work.files)
-            self._put(assess(student, evidence, self.inputs, self.register.lateness_is_known))
+            self._put(self.register.assess(student, self.graded))
 
     def is_ungraded(self, student: Student) -> bool:
         """Whether someone's files are to be marked, and have no evidence yet."""
@@ -179,5 +244,6 @@ class State:
 
 
 def _comments_of(assessment: Assessment) -> Mapping[str, int]:
-    decisions = assessment.report.decisions
+    """Those that were written for them, and are not on the shared list."""
+    decisions = (each for each in assessment.student.standing.decisions if not shared_by(each))
     return Counter(each.reason for each in decisions if isinstance(each.action, Comment))

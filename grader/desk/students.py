@@ -1,26 +1,28 @@
 """The desk's page for one student, and the decisions that are made on it."""
 
+import io
 from collections.abc import Iterator, Sequence
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
 from grader.batch.decisions import sheets
-from grader.batch.decisions.standing import not_withdrawn, subject
 from grader.batch.students.enrolment import StudentId
+from grader.batch.work.marked_files import unread_files
 from grader.common.errors import InputError
-from grader.desk import fields, release
-from grader.desk.desk import Intent
+from grader.desk import comments, fields, meanwhile, release
+from grader.desk.desk import Intent, Settled
 from grader.desk.fields import BadField
-from grader.desk.page import current_desk, page, way_key
+from grader.desk.meanwhile import ChangedMeanwhile
+from grader.desk.page import current_desk, page, save, seen, way_key
 from grader.desk.state import State
 from grader.marking import decisions as kinds
 from grader.marking.todo import AskDays, AskMark, AskMend, AskOwner, Choice, GradeAgain, Way
 from grader.reports import pages
 
 routes = Blueprint("students", __name__)
-BY_HAND = "Marked by hand"
+_MAY_CHANGE_FILES = ("settle", "withdraw", "undo")  # kinds of form
 _MOST_REUSED = 200
 
 
@@ -37,10 +39,25 @@ def show() -> str:
             assessment=assessment,
             report=assessment.report,
             code=pages.annotated(assessment.report, student.work.files, state.inputs.rubric),
+            shared=comments.shared_list(state),
             comments=[comment for comment, count in used if count > 0],
             tutor=state.tutor_of(student.id),
             apart=[each for each in state.of_team(student.team.id) if each is not assessment],
         )
+
+
+@routes.get("/unread")
+def unread() -> Response:
+    """One of a student's files that was not marked. It is only ever a download."""
+    with current_desk().state() as state:
+        work = fields.student(state, request.args.get("id", "")).student.work
+        name = request.args.get("name", "")
+        data = state.inputs.contents.get(unread_files(work.latest).get(name, ""))
+    if data is None:
+        abort(404, "The results folder has no such file.")
+    return send_file(
+        io.BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name
+    )
 
 
 @routes.get("/next")
@@ -72,9 +89,12 @@ def decide() -> Response:
         assessment = fields.student(state, request.form.get("id", ""))
         if request.form.get("list") == "release":
             assessment = release.previewed(assessment.student.id) or assessment
-        desk.decide(list(_intents(state, assessment)))
+        if request.form.get("kind") == "settle":
+            _settle(state, assessment)
+        else:
+            save(list(_intents(state, assessment)))
     try:
-        if request.form.get("kind") in ("settle", "withdraw") or not assessment.student.is_marked:
+        if request.form.get("kind") in _MAY_CHANGE_FILES or not assessment.student.is_marked:
             desk.grade(assessment.student.team.id)  # the files to mark may now be others
     except InputError as error:
         raise BadField("", f"The decision is saved, but cannot be graded here. {error}") from None
@@ -97,7 +117,9 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
             mark = kinds.SetMark(part, fields.amount("value", rubric.maxima[part]))
             by_hand = part in rubric.by_hand
             yield Intent(
-                student_id, mark, (fields.text("reason") or BY_HAND) if by_hand else fields.reason()
+                student_id,
+                mark,
+                (fields.text("reason") or kinds.BY_HAND) if by_hand else fields.reason(),
             )
         case "extension":
             yield Intent(student_id, kinds.Extend(_days(state)), fields.reason())
@@ -114,16 +136,17 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
                 raise BadField("", "The rubric has a mark by hand called hold. Rename that first.")
             yield Intent(student_id, kinds.Hold(), note=fields.text("note", "Say why, for staff."))
         case "comment":
-            words = fields.text("reuse") or fields.text("reason", "Write the comment first.")
-            yield Intent(student_id, _comment(assessment), words)
+            edits = request.form.get("edits", "")
+            whose = _whose(edits, state, assessment) if edits else student_id
+            yield from comments.intents(state, assessment, whose, edits)
         case "withdraw":
-            yield from _withdrawals(state, assessment, request.form.get("decision", ""))
-        case "settle":
-            # An item that has gone was settled by an earlier click, or by someone else.
-            for todo in assessment.report.todos:
-                ways = {way_key(way): way for way in todo.every_way}
-                if todo.id == request.form.get("item") and request.form.get("way") in ways:
-                    yield from _settling(ways[request.form["way"]], state, assessment)
+            id_ = request.form.get("decision") or request.form.get("withdrawal", "")
+            yield Intent(_whose(id_, state, assessment), kinds.Withdraw(id_))
+        case "undo":
+            settled = current_desk().settled.get(request.form.get("settled", ""))
+            if not settled:
+                raise ChangedMeanwhile("That was settled at another desk. See the student's page.")
+            yield from settled.undoing
         case _:
             raise BadField("", "This form is not one that the desk knows. Reload the page.")
 
@@ -134,23 +157,29 @@ def _days(state: State) -> float:
     return fields.amount("value", sheets.MOST_DAYS)
 
 
-def _comment(assessment: Assessment) -> kinds.Comment:
-    file, line = request.form.get("file", ""), request.form.get("line", 0, type=int)
-    is_a_line = file in assessment.student.work.files and line > 0
-    return kinds.Comment(file, line) if is_a_line else kinds.Comment()
-
-
-def _withdrawals(state: State, assessment: Assessment, id_: str) -> Iterator[Intent]:
-    """A decision, with the earlier ones that it revised, so that none of those comes back."""
+def _whose(id_: str, state: State, assessment: Assessment) -> StudentId | None:
+    """Whom a row is about: the student, their team, or with None the whole class."""
     own = assessment.student.student_id
-    for student_id in dict.fromkeys([own, StudentId(own.team)]):
-        rows = not_withdrawn(state.rows[student_id])
-        for target in (row for row in rows if row.id == id_):
-            thing = subject(target.action)
-            for row in rows:
-                is_earlier = bool(row.when and target.when and row.when < target.when)
-                if row is target or (thing and subject(row.action) == thing and is_earlier):
-                    yield Intent(student_id, kinds.Withdraw(row.id))
+    for student_id in (own, StudentId(own.team), None):
+        if any(row.id == id_ for row in state.rows_about(student_id)):
+            return student_id
+    raise ChangedMeanwhile("That decision is no longer in its file.")
+
+
+def _settle(state: State, assessment: Assessment) -> None:
+    """Take one way of settling an item, and remember how to undo it."""
+    fields.student_id(state, assessment)
+    chosen = request.form.get("item"), request.form.get("way")
+    for todo in assessment.report.todos:
+        for way in (way for way in todo.every_way if (todo.id, way_key(way)) == chosen):
+            if rows := save(list(_settling(way, state, assessment))):
+                undoing = [Intent(i.student_id, kinds.Withdraw(row.id)) for i, row in rows.items()]
+                settled = Settled(assessment.student.team.id, todo.text, way.label, undoing)
+                current_desk().settled[next(iter(rows.values())).id] = settled
+            return
+    rows_now = state.rows_of_team(assessment.student.team)
+    unseen = [row for row in rows_now if row.id not in seen()]
+    raise meanwhile.changed(unseen, rows_now, "That item has been settled, or has changed.")
 
 
 def _settling(way: Way, state: State, assessment: Assessment) -> Iterator[Intent]:
@@ -159,11 +188,11 @@ def _settling(way: Way, state: State, assessment: Assessment) -> Iterator[Intent
     match way:
         case Choice(actions=actions):
             for action in actions:
-                is_the_teams = isinstance(action, kinds.Owner) or (
-                    isinstance(action, kinds.Withdraw)
-                    and any(row.id == action.decision for row in state.rows[team])
-                )
-                yield Intent(team if is_the_teams else student_id, action, way.reason)
+                if isinstance(action, kinds.Withdraw):
+                    yield Intent(_whose(action.decision, state, assessment), action, way.reason)
+                else:
+                    is_the_teams = isinstance(action, kinds.Owner)
+                    yield Intent(team if is_the_teams else student_id, action, way.reason)
         case AskMark(part=part):
             mark = fields.amount("value", state.inputs.rubric.maxima[part])
             yield Intent(student_id, kinds.SetMark(part, mark), fields.reason())

@@ -52,6 +52,7 @@ class FoundFiles:
     doubts: Mapping[str, str] = field(default_factory=dict)  # why a file could not be chosen
     errors: tuple[str, ...] = ()  # what could not be read at all
     unread: tuple[Unread, ...] = ()  # whatever else could be part of the work
+    unopened: tuple[Unread, ...] = ()  # archives that could not be opened
     ignored: tuple[str, ...] = ()  # the names of all the other files
     origins: Mapping[str, Entry] = field(default_factory=dict)  # what each file was read from
 
@@ -67,6 +68,7 @@ class _Unpacker:
 
     bytes_left: int = MAX_ZIP_BYTES
     zips_left: int = MAX_ZIPS
+    unopened: list[Entry] = field(default_factory=list)
 
     def expand(self, entries: Iterable[Entry], depth: int = 0) -> Iterator[Entry]:
         for entry in entries:
@@ -74,6 +76,7 @@ class _Unpacker:
                 try:
                     inside = self._open(entry, depth)
                 except InputError as reason:
+                    self.unopened.append(entry)
                     yield Entry(entry.path, error=str(reason))
                 else:
                     moved = (
@@ -82,6 +85,7 @@ class _Unpacker:
                     )
                     yield from self.expand(moved, depth + 1)
             elif entry.read and entry.name.lower().endswith(_ARCHIVES):
+                self.unopened.append(entry)
                 yield Entry(entry.path, error="is an archive, and only zips can be opened")
             elif entry.read or entry.error:
                 yield entry
@@ -101,7 +105,8 @@ class _Unpacker:
 
 def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> FoundFiles:
     """The knight files among `entries`. If one that is `marked` is lacking, the rest are kept."""
-    found = list(islice(_Unpacker().expand(entries), MAX_ENTRIES + 1))
+    unpacker = _Unpacker()
+    found = list(islice(unpacker.expand(entries), MAX_ENTRIES + 1))
     errors = [f"{entry.shown} {entry.error}." for entry in found if entry.error][:5]
     if len(found) > MAX_ENTRIES:
         errors.append(f"There are too many files: the limit is {MAX_ENTRIES:,}.")
@@ -130,6 +135,7 @@ def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> FoundFi
         doubts=doubts,
         errors=tuple(errors),
         unread=tuple(unread),
+        unopened=tuple(_as_many_as_fit(unpacker.unopened)),
         ignored=ignored,
         origins=origins,
     )
@@ -149,6 +155,14 @@ def _worth_keeping(entries: list[Entry], lacks_a_file: bool) -> Iterator[Unread]
             if lacks_a_file or written_functions(kept.content or b""):
                 room -= len(kept.content or b"")
                 yield kept
+
+
+def _as_many_as_fit(archives: list[Entry]) -> Iterator[Unread]:
+    room = MAX_UNREAD_BYTES
+    for entry in archives[:MAX_UNREAD]:
+        kept = _kept(entry, room)
+        room -= len(kept.content or b"")
+        yield kept
 
 
 def _kept(entry: Entry, limit: int) -> Unread:

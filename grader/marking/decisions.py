@@ -1,5 +1,6 @@
-"""What a person can decide about a student. `batch/decisions/sheets.py` reads these from CSV."""
+"""What a person can decide. `batch/decisions/sheets.py` reads these from CSV."""
 
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,6 +10,8 @@ from grader.common.digests import short_hash
 
 TOTAL = "total"
 NOBODY = "nobody"
+EVERYONE = "*"  # in place of a student, for a decision about the whole class
+BY_HAND = "Marked by hand"  # the reason for a mark by hand, if its maker gave none
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,21 @@ class SetLateness:
     days: float
 
 
+class Cost(NamedTuple):
+    """What a comment takes off a mark by hand."""
+
+    part: str
+    marks: float
+
+
 @dataclass(frozen=True)
 class Comment:
     """Show the decision's reason in the report, at a line if one is given."""
 
     file: str | None = None
     line: int | None = None
+    shared: str = ""  # the key of a shared comment, whose words stand in for the reason
+    cost: Cost | None = None  # of that comment, once it has been looked up
 
 
 @dataclass(frozen=True)
@@ -117,9 +129,39 @@ class Withdraw:
     decision: str  # its id
 
 
-# A student's report shows the first kind. The second kind is for running the course.
+@dataclass(frozen=True)
+class ShareComment:
+    """Put the decision's reason on the tutors' list of comments, under this key."""
+
+    key: str
+    cost: Cost | None = None
+
+
+@dataclass(frozen=True)
+class CreditMistake:
+    """Give whoever makes a mistake a percentage of the mark for each task that it spoils."""
+
+    mistake: str
+    percent: float
+    exceptions: tuple[str, ...] = ()  # ids of students or teams
+
+
+@dataclass(frozen=True)
+class CommentOnMistake:
+    """Show the decision's reason to whoever makes a mistake, at its line."""
+
+    mistake: str
+    exceptions: tuple[str, ...] = ()
+
+
+# A student's report shows the first kind. The second is about the whole class. The rest are for
+# running the course.
 Shown = SetMark | Adjust | Confirm | Cap | Extend | SetLateness | Comment
-Action = Shown | Note | Hold | Settle | ReplaceGrade | UseFile | Mend | Owner | Withdraw
+OnAMistake = CreditMistake | CommentOnMistake
+ForEveryone = ShareComment | OnAMistake
+Action = (
+    Shown | ForEveryone | Note | Hold | Settle | ReplaceGrade | UseFile | Mend | Owner | Withdraw
+)
 
 
 class Columns(NamedTuple):
@@ -148,8 +190,18 @@ def columns(action: Action) -> Columns:
             return Columns("extension", days=float(days))
         case SetLateness(days):
             return Columns("late", days=float(days))
-        case Comment(file, line):
-            return Columns("comment", file=file, line=line)
+        case Comment(file, line, cost=Cost(marks=marks)):
+            return Columns("comment", adjustment=-float(marks), file=file, line=line)
+        case Comment(file, line, shared):
+            return Columns(f"comment {shared}".strip(), file=file, line=line)
+        case ShareComment(key, Cost(part, marks)):
+            return Columns(f"share {key} {part}", adjustment=-float(marks))
+        case ShareComment(key):
+            return Columns(f"share {key}")
+        case CreditMistake(mistake, percent):
+            return Columns(f"credit {mistake}", mark=float(percent))
+        case CommentOnMistake(mistake):
+            return Columns(f"advise {mistake}")
         case Note():
             return Columns("note")
         case Hold():
@@ -172,7 +224,7 @@ def columns(action: Action) -> Columns:
 
 @dataclass(frozen=True)
 class Decision:
-    """One person's decision about one student."""
+    """One person's decision about one student, or about EVERYONE."""
 
     student: str  # as that person named them
     action: Action
@@ -183,6 +235,8 @@ class Decision:
     note: str = ""  # for staff alone
     work: str = ""  # the fingerprint of the work that it was made on, if the row says
     out_of: float | None = None  # the maximum that it was made on, if the row says
+    # The ids of the decisions that its maker saw and replaced, or None if the row does not say.
+    replaces: tuple[str, ...] | None = None
     sheet: str = field(default="", compare=False)  # the file that it is kept in
     place: str = field(default="", compare=False)  # the file and line that it was read from
 
@@ -191,6 +245,8 @@ class Decision:
         """What tells it from the student's other decisions, however the student is named."""
         when = self.when.astimezone(UTC).isoformat() if self.when else ""
         text = self.action.source if isinstance(self.action, Mend) else self.reason
+        if isinstance(self.action, Comment):
+            text = self.reason.replace("\n", " ")  # as version 1.2.0 read it
         if isinstance(self.action, Note):
             text = self.note
         if isinstance(self.action, Hold):
@@ -213,6 +269,20 @@ def amount_of(action: Action) -> float:
     """
     stated = columns(action)
     return stated.mark or stated.adjustment or 0
+
+
+def is_later(one: Decision, other: Decision) -> bool:
+    """Whether both decisions have a time, and the first has the later."""
+    return bool(one.when and other.when and one.when > other.when)
+
+
+def costs_in(decisions: Iterable[Decision]) -> dict[Decision, Cost]:
+    """The comments that cost something. A shared one costs once, however many lines it is on."""
+    first: dict[str, tuple[Decision, Cost]] = {}
+    for decision in decisions:
+        if isinstance(decision.action, Comment) and decision.action.cost:
+            first.setdefault(decision.action.shared, (decision, decision.action.cost))
+    return dict(first.values())
 
 
 def fixes_total(decision: Decision) -> bool:

@@ -64,6 +64,7 @@ class Rubric:
     by_hand: Mapping[str, float] = field(default_factory=dict)
     cap: float | None = None
     tutors: tuple[str, ...] = ()
+    anonymous: bool = False  # whether the desk shows ids in place of names
     hand_in: str = ""  # where students hand in
     notes: str = ""  # for the handout
 
@@ -85,13 +86,13 @@ class Rubric:
     @cached_property
     def id(self) -> str:
         """A short name for this policy. It gives nothing of the seed away."""
-        return short_hash(as_toml(self.public).encode("utf-8"))
+        return short_hash(_stated(self.public).encode("utf-8"))
 
     @property
     def public(self) -> "Rubric":
-        """The rubric less the seed, the tutors, and the demand that a laptop may not meet."""
+        """The rubric less the seed, the desk's settings, and a demand that a laptop may not meet."""
         base = replace(self.base, require_isolation=False)
-        return replace(self, seed=None, tutors=(), base=base)
+        return replace(self, seed=None, tutors=(), anonymous=False, base=base)
 
     def settings(self, seed: int | None = None) -> Settings:
         """The settings for a run: with `seed`, or else the rubric's, or else the public one."""
@@ -166,6 +167,7 @@ _TABLES: Mapping[str, Schema] = {
         "tasks": (_is_tasks, f"a list of some of {', '.join(TASKS)}, each in quotes"),
         "cap": _MARK,
         "tutors": (_is_people, 'a list of different names, such as ["tutor1", "tutor2"]'),
+        "anonymous": _SWITCH,
     },
     "late": {
         "grace_minutes": (_between(0, 100_000), "a number from 0 to 100000"),
@@ -247,6 +249,7 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
         by_hand=_by_hand(top.get("by_hand", {})),
         cap=course.get("cap"),
         tutors=tuple(course.get("tutors", ())),
+        anonymous=course.get("anonymous", False),
         hand_in=brief(course.get("hand_in", ""), 500),
         notes=harmless(course.get("notes", "")),
     )
@@ -288,6 +291,14 @@ def _checked(table: Mapping[str, Any], schema: Schema, where: str) -> dict[str, 
 
 def as_toml(rubric: Rubric) -> str:
     """The rubric as a commented file."""
+    return f"""{_stated(rubric)}
+# Under [course], `anonymous = true` has the desk show ids in place of names. `cap` there limits
+# the whole class: to cap one student, give them a `cap` row of decisions instead.
+"""
+
+
+def _stated(rubric: Rubric) -> str:
+    """Every setting, with comments. Each rubric's id is made from this text, so it must stay."""
     base = rubric.base
 
     def rows(table: Mapping[str, object]) -> str:
@@ -308,6 +319,7 @@ def as_toml(rubric: Rubric) -> str:
             "tasks": base.tasks,
             "cap": rubric.cap,
             "tutors": rubric.tutors,
+            "anonymous": rubric.anonymous or None,
         },
         'name = "Functional Programming, coursework 2"\n'
         'due = 2026-03-09T16:00:00\nhand_in = "Moodle, under Coursework 2"\n'
@@ -356,9 +368,8 @@ memory_mb = {base.memory_mb}
 
 # `due` is in the zone of the download's times. For git clones give it a zone, as in 16:00:00+01:00.
 # `hand_in` tells students where to hand in, and `notes` is text of your own for the handout.
-# `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone in the class can
-# score. To cap one student, such as a resit, give them a `cap` row of decisions instead.
-# The review desk gives each of the `tutors` an even share of the class.
+# `tasks` is what this hand-in covers, if not all. `cap` is the most that anyone can score, as in a
+# resit. The review desk gives each of the `tutors` an even share of the class.
 {course}
 
 # Without this table, lateness costs nothing. The percentage is of the maximum, for each day

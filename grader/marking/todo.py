@@ -27,6 +27,7 @@ class Topic(StrEnum):
     CONFLICT = "conflict"
     OLD_DECISION = "changed"
     ODD_DECISION = "odd"
+    LOST_DECISION = "gone"
     HOLD = "hold"
     # The LMS
     UNMATCHED = "owner"
@@ -117,6 +118,7 @@ class Todo:
     parts: tuple[str, ...] = ()  # it is settled once a person has set all of these marks
     holds: Holds = Holds.NOTHING
     exhibits: tuple[Exhibit, ...] = ()
+    unread: tuple[str, ...] = ()  # the files to link to, by their names in the student's unread/
 
     @property
     def id(self) -> str:

@@ -16,7 +16,9 @@ from grader.marking.decisions import (
     SetMark,
     Shown,
     columns,
+    costs_in,
     fixes_total,
+    is_later,
     part_of,
 )
 from grader.marking.report import IneffectiveDecision, Line, Mark, Report, StudentDetails
@@ -54,7 +56,12 @@ def mark(
 
     earned = _earned(evidence, rubric, forfeit)
     marks = {part: decided(part, earned[part], rubric.marks[part]) for part in earned}
-    by_hand = {name: decided(name, None, most) for name, most in rubric.by_hand.items()}
+    by_hand = {}
+    for name, most in rubric.by_hand.items():
+        # Comments take their costs from the mark that was given, or else from the maximum.
+        costs = [cost.marks for cost in costs_in(decisions).values() if cost.part == name]
+        given = decided(name, most if costs else None, most).score
+        by_hand[name] = Mark(given and _tidy(max(given - sum(costs), 0)), _tidy(most))
     included = [*marks.values(), *(by_hand.values() if student else ())]
     scores = [each.score for each in included if each.score is not None]
     tally = _Tally(sum(scores), sum(each.max_score for each in included))
@@ -193,7 +200,12 @@ def _days_late(
 
 
 def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[IneffectiveDecision]:
-    """Each decision that cannot change the total."""
+    """Each decision that cannot change the total, though it was meant to."""
+    fixing = [decision for decision in decisions if fixes_total(decision)]
+    for decision, cost in costs_in(decisions).items():
+        if cost.part not in rubric.by_hand:
+            why = f"A comment costs nothing, as the rubric no longer marks {cost.part} by hand."
+            yield IneffectiveDecision(decision, why)
     for decision in decisions:
         action = decision.action
         task = columns(action).task
@@ -203,11 +215,20 @@ def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[Ineffe
             why = f"The `{task}` decision does nothing, as the rubric has no [late] table."
         elif on_a_part and task not in rubric.maxima:
             why = f"The decision on {task} does nothing, as the rubric no longer marks that."
-        elif (on_a_part or on_lateness) and _is_fixed(decisions):
+        elif (on_a_part or on_lateness) and any(
+            _is_in_vain(decision, total, rubric) for total in fixing
+        ):
             why = f"The decision on {task} cannot change the total, which another row fixes."
         else:
             continue
         yield IneffectiveDecision(decision, why)
+
+
+def _is_in_vain(decision: Decision, total: Decision, rubric: Rubric) -> bool:
+    """Whoever fixes a total means to overrule what came before it, such as a mark by hand."""
+    if is_later(decision, total) or is_later(total, decision):
+        return is_later(decision, total)
+    return part_of(decision.action) not in rubric.by_hand
 
 
 def _out_of_range(decision: Decision, score: float, most: float) -> IneffectiveDecision:

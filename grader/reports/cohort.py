@@ -23,6 +23,7 @@ class Instance(NamedTuple):
     explanation: str
     file: str = ""
     line: int | None = None
+    spoils_its_task: bool = True  # a broken rule may cost something else, or nothing
 
 
 class Mistake(NamedTuple):
@@ -55,8 +56,9 @@ def mistakes_in(report: Report) -> Iterator[Instance]:
             yield Instance(summary.mistake(failure), task.id, why, *place)
     for each in evidence.violations:
         why = f"For instance: {each.message}. {each.advice}"
+        name, spoils = f"breaks the {each.rule} rule", report.penalties.get(each.rule) == "tasks"
         for task_id in each.tasks:
-            yield Instance(f"breaks the {each.rule} rule", task_id, why, each.file, each.line)
+            yield Instance(name, task_id, why, each.file, each.line, spoils)
 
 
 def items_of(report: Report) -> list[Todo]:
@@ -84,6 +86,7 @@ class Cohort:
     reports: Mapping[str, Report]
     absent: Mapping[str, Report]  # of those in the gradebook who have no hand-in and no mark
     stems: Mapping[str, str]
+    logins: Mapping[str, Sequence[str]]  # and email addresses, by id
     notices: tuple[str, ...]  # about the class as a whole
     identical: Sequence[Sequence[str]]  # groups of ids
 

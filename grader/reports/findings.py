@@ -2,15 +2,18 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from grader.assignment.tasks import TASKS
+from grader.assignment.tasks import FILES, TASKS
 from grader.common.text import listing
-from grader.evidence.model import Behaviour, Kind
-from grader.marking.decisions import Comment
+from grader.evidence.model import Behaviour, Files, Kind
+from grader.marking.decisions import Comment, costs_in
 from grader.marking.report import Report
+from grader.marking.rubric import Rubric
 from grader.reports import summary
+from grader.reports.cohort import Instance
+from grader.syntax import source
 from grader.syntax.source import Source
 
 MOST_VIOLATIONS = 100
@@ -37,11 +40,38 @@ def findings(report: Report, sources: Mapping[str, Source]) -> list[Finding]:
     made = [*_of_tasks(report, sources), *_of_rules(report), *_of_types(report, sources)]
     for remark in report.evidence.remarks:
         made.append(Finding("A note", remark.message, "", file=remark.file, line=remark.line))
-    for decision in report.decisions:
-        if isinstance(decision.action, Comment):
-            file, line = decision.action.file or "", decision.action.line
-            made.append(Finding("From your instructor", decision.reason, "", file=file, line=line))
+    made += _of_comments(report)
     return sorted(made, key=lambda finding: not finding.cost)
+
+
+def _of_comments(report: Report) -> Iterator[Finding]:
+    charged = costs_in(report.decisions)
+    for decision in report.decisions:
+        comment, cost = decision.action, ""
+        if not isinstance(comment, Comment):
+            continue
+        if comment.cost and comment.cost.part in report.by_hand:
+            cost = f"Cost {summary.marks(comment.cost.marks)} for {comment.cost.part}"
+            cost = cost if decision in charged else "Counted above"
+        yield Finding(
+            "From your instructor",
+            decision.reason,
+            cost,
+            file=comment.file or "",
+            line=comment.line,
+        )
+
+
+def finding_for(instance: Instance, found: Sequence[Finding]) -> Finding | None:
+    """The finding that points at the place where a mistake was made."""
+    own = [each for each in found if instance.task in each.tasks and each.line]
+    at_its_line = [each for each in own if (each.file, each.line) == (instance.file, instance.line)]
+    return next(iter(at_its_line or own), None)
+
+
+def sources_of(files: Files, rubric: Rubric) -> dict[str, Source]:
+    """A student's files, as `findings` takes them."""
+    return {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
 
 
 def _cost(report: Report, parts: tuple[str, ...]) -> str:
@@ -91,9 +121,9 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         )
 
 
-def _function(source: Source, names: tuple[str, ...]) -> ast.FunctionDef | None:
+def _function(file: Source, names: tuple[str, ...]) -> ast.FunctionDef | None:
     """Whichever of these functions is defined last."""
-    defined = filter(None, map(source.functions.get, names))
+    defined = filter(None, map(file.functions.get, names))
     return max(defined, key=lambda function: function.lineno, default=None)
 
 
@@ -124,7 +154,7 @@ def _of_rules(report: Report) -> Iterator[Finding]:
 
 
 def _of_types(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding]:
-    errors = [source.error for source in sources.values() if source.error]
+    errors = [each.error for each in sources.values() if each.error]
     cost = _cost(report, ("types",))
     own = [remark for remark in report.evidence.types.findings if remark not in errors]
     for n, remark in enumerate(own):

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.assignment.tasks import FILES, TASKS
+from grader.assignment.tasks import TASKS
 from grader.common.table import csv_text, no_formula
 from grader.common.text import harmless, listing, number, sentence, text_in
 from grader.evidence.model import Files, Picture
@@ -25,8 +25,7 @@ from grader.marking.todo import AskDays, AskMark, AskOwner, Choice, Todo
 from grader.reports import cohort as cohorts
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
-from grader.reports.findings import Finding, findings
-from grader.syntax import source
+from grader.reports.findings import Finding, findings, sources_of
 
 TEMPLATES = Path(__file__).with_name("templates")
 # Each of these parts keeps its own templates, which are named as in "desk/home.html".
@@ -128,18 +127,9 @@ class Annotated:
     marked: set[tuple[str, int]]  # the lines that a finding is about
 
 
-def _sources(files: Files, rubric: Rubric) -> dict[str, source.Source]:
-    return {name: source.read(name, files.get(name), rubric.base.python) for name in FILES}
-
-
-def findings_in(report: Report, files: Files, rubric: Rubric) -> list[Finding]:
-    """A report's findings, each with its place in these files."""
-    return findings(report, _sources(files, rubric))
-
-
 def annotated(report: Report, files: Files, rubric: Rubric) -> Annotated:
     """What a page needs to show a student's code beside its findings."""
-    sources = _sources(files, rubric)
+    sources = sources_of(files, rubric)
     listings = {name: _highlighted(each.lines) for name, each in sources.items() if each.lines}
     found = findings(report, sources)
     notes, marked = defaultdict(list), set()

@@ -7,7 +7,7 @@ from grader.assignment.tasks import TASK_OF, TASKS
 from grader.common.text import counted, listing, number
 from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
 from grader.marking import decisions as kinds
-from grader.marking.decisions import Decision
+from grader.marking.decisions import Decision, part_of
 from grader.marking.report import Correction, Line, Mark, Report
 
 _LONGEST_CALL = 400  # characters
@@ -169,7 +169,13 @@ def located(remark: Remark) -> str:
 def decision(made: Decision) -> str:
     """A decision, in a sentence. It never holds the private note."""
     what, is_private = _action(made.action), isinstance(made.action, kinds.Note | kinds.Hold)
-    return f"{what}: {made.reason}" if made.reason and not is_private else what
+    reason = made.reason.replace("\n", " ")
+    return f"{what}: {reason}" if reason and not is_private else what
+
+
+def comment_cost(cost: kinds.Cost) -> str:
+    """What a comment costs, in a phrase."""
+    return f"{cost.part} -{number(cost.marks)}"
 
 
 def _action(action: kinds.Action) -> str:
@@ -186,8 +192,15 @@ def _action(action: kinds.Action) -> str:
             return f"Extension of {counted(days, 'day')}"
         case kinds.SetLateness(days):
             return f"Handed in {counted(days, 'day')} late"
-        case kinds.Comment(file, line):
-            return f"On {file} line {line}" if file else "Comment"
+        case kinds.Comment(file, line, cost=cost):
+            place = f"On {file} line {line}" if file else "Comment"
+            return f"{place} ({comment_cost(cost)})" if cost else place
+        case kinds.ShareComment(cost=cost):
+            return f"Shared comment ({comment_cost(cost)})" if cost else "Shared comment"
+        case kinds.CreditMistake(mistake, percent):
+            return f"{number(percent)}% of the mark for the mistake `{mistake}`"
+        case kinds.CommentOnMistake(mistake):
+            return f"A comment on the mistake `{mistake}`"
         case kinds.Note():
             return "Private note"
         case kinds.Hold():
@@ -223,7 +236,35 @@ def line(step: Line) -> str:
 def other_decisions(report: Report) -> list[Decision]:
     """The decisions that no step towards the total already explains."""
     explained = {step.decision for step in report.lines}
-    return [made for made in report.decisions if made not in explained]
+    costed = {cost.part for cost in kinds.costs_in(report.decisions).values()}
+    return [
+        made
+        for made in report.decisions
+        if made not in explained and not (is_bare_mark(made) and part_of(made.action) in costed)
+    ]
+
+
+def is_bare_mark(made: Decision) -> bool:
+    """Whether a decision is a mark by hand with no reason, and so says no more than the mark."""
+    return isinstance(made.action, kinds.SetMark) and made.reason == kinds.BY_HAND
+
+
+def hand_verdict(name: str, report: Report) -> str:
+    """A few words on how a mark by hand was reached."""
+    if report.by_hand[name].score is None:
+        return "still to be given"
+    costs = [cost.marks for cost in kinds.costs_in(report.decisions).values() if cost.part == name]
+    if not costs:
+        return "given by your instructor"
+    given = mark_set(name, report)
+    start = report.by_hand[name].max_score if given is None else given
+    return f"{number(start)}, less {number(sum(costs))} for your instructor's comments"
+
+
+def mark_set(part: str, report: Report) -> float | None:
+    """The mark that a person has set for a part, before any adjustment or comment."""
+    actions = (made.action for made in reversed(report.decisions))
+    return next((a.mark for a in actions if isinstance(a, kinds.SetMark) and a.part == part), None)
 
 
 def deadline(due: datetime | None) -> str:
@@ -239,5 +280,7 @@ def one_line(report: Report) -> str:
         if not is_decided(task.id, report) and not is_plain_pass(task, report)
     ]
     parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
+    costed = dict.fromkeys(cost.part for cost in kinds.costs_in(report.decisions).values())
+    parts += [f"{name} {out_of(mark)}" for name, mark in report.by_hand.items() if name in costed]
     parts += map(decision, other_decisions(report))
     return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(line, report.lines)])

@@ -68,7 +68,7 @@ def measured(size):
         home = a_class(Path(folder), size)
         batch(home, "all.csv")
         rerun = min(batch(home, "all.csv") for _ in range(3))
-        run([*GRADER, "release", home / "out"])
+        run([*GRADER, "release", home / "out"], statuses=(0, 1))
         released = min(batch(home, "all.csv") for _ in range(3))
         saving = save(home)
         batch(home, "fewer.csv")

@@ -12,7 +12,17 @@ from grader.batch.students.enrolment import Enrolment, StudentId
 from grader.common.errors import InputError
 from grader.common.table import heading
 from grader.common.text import first_few, number
-from grader.marking.decisions import Adjust, Cap, Decision, SetMark, columns, part_of
+from grader.marking.decisions import (
+    EVERYONE,
+    Adjust,
+    Cap,
+    Decision,
+    ForEveryone,
+    SetMark,
+    Withdraw,
+    columns,
+    part_of,
+)
 
 _MOST_HINTS = 20  # finding the nearest name takes a pass over the whole class
 
@@ -22,6 +32,7 @@ class Attribution:
     """The decisions, by whom they are about."""
 
     of: Mapping[StudentId, Sequence[Decision]]
+    for_everyone: Sequence[Decision]
     notices: tuple[str, ...]
 
 
@@ -35,7 +46,10 @@ def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
     found: dict[StudentId, list[Decision]] = defaultdict(list)
     problems, waiting = list(inputs.bad_rows), []
     notices: list[str] = []
+    for_everyone = about_everyone(inputs.decisions)
     for decision in inputs.decisions:
+        if decision.id in for_everyone:
+            continue
         context = inputs.record.decisions.get(row_key(decision))
         # A row is new until the record has seen it. The desk checks its own rows as it writes them.
         is_new = not context and not decision.work
@@ -60,9 +74,22 @@ def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
         notices.append(
             f"Some decisions wait, as no one student of the class is known as {first_few(names)}."
         )
-    return Attribution(
-        {student_id: own for student_id, own in found.items() if own}, tuple(notices)
-    )
+    by_student = {student_id: own for student_id, own in found.items() if own}
+    return Attribution(by_student, list(for_everyone.values()), tuple(notices))
+
+
+def about_everyone(rows: Sequence[Decision]) -> dict[str, Decision]:
+    """By id: the rows about the whole class, and any that withdraws one, whomever it names."""
+    found = {
+        row.id: row
+        for row in rows
+        if row.student == EVERYONE and isinstance(row.action, ForEveryone | Withdraw)
+    }
+    return found | {
+        row.id: row
+        for row in rows
+        if isinstance(row.action, Withdraw) and row.action.decision in found
+    }
 
 
 def _was_never_anyones(decision: Decision, context: DecisionContext | None, inputs: Inputs) -> bool:

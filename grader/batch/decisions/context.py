@@ -9,19 +9,29 @@ from grader.batch.record import DecisionContext, StoredCorrection
 from grader.batch.students.student import Student
 from grader.batch.work.marked_files import files_behind, has_changed
 from grader.common.digests import hashes
-from grader.marking.decisions import Decision, Hold, Mend, Shown, UseFile, amount_of, part_of
+from grader.marking.decisions import (
+    Decision,
+    ReplaceGrade,
+    Settle,
+    UseFile,
+    amount_of,
+    columns,
+    part_of,
+)
 from grader.reports import summary
 
 
 def bare_context(decision: Decision) -> DecisionContext:
     """What the record keeps of a row before it is known whose it is."""
-    is_missed = isinstance(decision.action, Shown | Mend | UseFile | Hold)  # if its row goes
-    said = summary.decision(decision) if is_missed else ""
+    # If a row that settles an item goes, that item comes back by itself.
+    said = "" if isinstance(decision.action, Settle | ReplaceGrade) else summary.decision(decision)
     return DecisionContext(
         decision=decision.id,
         sheet=decision.sheet,
         summary=said,
+        task=columns(decision.action).task,
         by=decision.by,
+        when=decision.when,
         part=part_of(decision.action) or "",
     )
 

@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from grader.assignment.tasks import FILES
 from grader.common.errors import suggestion
 from grader.common.table import (
@@ -25,7 +27,9 @@ from grader.marking import decisions as kinds
 from grader.marking.decisions import Action, Columns, Decision
 
 FORMAT = "1"
-COLUMNS = ("student", *Columns._fields, "reason", "by", "when", "note", "work", "out_of", "source")
+_FROM_THE_DESK = ("work", "out_of", "source", "replaces", "except")
+COLUMNS = ("student", *Columns._fields, "reason", "by", "when", "note", *_FROM_THE_DESK)
+_NOTHING = "nothing"  # in `replaces`, where a blank means that the row does not say
 MOST_DAYS = 3650
 _VALUES = Columns._fields[1:]
 # For each word that can begin `task`, the columns that it takes.
@@ -44,6 +48,10 @@ _TAKES_AFTER_A_NAME: Mapping[str, Sequence[str]] = {
     "withdraw": [],
     "owner": [],
     "use": ["file"],
+    "comment": ["file", "line"],
+    "share": ["adjustment"],
+    "credit": ["mark"],
+    "advise": [],
 }
 _DATES = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%d %B %Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
@@ -74,6 +82,8 @@ def parse(table: Table, name: str, parts: Collection[str], by: str = "") -> Shee
             if "".join(row[len(table.header) :]).strip():
                 raise ValueError("it has more cells than the header. Quote text that has a comma.")
             if action := _action(cells, parts):
+                if isinstance(action, kinds.Comment | kinds.ShareComment):
+                    cells["reason"] = as_typed(in_lines(cell(row, places["reason"])))
                 sheet.decisions.append(_decision(action, cells, by, name, place))
         except ValueError as error:
             sheet.bad_rows.append(f"{place}: {error}")
@@ -86,14 +96,21 @@ def _text(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Typed text, as a cell keeps it."""
-    return harmless(unix_lines(text)).replace("\n", " ").strip()
+    return in_lines(text).replace("\n", " ")
+
+
+def in_lines(text: str) -> str:
+    """The same for a comment, which keeps its line breaks."""
+    return harmless(unix_lines(text)).strip()
 
 
 def _decision(action: Action, cells: Cells, by: str, sheet: str, place: str) -> Decision:
-    if isinstance(action, kinds.Shown) and not cells["reason"]:
+    if isinstance(action, kinds.Shown | kinds.ForEveryone) and not cells["reason"]:
         raise ValueError("give a reason. It is shown in the student's report.")
     if not cells["student"]:
         raise ValueError("name the student.")
+    if isinstance(action, kinds.ForEveryone) and cells["student"] != kinds.EVERYONE:
+        raise ValueError(f"it is about the whole class, so `student` must be {kinds.EVERYONE}.")
     return Decision(
         re.sub(r"^(\d+)\.0$", r"\1", cells["student"]),  # as a spreadsheet may write an id
         action,
@@ -103,9 +120,15 @@ def _decision(action: Action, cells: Cells, by: str, sheet: str, place: str) -> 
         note=cells["note"],
         work=cells["work"],
         out_of=_number(cells["out_of"]),
+        replaces=_replaced(cells["replaces"]),
         sheet=sheet,
         place=place,
     )
+
+
+def _replaced(text: str) -> tuple[str, ...] | None:
+    ids = (word.removeprefix("#") for word in text.lower().split())
+    return tuple(id_ for id_ in ids if id_ != _NOTHING) if text else None
 
 
 def _action(cells: Cells, parts: Collection[str]) -> Action | None:
@@ -166,11 +189,16 @@ def _plain_action(task: str, cells: Cells) -> Action | None:
             return kinds.Hold()
         case "mend":
             return kinds.Mend(_file(cells), _source(cells["source"]))
+    comment = _comment(cells)
+    return comment if comment.file or cells["reason"] else None
+
+
+def _comment(cells: Cells, shared: str = "") -> kinds.Comment:
     if bool(cells["file"]) != bool(cells["line"]):
         raise ValueError("give both a file and a line, or neither.")
     if cells["file"]:
-        return kinds.Comment(_file(cells), _line(cells["line"]))
-    return kinds.Comment() if cells["reason"] else None
+        return kinds.Comment(_file(cells), _line(cells["line"]), shared)
+    return kinds.Comment(shared=shared)
 
 
 def _named_action(word: str, name: str, cells: Cells) -> Action:
@@ -183,7 +211,37 @@ def _named_action(word: str, name: str, cells: Cells) -> Action:
             return kinds.Withdraw(name.lower())
         case "use":
             return kinds.UseFile(_file(cells), name.lower())
+        case "comment":
+            return _comment(cells, name.lower())
+        case "share":
+            return _shared_comment(name.lower(), cells)
+        case "credit":
+            return kinds.CreditMistake(name, _percent(cells), _exceptions(cells["except"]))
+        case "advise":
+            return kinds.CommentOnMistake(name, _exceptions(cells["except"]))
     return kinds.Owner(kinds.NOBODY if name.lower() == kinds.NOBODY else name)
+
+
+def _shared_comment(name: str, cells: Cells) -> kinds.ShareComment:
+    key, _, part = name.partition(" ")
+    amount = _number(cells["adjustment"]) or 0
+    if amount > 0 or bool(part) != bool(amount):
+        raise ValueError("to give a comment a cost, give both a mark by hand and a minus number.")
+    return kinds.ShareComment(key, kinds.Cost(part, -amount) if amount else None)
+
+
+def _percent(cells: Cells) -> float:
+    percent = _mark(cells)
+    if percent is None or percent > 100:
+        raise ValueError("give a percentage from 0 to 100, as the `mark`.")
+    return percent
+
+
+def _exceptions(text: str) -> tuple[str, ...]:
+    try:
+        return msgspec.json.decode(text or "[]", type=tuple[str, ...])
+    except msgspec.DecodeError:
+        raise ValueError('`except` is a list of ids, such as ["4821", "4822"].') from None
 
 
 def _number(text: str) -> float | None:
@@ -251,15 +309,21 @@ def _when(text: str) -> datetime | None:
 def cells_of(decision: Decision) -> dict[str, str]:
     """A decision as the row that `parse` reads it from."""
     action = decision.action
-    texts = {"student": decision.student, "reason": decision.reason, "note": decision.note}
+    texts = {"student": decision.student, "note": decision.note}
+    first_line, *more_lines = decision.reason.split("\n")
+    # A spreadsheet would take a bare id such as 12e45678 for a number.
+    replaced = " ".join(f"#{id_}" for id_ in decision.replaces or ()) or _NOTHING
     return {
         **{name: _written(value) for name, value in kinds.columns(action)._asdict().items()},
         **{name: no_formula(text) for name, text in texts.items()},
+        "reason": "\n".join([no_formula(first_line), *more_lines]),
         "by": no_formula(decision.by),
         "when": decision.when.isoformat(" ") if decision.when else "",
         "work": decision.work,
         "out_of": _written(decision.out_of),
         "source": json.dumps(action.source) if isinstance(action, kinds.Mend) else "",
+        "replaces": "" if decision.replaces is None else replaced,
+        "except": json.dumps(action.exceptions) if isinstance(action, kinds.OnAMistake) else "",
     }
 
 
@@ -267,10 +331,9 @@ def _written(value: str | float | None) -> str:
     return "" if value is None else str(value).removesuffix(".0")
 
 
-def as_rows(decisions: Sequence[Decision], header: Sequence[str] = COLUMNS) -> str:
-    """Some decisions as lines of CSV, for a file with this header."""
-    rows = map(cells_of, decisions)
-    return csv_text([row.get(title, "") for title in header] for row in rows)
+def as_rows(decisions: Sequence[Decision]) -> str:
+    """Some decisions as lines of CSV, for a file whose header is COLUMNS."""
+    return csv_text([row[title] for title in COLUMNS] for row in map(cells_of, decisions))
 
 
 def joined(tables: Sequence[Table]) -> bytes:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from grader.assignment.tasks import FILES
 from grader.batch import folder as names
 from grader.batch.assess import Assessment
-from grader.batch.folder import file_stems, read_if_there
+from grader.batch.folder import read_if_there
 from grader.batch.outputs import to_send
 from grader.batch.plan import Plan
-from grader.batch.record import Attempt
 from grader.batch.releases.files import Step
+from grader.batch.work.marked_files import unread_files
 from grader.common.digests import sha256
 from grader.common.disk import write
 from grader.common.errors import InputError
@@ -89,25 +89,14 @@ def _write_hand_in(
         if name not in work.lost:
             _write_or_remove(home / name, work.own.get(name))
     for attempt in hand_in.attempts[:-1] if hand_in else ():
-        kept = attempt.files | _other_files(attempt)
+        kept = attempt.files | unread_files(attempt)
         _write_copies(folder / names.REPLACED / stem / attempt.folder, kept, contents)
-    unread, home = _other_files(work.latest), folder / names.UNREAD / stem
+    unread, home = unread_files(work.latest), folder / names.UNREAD / stem
     _write_copies(home, unread, contents)
     for path in home.iterdir() if home.is_dir() else ():
         # Only a file that the record keeps is ours to remove.
         if path.name not in unread and path.is_file() and sha256(path.read_bytes()) in contents:
             path.unlink()
-
-
-def _other_files(attempt: Attempt) -> dict[str, str]:
-    """The digest of each file that was not marked, under a name that is safe and keeps its type."""
-    found: dict[str, str] = {}
-    for n, other in enumerate(attempt.others, 1):
-        (name,) = file_stems([other.name.replace("/", " - ")]).values()
-        if other.digest:
-            is_taken = name.casefold() in map(str.casefold, (*found, *attempt.files))
-            found[f"{n} - {name}" if is_taken else name] = other.digest
-    return found
 
 
 def _write_copies(home: Path, files: Mapping[str, str], contents: Mapping[str, bytes]) -> None:

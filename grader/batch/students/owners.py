@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from grader.batch.decisions.standing import not_withdrawn
 from grader.batch.inputs import Inputs
 from grader.batch.record import HandIn
 from grader.common.errors import InputError, suggestion
@@ -20,16 +21,18 @@ class Owners:
     def __init__(self, inputs: Inputs, hand_ins: Sequence[HandIn]) -> None:
         self._inputs = inputs
         self._namesakes = Counter(heading(hand_in.sender.name) for hand_in in hand_ins)
-        withdrawn = {
-            (heading(decision.student), decision.action.decision)
-            for decision in inputs.decisions
-            if isinstance(decision.action, Withdraw)
-        }
-        self._decided: dict[str, list[RosterRow]] = defaultdict(list)
+        by_name = defaultdict(list)
         for decision in inputs.decisions:
-            name = heading(decision.student)
-            if isinstance(decision.action, Owner) and (name, decision.id) not in withdrawn:
-                self._decided[name].append(RosterRow(name, decision.action.student, decision.place))
+            if isinstance(decision.action, Owner | Withdraw):
+                by_name[heading(decision.student)].append(decision)
+        self._decided = {
+            name: [
+                RosterRow(name, row.action.student, row.place)
+                for row in not_withdrawn(rows)
+                if isinstance(row.action, Owner)
+            ]
+            for name, rows in by_name.items()
+        }
 
     def _names(self, hand_in: HandIn) -> list[str]:
         is_unique = self._namesakes[heading(hand_in.sender.name)] == 1

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from grader.batch.decisions.lost import still_lost
 from grader.batch.decisions.standing import Standing, standing
 from grader.batch.inputs import Inputs
-from grader.batch.record import LastMarking
+from grader.batch.record import DecisionContext, LastMarking
 from grader.batch.students.enrolment import StudentId, Team
 from grader.batch.work import lateness, marked_files
 from grader.batch.work.marked_files import Work
@@ -25,7 +26,9 @@ class Student:
     details: StudentDetails
     team: Team
     rows: tuple[Row, ...]  # where the mark goes
+    history: tuple[Decision, ...]  # every row about them, whether or not it stands
     standing: Standing
+    lost_decisions: tuple[DecisionContext, ...] = ()
     work: Work
     last_marking: LastMarking | None
 
@@ -41,31 +44,45 @@ class Student:
     def is_marked(self) -> bool:
         """Whether they have a row in grades.csv: there is work, or a tutor gave them a mark."""
         has_a_mark = any(isinstance(each.action, SetMark) for each in self.standing.decisions)
-        return bool(self.team.hand_in or self.work.files or has_a_mark or self.standing.conflicts)
+        return bool(self.team.hand_in or self.work.files or has_a_mark or self.standing.clashes)
 
 
 def students_of(
-    team: Team, decisions: Mapping[StudentId, Sequence[Decision]], corrected: Files, inputs: Inputs
+    team: Team,
+    decisions: Mapping[StudentId, Sequence[Decision]],
+    missing: Sequence[DecisionContext],
+    corrected: Files,
+    inputs: Inputs,
 ) -> list[Student]:
     """The team as a whole, then each member who has decisions, or lateness, of their own."""
     rows = team.match.rows
-    shared = standing(decisions.get(StudentId(team.id), ()))
-    whole_team = _student(team, None, shared, corrected, inputs)
+    shared = decisions.get(StudentId(team.id), ())
+    whole_team = _student(team, None, [shared], corrected, inputs)
+    every_row = list(shared)
     apart = []
     if len(rows) > 1:
         for row in rows:
-            own = standing(decisions.get(StudentId(team.id, row.id.text), ()))
-            member = _student(team, row, shared + own, corrected, inputs)
+            own = decisions.get(StudentId(team.id, row.id.text), ())
+            every_row += own
+            member = _student(team, row, [shared, own], corrected, inputs)
             has_other_lateness = member.details.minutes_late != whole_team.details.minutes_late
-            if own != Standing() or (inputs.rubric.late and has_other_lateness):
+            if standing(own) != Standing() or (inputs.rubric.late and has_other_lateness):
                 apart.append(member)
     taken = {member.rows[0] for member in apart}
-    return [replace(whole_team, rows=tuple(row for row in rows if row not in taken)), *apart]
+    students = [replace(whole_team, rows=tuple(row for row in rows if row not in taken)), *apart]
+    lost = tuple(still_lost(missing, every_row, inputs))
+    return [replace(student, lost_decisions=lost) for student in students] if lost else students
 
 
 def _student(
-    team: Team, member: Row | None, stands: Standing, corrected: Files, inputs: Inputs
+    team: Team,
+    member: Row | None,
+    decided: Sequence[Sequence[Decision]],
+    corrected: Files,
+    inputs: Inputs,
 ) -> Student:
+    """`decided` has the team's rows, and then the member's own."""
+    stands = sum(map(standing, decided), Standing())
     student_id = StudentId(team.id, member.id.text if member else "")
     name = brief(f"{member.name or member.label} ({team.name})") if member else team.name
     last_marking = _last_marking(student_id, team, inputs)
@@ -86,6 +103,7 @@ def _student(
         details=details,
         team=team,
         rows=(member,) if member else (),
+        history=tuple(row for rows in decided for row in rows),
         standing=stands,
         work=work,
         last_marking=last_marking,

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from grader.batch.decisions.context import corrections_of, work_has_changed
-from grader.batch.folder import CORRECTIONS
+from grader.batch.decisions.standing import Clash
+from grader.batch.decisions.whole_class import Effects, shared_by
+from grader.batch.folder import CORRECTIONS, DECISIONS
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
@@ -33,10 +35,15 @@ PLACEHOLDER = "REASON"
 
 
 def todos(
-    student: Student, report: Report, contexts: Mapping[Decision, DecisionContext], inputs: Inputs
+    student: Student,
+    report: Report,
+    effects: Effects,
+    contexts: Mapping[Decision, DecisionContext],
+    inputs: Inputs,
 ) -> Iterator[Todo]:
-    """Conflicts, decisions whose ground has moved, and marks that are still to be given."""
-    yield from map(_conflict, student.standing.conflicts)
+    """Clashes, decisions whose ground has moved, and marks that are still to be given."""
+    yield from map(_clash, (*student.standing.clashes, *effects.clashes))
+    yield from map(_unknown_comment, effects.unknown)
     yield from _old_corrections(student)
     for decision in student.standing.decisions:
         if isinstance(decision.action, Hold):
@@ -47,7 +54,7 @@ def todos(
         elif oddity := _oddity(decision, student):
             yield _odd(decision, oddity)
     for ineffective in report.ineffective:
-        yield _odd(ineffective.decision, ineffective.why)
+        yield _odd(_as_written(ineffective.decision, student), ineffective.why)
     for name, mark in report.by_hand.items():
         if mark.score is None:
             way = AskMark(f"Give a mark from 0 to {number(mark.max_score)}", name)
@@ -55,6 +62,27 @@ def todos(
             yield Todo(
                 Topic.HAND_MARK, digest_of(name), text, ways=(way,), parts=(name,), holds=Holds.MARK
             )
+
+
+def losses(student: Student, effects: Effects) -> Iterator[Todo]:
+    """Each decision that has gone from its file. It no longer counts."""
+    for lost in (*student.lost_decisions, *effects.lost):
+        whose = " about one member" if lost.member else ""
+        yield Todo(
+            Topic.LOST_DECISION,
+            digest_of(lost.decision),
+            f"A decision{whose} has gone from {lost.sheet}.",
+            if_right="This is right: it was meant to go",
+            step="Put its row back, or decide it again.",
+            private=f"{sentence(lost.summary)} ({lost.by or lost.sheet})",
+        )
+
+
+def _as_written(decision: Decision, student: Student) -> Decision:
+    """The row behind a comment whose words and cost have been looked up."""
+    rows = (row for row in student.standing.decisions if shared_by(row))
+    thing = shared_by(decision)
+    return next((row for row in rows if shared_by(row) == thing), decision)
 
 
 def _withdraw(decision: Decision) -> Choice:
@@ -81,20 +109,36 @@ def _hold(decision: Decision) -> Todo:
     )
 
 
-def _conflict(rivals: tuple[Decision, ...]) -> Todo:
+def _clash(clash: Clash) -> Todo:
+    """While one of the rivals counts, there is a total, and only a release waits."""
+    rivals = clash.rivals
+
     def keep(kept: Decision) -> Choice:
-        others = tuple(Withdraw(each.id) for each in rivals if each.action != kept.action)
+        others = tuple(Withdraw(each.id) for each in clash.in_the_way_of(kept))
         return Choice(f"Keep {_signed(kept)}", others)
 
     said = " and ".join(map(_signed, rivals))
+    meanwhile = "The later one counts until you choose." if clash.counting else ""
     return Todo(
         Topic.CONFLICT,
         digest_of(sorted(each.id for each in rivals)),
-        f"These decisions disagree, and nothing says which is the later: {said}.",
+        f"These decisions disagree, and neither says that it replaces the other: {said}.",
         ways=tuple(map(keep, rivals)),
-        step="Remove one of the rows, or give each a `when`.",
+        step=meanwhile,
         parts=() if any(part_of(each.action) == TOTAL for each in rivals) else (TOTAL,),
-        holds=Holds.MARK,
+        holds=Holds.NOTHING if clash.counting else Holds.MARK,
+    )
+
+
+def _unknown_comment(decision: Decision) -> Todo:
+    return Todo(
+        Topic.ODD_DECISION,
+        digest_of(decision.id, "shared"),
+        f"This shared comment is not on the list, so its cost is not known: {_said(decision)}",
+        ways=(_withdraw(decision),),
+        if_right="This is right: it costs nothing",
+        step=f"Another tutor's file may be missing from {DECISIONS}/.",
+        holds=Holds.RELEASE,
     )
 
 

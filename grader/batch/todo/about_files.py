@@ -9,7 +9,7 @@ from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt
 from grader.batch.students.student import Student
 from grader.batch.work.attempts import order_is_unknown
-from grader.batch.work.marked_files import OwnFile
+from grader.batch.work.marked_files import OwnFile, unread_files
 from grader.common.digests import digest_of
 from grader.common.text import first_few, listing
 from grader.evidence.model import Evidence, Kind
@@ -19,7 +19,6 @@ from grader.marking.todo import AskMark, AskMend, Choice, Exhibit, Holds, Todo, 
 
 _BY_HAND = AskMark("Set a total", TOTAL)
 _AS_IT_IS = "This is right: mark what was read"
-_CHOSEN = "Chosen from what was handed in"
 
 
 class _Doubt(NamedTuple):
@@ -44,10 +43,11 @@ def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo
             " ".join(doubt.text for doubt in doubts),
             ways=(*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
             if_right=_AS_IT_IS,
-            step=f"What was not read is in {UNREAD}/. A file for it can go in {CORRECTIONS}/.",
+            step=f"{_where_it_is(work.latest)} A file for it can go in {CORRECTIONS}/.".strip(),
             parts=failing,
             holds=Holds.MARK,
             exhibits=_exhibits([own for doubt in doubts for own in doubt.files], inputs),
+            unread=tuple(unread_files(work.latest)),
         )
     elif not unclear:
         yield from _incomplete(student, inputs)
@@ -62,6 +62,13 @@ def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo
                 if_right="This is right: it loses those marks",
                 parts=tuple(each.id for each in evidence.tasks if TASKS[each.id].file == file),
             )
+
+
+def _where_it_is(attempt: Attempt) -> str:
+    said = [f"What was not read is in {UNREAD}/."] if unread_files(attempt) else []
+    if left := [each.name for each in (*attempt.others, *attempt.unopened) if not each.digest]:
+        said.append(f"The folder could not keep {first_few(left, 5)}: see the download.")
+    return " ".join(said)
 
 
 def _lost(student: Student, inputs: Inputs) -> Iterator[Todo]:
@@ -108,6 +115,7 @@ def _rivals(student: Student, inputs: Inputs) -> Iterator[Todo]:
             parts=inputs.tasks,
             holds=Holds.MARK,
             exhibits=_exhibits(doubt.files, inputs),
+            unread=tuple(unread_files(work.latest)),
         )
 
 
@@ -205,6 +213,7 @@ def _incomplete(student: Student, inputs: Inputs) -> Iterator[Todo]:
             if_right="This is right",
             step=f"If there is more of their work, put it in {CORRECTIONS}/.",
             parts=tuple(task for task in inputs.tasks if TASKS[task].file in missing) or (TOTAL,),
+            unread=tuple(unread_files(work.latest)),
         )
 
 
@@ -214,7 +223,7 @@ def _own(attempt: Attempt) -> dict[str, OwnFile]:
 
 def _use(label: str, files: Mapping[str, OwnFile]) -> Choice:
     actions = tuple(UseFile(name, own.digest[:12]) for name, own in files.items())
-    return Choice(label, actions, _CHOSEN)
+    return Choice(label, actions, listing(list(dict.fromkeys(own.name for own in files.values()))))
 
 
 def _exhibits(files: Sequence[OwnFile], inputs: Inputs) -> tuple[Exhibit, ...]:

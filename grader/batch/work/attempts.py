@@ -39,7 +39,8 @@ def files_in(download: Download) -> Iterator[bytes]:
     """Every file of a download that the record will keep."""
     for sent in (each for own in download.attempts.values() for each in own):
         yield from sent.found.files.values()
-        yield from (each.content for each in sent.found.unread if each.content is not None)
+        others = (*sent.found.unread, *sent.found.unopened)
+        yield from (each.content for each in others if each.content is not None)
 
 
 def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
@@ -53,14 +54,11 @@ def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
             files[name] = data
     if found.ignored:
         notes.append(f"Ignored: {first_few(found.ignored, 5)}.")
-    others = tuple(
-        OtherFile(name=name, digest="" if content is None else sha256(content), rival_for=rival_for)
-        for name, content, rival_for in unread
-    )
     return Attempt(
         folder=f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *files.values())}",
         files=hashes(files),
-        others=others,
+        others=tuple(map(_other_file, unread)),
+        unopened=tuple(map(_other_file, found.unopened)),
         notes=tuple(notes),
         doubts=dict(found.doubts),
         errors=found.errors,
@@ -70,6 +68,11 @@ def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
         return_as=dict(sent.return_as),
         commits=dict(sent.commits),
     )
+
+
+def _other_file(file: Unread) -> OtherFile:
+    digest = "" if file.content is None else sha256(file.content)
+    return OtherFile(name=file.name, digest=digest, rival_for=file.rival_for)
 
 
 def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:

@@ -76,7 +76,7 @@ def _content(attempt: Attempt) -> str:
     """All that a download says of an attempt, however it was packed or unpacked."""
     return digest_of(
         sorted(attempt.files.items()),
-        sorted(other.digest for other in attempt.others),
+        sorted(other.digest for other in (*attempt.others, *attempt.unopened)),
         sorted(attempt.return_as.items()),
         sorted((name, commit.id) for name, commit in attempt.commits.items()),
         attempt.label,

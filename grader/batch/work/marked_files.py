@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.assignment.tasks import FILES, TASKS
+from grader.batch.folder import file_stems
 from grader.batch.inputs import Inputs
-from grader.batch.record import Attempt, HandIn
+from grader.batch.record import Attempt, HandIn, OtherFile
 from grader.batch.work import corrections
 from grader.common.digests import hashes, short_hash
 from grader.common.text import text_in
@@ -27,25 +28,33 @@ from grader.marking.decisions import (
 from grader.marking.report import Correction
 
 _ABSENT = "x"
+_REST = ("others", "unopened")  # the parts of a fingerprint that follow the knight files
 NO_ATTEMPT = Attempt(folder="")
 
 
 def fingerprint(files: Mapping[str, str], attempt: Attempt | None) -> str:
-    """A short digest of each knight file, then one of whatever else the attempt holds."""
+    """A short digest of each knight file, then of the attempt's other files and archives."""
     parts = [files.get(name, _ABSENT)[:6] for name in FILES]
     if attempt:
-        others = sorted(each.digest or each.name for each in attempt.others)
-        parts.append(short_hash(ascii(others).encode("ascii"))[:6] if others else _ABSENT)
+        parts.append(_digest(attempt.others) if attempt.others else _ABSENT)
+    if attempt and attempt.unopened:
+        parts.append(_digest(attempt.unopened))
     return "-".join(parts)
+
+
+def _digest(files: Sequence[OtherFile]) -> str:
+    found = sorted(each.digest or each.name for each in files)
+    return short_hash(ascii(found).encode("ascii"))[:6]
 
 
 def has_changed(then: str, now: str, names: Collection[str]) -> bool:
     """Whether two fingerprints differ in these files, or in what could stand for a missing one."""
-    old, new = (dict(zip((*FILES, "others"), f.split("-"), strict=False)) for f in (then, now))
+    old, new = (dict(zip((*FILES, *_REST), f.split("-"), strict=False)) for f in (then, now))
     if any(old.get(name) != new[name] for name in names):
         return True
     lacks_one = any(new[name] == _ABSENT for name in names)
-    return lacks_one and old.get("others", new["others"]) != new["others"]
+    # An earlier grader's fingerprint may have fewer parts.
+    return lacks_one and any(old[part] != new.get(part) for part in _REST if part in old)
 
 
 class OwnFile(NamedTuple):
@@ -60,9 +69,19 @@ def files_of(hand_in: HandIn | None) -> Iterator[OwnFile]:
     """Every file that is kept of a hand-in, the latest first."""
     for attempt in reversed(hand_in.attempts if hand_in else ()):
         yield from (OwnFile(name, digest, attempt) for name, digest in attempt.files.items())
-        yield from (
-            OwnFile(each.name, each.digest, attempt) for each in attempt.others if each.digest
-        )
+        others = (*attempt.others, *attempt.unopened)
+        yield from (OwnFile(each.name, each.digest, attempt) for each in others if each.digest)
+
+
+def unread_files(attempt: Attempt) -> dict[str, str]:
+    """The digest of each kept file that was not marked, under a safe name that keeps its type."""
+    found: dict[str, str] = {}
+    for n, other in enumerate((*attempt.others, *attempt.unopened), 1):
+        (name,) = file_stems([other.name.replace("/", " - ")]).values()
+        if other.digest:
+            is_taken = name.casefold() in map(str.casefold, (*found, *attempt.files))
+            found[f"{n} - {name}" if is_taken else name] = other.digest
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,8 @@ const STROKED = { "\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\
 const plain = (text) => text.normalize("NFD").toLowerCase()
   .replace(/[\p{M}'`\u00b4\u2018\u2019\u02bb\u02bc]/gu, "")
   .replace(/./gu, (letter) => STROKED[letter] ?? letter);
-const texts = new Map(rows.map((row) => [row, plain([...row.cells].map((c) => c.textContent).join(" "))]));
+const textOf = (row) => [row.dataset.logins, ...[...row.cells].map((cell) => cell.textContent)].join(" ");
+const texts = new Map(rows.map((row) => [row, plain(textOf(row))]));
 
 function compare(a, b) {
   const numbers = [a, b].every((text) => text !== "" && !isNaN(text));

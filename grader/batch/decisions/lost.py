@@ -1,0 +1,46 @@
+"""Decisions that have gone from their files, though nobody withdrew them. Pure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.batch.decisions.attribution import row_key
+from grader.batch.decisions.standing import subject
+from grader.batch.folder import OVERRIDES
+from grader.batch.inputs import Inputs
+from grader.batch.record import DecisionContext
+from grader.marking.decisions import Decision, columns
+
+ByTeam = Mapping[str, Sequence[DecisionContext]]
+
+
+def missing(inputs: Inputs) -> ByTeam:
+    """What the record knew of each row that it cannot find. Giving --overrides replaces those."""
+    keys = set(map(row_key, inputs.decisions))
+    just_gone = (
+        context
+        for key, context in inputs.record.decisions.items()
+        if key not in keys and not (context.sheet == OVERRIDES and inputs.news.overrides)
+    )
+    found: dict[str, dict[str, DecisionContext]] = defaultdict(dict)
+    for context in (*inputs.record.lost_decisions, *just_gone):
+        if context.summary and context.student:
+            found[context.student][context.decision] = context
+    return {team: list(own.values()) for team, own in found.items()}
+
+
+def still_lost(
+    contexts: Sequence[DecisionContext], rows: Sequence[Decision], inputs: Inputs
+) -> Iterator[DecisionContext]:
+    """Those that are not among a team's rows after all, and have not been edited or made again."""
+    for context in contexts:
+        if not any(row.id == context.decision or _succeeds(row, context, inputs) for row in rows):
+            yield context
+
+
+def _succeeds(row: Decision, lost: DecisionContext, inputs: Inputs) -> bool:
+    is_new = row_key(row) not in inputs.record.decisions
+    if not is_new or columns(row.action).task != (lost.task or lost.part):
+        return False
+    if subject(row.action):
+        return not (row.when and lost.when and row.when < lost.when)
+    return row.sheet == lost.sheet and row.when == lost.when

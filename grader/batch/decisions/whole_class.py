@@ -1,0 +1,203 @@
+"""What the decisions about the whole class come to for one student. Pure.
+
+There are two kinds: the tutors' shared comments, and standing rules about a mistake.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from grader.batch.decisions.lost import still_lost
+from grader.batch.decisions.standing import Clash, Subject, standing, subject
+from grader.batch.inputs import Inputs
+from grader.batch.record import DecisionContext
+from grader.batch.students.student import Student
+from grader.marking.decisions import (
+    TOTAL,
+    Adjust,
+    Comment,
+    CommentOnMistake,
+    Confirm,
+    CreditMistake,
+    Decision,
+    SetMark,
+    ShareComment,
+    fixes_total,
+)
+from grader.marking.report import Report
+from grader.marking.rubric import Rubric
+from grader.reports import findings
+from grader.reports.cohort import Instance, mistakes_in
+
+
+class ClassDecisions:
+    """The rows about the whole class, and which of them stand."""
+
+    def __init__(
+        self, rows: Sequence[Decision], missing: Sequence[DecisionContext], inputs: Inputs
+    ) -> None:
+        stands = standing(rows)
+        self.rows = tuple(rows)
+        self.lost = tuple(still_lost(missing, rows, inputs))
+        self.on = {thing: row for row in stands.decisions if (thing := subject(row.action))}
+        self.clash_on = {
+            thing: clash for clash in stands.clashes if (thing := subject(clash.rivals[0].action))
+        }
+
+    def looked_up(self, decision: Decision) -> Decision:
+        """A decision, with the words and the cost that its shared comment now has, if any."""
+        comment, thing = decision.action, shared_by(decision)
+        shared = thing and self.on.get(thing)
+        if not shared:
+            return decision
+        assert isinstance(comment, Comment) and isinstance(shared.action, ShareComment)
+        with_its_cost = replace(comment, cost=shared.action.cost)
+        return replace(decision, action=with_its_cost, reason=shared.reason)
+
+
+class PassedOver(Enum):
+    """Why a rule about a mistake gives a student nothing for a task."""
+
+    EXCEPTION = auto()
+    DECIDED = auto()  # a person has set, adjusted or confirmed that mark, or the total
+    NOT_GRADED = auto()
+    OTHER_MISTAKE = auto()  # which spoils the same task, and gets less
+    HAS_AS_MUCH = auto()
+
+
+class Credit(NamedTuple):
+    """What one rule does for one of a student's tasks."""
+
+    rule: Decision
+    task: str
+    mark: float
+    passed_over: PassedOver | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effects:
+    """What the decisions about the whole class do to one student."""
+
+    subjects: frozenset[Subject] = frozenset()  # all that could reach them, decided or not
+    clashes: Sequence[Clash] = ()
+    lost: Sequence[DecisionContext] = ()
+    unknown: Sequence[Decision] = ()  # their comments whose shared comment is not in the folder
+    credits: Sequence[Credit] = ()
+    decisions: Sequence[Decision] = ()  # the marks and comments that the rules give them
+    causes: Sequence[Decision] = ()  # the rows that reach them
+
+
+def effects_on(
+    student: Student, report: Report, decided: ClassDecisions, rubric: Rubric
+) -> Effects:
+    """`report` is what the student would have without any rule about a mistake."""
+    instances = list(mistakes_in(report)) if student.is_marked else []
+    shared = {row: thing for row in student.standing.decisions if (thing := shared_by(row))}
+    names = dict.fromkeys(instance.name for instance in instances)
+    rules = [Subject(kind, name) for name in names for kind in (CreditMistake, CommentOnMistake)]
+    subjects = [*shared.values(), *rules]
+    credits = list(_credits(student, report, instances, decided))
+    made: list[tuple[Decision, SetMark | Comment]] = [
+        (credit.rule, SetMark(credit.task, credit.mark))
+        for credit in credits
+        if not credit.passed_over
+    ]
+    made += _comments(student, report, instances, decided, rubric)
+    return Effects(
+        subjects=frozenset(subjects),
+        clashes=[decided.clash_on[s] for s in dict.fromkeys(subjects) if s in decided.clash_on],
+        lost=[each for each in decided.lost if any(_was_on(each, thing) for thing in subjects)],
+        unknown=[row for row, s in shared.items() if s not in decided.on | decided.clash_on],
+        credits=credits,
+        decisions=[replace(rule, student=student.id, action=action) for rule, action in made],
+        causes=[*filter(None, map(decided.on.get, shared.values())), *(rule for rule, _ in made)],
+    )
+
+
+def shared_by(decision: Decision) -> Subject | None:
+    """The shared comment that a decision gives to a student, if it gives one."""
+    action = decision.action
+    if isinstance(action, Comment) and action.shared:
+        return Subject(ShareComment, action.shared)
+    return None
+
+
+def _was_on(lost: DecisionContext, thing: Subject) -> bool:
+    """A task is a word, then the name of a mistake, or a key and perhaps a mark by hand."""
+    name = lost.task.partition(" ")[2]
+    return thing.name in (name, name.partition(" ")[0])
+
+
+def _credits(
+    student: Student, report: Report, instances: Sequence[Instance], decided: ClassDecisions
+) -> Iterator[Credit]:
+    """A task that several mistakes spoil gets what the worst of them does."""
+    by_task: dict[str, dict[str, Instance]] = defaultdict(dict)
+    for instance in instances:
+        if instance.task in report.marks:
+            by_task[instance.task].setdefault(instance.name, instance)
+    for task, made in by_task.items():
+        rules = {name: decided.on.get(Subject(CreditMistake, name)) for name in made}
+        percents = {name: _percent(rules[name], student) for name in made}
+        costly = [name for name, instance in made.items() if instance.spoils_its_task]
+        worst = min(costly, key=lambda name: percents[name], default=None)
+        now = report.marks[task]
+        for name, rule in rules.items():
+            if not rule:
+                continue
+            mark, why = round(now.max_score * percents[name] / 100, 2), None
+            if _is_an_exception(student, rule):
+                why = PassedOver.EXCEPTION
+            elif _is_decided(task, student):
+                why = PassedOver.DECIDED
+            elif now.score is None:
+                why = PassedOver.NOT_GRADED
+            elif mark <= now.score:
+                why = PassedOver.HAS_AS_MUCH
+            elif name != worst:
+                why = PassedOver.OTHER_MISTAKE
+            yield Credit(rule, task, mark, why)
+
+
+def _percent(rule: Decision | None, student: Student) -> float:
+    if not rule or _is_an_exception(student, rule):
+        return 0
+    assert isinstance(rule.action, CreditMistake)
+    return rule.action.percent
+
+
+def _is_an_exception(student: Student, rule: Decision) -> bool:
+    assert isinstance(rule.action, CreditMistake | CommentOnMistake)
+    former_ids = student.team.hand_in.former_ids if student.team.hand_in else ()
+    return not {student.id, student.team.id, *former_ids}.isdisjoint(rule.action.exceptions)
+
+
+def _is_decided(task: str, student: Student) -> bool:
+    rivals = (row for clash in student.standing.clashes for row in clash.rivals)
+    return any(
+        fixes_total(decision)
+        or decision.action == Confirm(TOTAL)
+        or (
+            isinstance(decision.action, SetMark | Adjust | Confirm) and decision.action.part == task
+        )
+        for decision in (*student.standing.decisions, *rivals)
+    )
+
+
+def _comments(
+    student: Student,
+    report: Report,
+    instances: Sequence[Instance],
+    decided: ClassDecisions,
+    rubric: Rubric,
+) -> Iterator[tuple[Decision, Comment]]:
+    """Each comment goes on the line where its mistake is first made."""
+    first = {instance.name: instance for instance in reversed(instances)}
+    for name, instance in reversed(first.items()):
+        rule = decided.on.get(Subject(CommentOnMistake, name))
+        if rule and not _is_an_exception(student, rule):
+            found = findings.findings(report, findings.sources_of(student.work.files, rubric))
+            place = findings.finding_for(instance, found)
+            yield rule, Comment(place.file, place.line) if place else Comment()

@@ -1,0 +1,67 @@
+// Each comment is written in a box of its own, which stays until it is saved or discarded.
+
+import { formId, page } from "./page.js";
+
+let boxesMade = 0;
+
+export const commentBoxes = (root = page()) => [...root.querySelectorAll("form.comment")];
+
+// Adds an empty box under a line, or else above the code.
+export function addBox(file, line, id = `comment-${++boxesMade}`) {
+  const form = document.getElementById("comment-template").content.querySelector("form").cloneNode(true);
+  const row = file && document.getElementById(`${file}-${line}`);
+  form.setAttribute("id", id);
+  form.elements.file.value = row ? file : "";
+  form.elements.line.value = row ? line : "";
+  if (row) {
+    const holder = document.createElement("tr");
+    holder.insertCell();
+    holder.insertCell().append(form);
+    row.after(holder);
+  } else {
+    document.querySelector(".code").prepend(form);
+  }
+  return form;
+}
+
+export function removeBox(form) {
+  (form.closest("tr") ?? form).remove();
+}
+
+export const isEmpty = (form) => !form.elements.reason.value.trim() && !form.matches(".sending");
+
+// Puts the cursor in the box for this place, after `text`.
+export function openComment(file = "", line = "", text = "") {
+  commentBoxes().filter(isEmpty).forEach(removeBox);
+  const isHere = ({ elements }) => elements.file.value === file && elements.line.value === line;
+  const form = commentBoxes().find((box) => isHere(box) && !box.matches(".sending")) ?? addBox(file, line);
+  const box = form.elements.reason;
+  box.value += box.value && text ? ` ${text}` : text;
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(box.value.length, box.value.length);
+  form.scrollIntoView({ block: "nearest" });
+  filterEarlierComments(form);
+}
+
+// Gives whether the shared list has a comment with this number.
+export function giveSharedComment(number, file = "", line = "") {
+  const form = addBox(file, line);
+  const button = form.querySelectorAll("button[name=shared]")[number - 1];
+  if (button) form.requestSubmit(button);
+  else removeBox(form);
+  return Boolean(button);
+}
+
+export function filterEarlierComments(form) {
+  const words = form.elements.reason.value.toLowerCase().split(/\s+/);
+  for (const button of form.querySelectorAll(".reuse button")) {
+    button.hidden = !words.every((word) => button.textContent.toLowerCase().includes(word));
+  }
+}
+
+// Gives the page that has just been drawn the boxes that `oldPage` had, but for the one that is saved.
+export function addBoxesOf(oldPage, savedId) {
+  for (const form of commentBoxes(oldPage).reverse()) {
+    if (formId(form) !== savedId) addBox(form.elements.file.value, form.elements.line.value, formId(form));
+  }
+}
