@@ -14,58 +14,12 @@ from hypothesis import strategies as st
 from grader.batch import folder
 from grader.batch.grading import executors
 from grader.cli.main import main
-from grader.desk.app import make_app
-from grader.desk.desk import Desk
 from grader.desk.state import State
 from grader.evidence import store
 from tests.classroom import HEADER, Classroom, worth
-from tests.moodle import Moodle
-from tests.support import under, write_tree
+from tests.marker import HOME, Marker, marked_class
+from tests.support import under
 from tests.test_owners import CANVAS, GROUPS
-
-HOME = "http://127.0.0.1:8123"
-RUBRIC = (
-    '[course]\ntutors = ["tutor1", "tutor2"]\n[late]\npercent_per_day = 10\n[by_hand]\nstyle = 2'
-)
-
-
-class Marker:
-    """Someone at a desk."""
-
-    def __init__(self, results, name="tutor1"):
-        self.desk = Desk(results, name)
-        self.client = make_app(self.desk, "secret").test_client()
-        self.get("/?token=secret")
-
-    def get(self, path, **options):
-        return self.client.get(path, base_url=HOME, follow_redirects=True, **options)
-
-    def post(self, path, **data):
-        return self.client.post(path, base_url=HOME, data=data, follow_redirects=True)
-
-    def form(self, id_, **fields):
-        shown = re.search(r'name="shown" value="(.*?)"', self.get(f"/student?id={id_}").text)[1]
-        return {"id": id_, "shown": shown, **fields}
-
-    def decide(self, id_, kind, **fields):
-        return self.post("/decide", **self.form(id_, kind=kind, **fields))
-
-    def style(self, id_, value):
-        return self.decide(id_, "mark", part="style", value=value)
-
-    def total(self, id_):
-        return re.search(r'id="total">(.*?)/', self.get(f"/student?id={id_}").text)[1]
-
-    def standing(self, id_):
-        return re.findall(r'name="decision" value="(.*?)"', self.get(f"/student?id={id_}").text)
-
-
-def marked_class(room):
-    room.moodle = moodle = Moodle(4)
-    for id_ in (11, 12, 13):
-        moodle.submit(id_, worth(5, tag=id_))
-    room.batch(moodle.download(), gradebook=moodle.worksheet(), rubric=RUBRIC)
-    return Marker(room.out)
 
 
 @pytest.fixture
@@ -73,8 +27,9 @@ def marker(room):
     return marked_class(room)
 
 
-def rows(room, name="tutor1"):
-    return room.table(f"decisions/{name}.csv")
+def rows(room):
+    paths = room.out.glob("decisions/*.csv")
+    return [row for path in paths for row in room.table(f"decisions/{path.name}")]
 
 
 def test_only_this_machines_browser_with_the_token_gets_in(marker):
@@ -88,7 +43,13 @@ def test_only_this_machines_browser_with_the_token_gets_in(marker):
         assert sent.status_code == 403
     assert marker.total("11") == "-"
     assert "default-src 'none'" in marker.get("/").headers["Content-Security-Policy"]
-    for path in ("/student?id=../batch.json", "/release/file/1", "/batch.json", "/mistake?name=x"):
+    for path in (
+        "/student?id=../batch.json",
+        "/release/1/upload.csv",
+        "/scripts/..%2fapp.py",
+        "/batch.json",
+        "/mistake?name=x",
+    ):
         assert marker.get(path).status_code == 404
 
 
@@ -98,7 +59,8 @@ def test_the_desk_writes_one_file_and_a_second_click_adds_nothing(room, marker):
         marker.style("11", "1,5")
         marker.decide("11", "comment", reason="=Tidy", file="knight1.py", line=1)
     assert marker.total("11") == "6.5"
-    assert room.files().keys() - before.keys() == {"decisions/tutor1.csv"}
+    (written,) = room.files().keys() - before.keys()
+    assert written.startswith("decisions/tutor1-")
     assert before.items() <= room.files().items()
     assert [row["reason"] for row in rows(room)] == ["Marked by hand", "'=Tidy"]
     assert all(row["by"] == "tutor1" and row["when"] for row in rows(room))
@@ -158,7 +120,7 @@ def test_anothers_decision_is_revised_and_withdrawn_without_touching_their_file(
     marker.style("12", 2)
     assert [marker.total("11"), marker.total("12")] == ["7", "7"]
     marker.decide("12", "withdraw", decision=marker.standing("12")[0])
-    assert marker.total("12") == "-"
+    assert marker.total("12") == "6"
     assert before.items() <= room.files().items()
 
 
@@ -173,17 +135,18 @@ def test_two_desks_of_one_person_and_a_batch_lose_nothing(room, marker):
         room.again()
         assert list(answers) == [[200] * 8] * 3
     assert len(marker.standing("11")) == 24
-    assert sum(len(rows(room, path.stem)) for path in room.out.glob("decisions/*")) == 24
+    assert len(rows(room)) == 24
 
 
-def test_a_file_that_a_spreadsheet_saved_is_added_to_and_keeps_its_columns(room, marker):
-    typed = "Student;Task;Mark;Reason;Hours\n12;style;0,5;Très dense;3\n"
-    write_tree(room.out, {"decisions/tutor1.csv": typed.encode("cp1252")})
+def test_a_file_that_someone_has_edited_is_left_to_them(room, marker):
     marker.style("11", 1)
+    (path,) = room.out.glob("decisions/*")
+    edited = path.read_bytes() + b"12,style,0.5,,,,,Typed\r\n"
+    path.write_bytes(edited)
     marker.style("13", 2)
     room.again()
     assert room.scores == {"11": "6", "12": "5.5", "13": "7"}
-    assert rows(room)[0]["hours"] == "3"
+    assert path.read_bytes() == edited
 
 
 def test_a_bad_row_in_someones_file_is_shown_until_it_is_mended(room, marker):
@@ -232,20 +195,6 @@ def test_one_member_of_a_team_can_be_marked_apart(room):
     assert [marker.total("11"), marker.total("11-12")] == ["8", "4"]
     marker.decide("11-12", "withdraw", decision=marker.standing("11-12")[0])
     assert marker.get("/student?id=11-12").status_code == 404
-
-
-def test_a_lot_lowers_nobody_spares_earlier_decisions_and_can_be_undone(room):
-    files = under("a/", worth(9)) | under("b/", worth(9, "b")) | under("c/", worth(9, "c"))
-    room.batch(files, overrides=HEADER + "c,3c,0.25,,,,,Mine")
-    marker = Marker(room.out)
-    page = marker.get("/mistake?name=wrong answer").text
-    ticks = re.findall(r'name="student" value="(.*?)"', page)
-    lot = {"name": "wrong answer", "kind": "mark", "percent": 50, "reason": "Nearly"}
-    page = marker.post("/mistake", student=ticks, **lot).text
-    assert list(map(marker.total, "abc")) == ["9.5", "9.5", "9.25"]
-    key = re.search(r'name="lot" value="(.*?)"', page)[1]
-    marker.post("/mistake", name="wrong answer", kind="undo", lot=key)
-    assert list(map(marker.total, "abc")) == ["9", "9", "9.25"]
 
 
 def choose(marker, export):
@@ -310,7 +259,7 @@ def test_a_refused_export_takes_the_button_away(room, marker):
     digest = digest_in(choose(marker, room.moodle.worksheet()))
     page = choose(marker, (room.out / "releases/1/upload.csv").read_bytes().decode())
     assert "is an upload that the grader wrote" in page and "Make release" not in page
-    assert marker.post("/release/write", digest=digest).status_code == 400
+    assert marker.post("/release/write", digest=digest).status_code == 409
 
 
 def test_a_hold_is_a_button_whose_reason_only_staff_see(room, marker):

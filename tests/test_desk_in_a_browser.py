@@ -74,18 +74,22 @@ def test_a_markers_whole_day(home, page):
         expect(page.locator("#progress")).to_contain_text("7 of 7")
         expect(page.locator(".todo")).to_contain_text("Kept the grade 40.00")
         press(page, "The LMS is right")
-        expect(page.locator(".todo")).to_contain_text("cannot change the total")
-        press(page, "This is right")
+        expect(page.locator(".todo")).to_have_count(0)
 
         page.click("nav >> text=Mistakes")
         page.click("text=x and y swapped (3)")
         page.fill("[name=reason]", "One slip")
         press(page, "Give the mark")
-        press(page, "Undo the lot")
-        expect(page.locator(".ticks a")).to_have_text(["1b: 0/1"] * 3)
-        page.uncheck("text=Sample D >> input")
+        press(page, "Undo the mark")
+        expect(page.locator(".has")).to_have_text(["1b: 0/1"] * 3)
+
+        # Saving one form leaves what was chosen in the other.
+        page.get_by_label("The mark for Sample D").uncheck()
         page.fill("[name=reason]", "One slip")
+        page.fill("[name=comment]", "x runs across")
+        press(page, "Give the comment")
         press(page, "Give the mark")
+        expect(page.locator(".has")).to_have_text(["1b: 0.5/1", "1b: 0.5/1", "1b: 0/1"])
 
         page.click("nav >> text=Release")
         page.set_input_files("[name=gradebook]", home / "r.toml")
@@ -145,13 +149,20 @@ def test_what_was_typed_outlives_a_bad_value_another_save_and_a_killed_desk(home
         press(page, "Keep the note")
         expect(page.locator("#note-form .problem")).to_contain_text("did not answer")
         expect(page.locator("#note-form [name=note]")).to_have_value("Ask about line 8")
-    assert (home / "out/decisions/tutor1.csv").read_bytes().count(b"\n") == 2
+    assert next(home.glob("out/decisions/*")).read_bytes().count(b"\n") == 2
 
 
 def test_every_page_fits_a_phone(home, page):
     with open_desk(home / "out", "tutor1") as (_, address):
         page.goto(address)
         page.set_viewport_size({"width": 360, "height": 700})
-        for path in ("", "students", "student?id=12", "mistake?name=x and y swapped", "release"):
+        for path in (
+            "",
+            "students",
+            "student?id=12",
+            "mistake?name=x and y swapped",
+            "comments",
+            "release",
+        ):
             page.goto(address.partition("?")[0] + path)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path

@@ -50,6 +50,10 @@ def load(tmp_path):
     return run
 
 
+def test_a_rubric_keeps_the_id_that_earlier_reports_give_it():
+    assert rubric.Rubric().id == "1741780c"
+
+
 def test_the_documented_rubric_is_the_default(load):
     text = (ROOT / "docs" / "rubric.toml").read_text(encoding="utf-8")
     assert text == rubric.as_toml(rubric.Rubric())

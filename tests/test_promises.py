@@ -17,7 +17,7 @@ import pytest
 
 from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
-from grader.batch.decisions import standing
+from grader.batch.decisions import lost, standing
 from grader.batch.grading import executors
 from grader.batch.releases import approvals, changes, gate
 from grader.batch.work import attempts, corrections, downloads
@@ -125,7 +125,16 @@ def the_late_penalty_is_added(patch):
 
 
 def a_withdrawal_is_ignored(patch):
-    patch.setattr(standing, "not_withdrawn", list)
+    patch.setattr(standing, "withdrawals", lambda rows: {})
+
+
+def the_later_of_two_decisions_wins_in_silence(patch):
+    replaces = standing.replaces
+    patch.setattr(standing, "replaces", lambda a, b: replaces(replace(a, by=b.by), b))
+
+
+def a_lost_decision_is_not_missed(patch):
+    patch.setattr(lost, "missing", lambda inputs: {})
 
 
 def a_correction_is_ignored(patch):
@@ -178,6 +187,8 @@ def unlocked(row):
         failed_tasks_earn_their_marks,
         the_late_penalty_is_added,
         a_withdrawal_is_ignored,
+        the_later_of_two_decisions_wins_in_silence,
+        a_lost_decision_is_not_missed,
         a_correction_is_ignored,
         a_locked_row_is_filled,
         an_open_item_stops_nobody,

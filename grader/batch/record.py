@@ -76,7 +76,7 @@ class DecisionContext(Stored, frozen=True, kw_only=True):
     decision: str  # its id
     sheet: str
     summary: str  # for the item, if its row goes
-    task: str = ""  # as its row has it
+    heading: str = ""  # what it is about
     by: str = ""
     when: datetime | None = None
     student: str = ""

@@ -90,7 +90,7 @@ class Rubric:
 
     @property
     def public(self) -> "Rubric":
-        """The rubric less the seed, the desk's settings, and a demand that a laptop may not meet."""
+        """The rubric less the seed, the desk's settings, and a demand that laptops may not meet."""
         base = replace(self.base, require_isolation=False)
         return replace(self, seed=None, tutors=(), anonymous=False, base=base)
 

@@ -1,6 +1,7 @@
 """What a user sees in the real folder, against the model."""
 
 import json
+import re
 
 import pytest
 
@@ -24,10 +25,26 @@ def marks(term):
         shown = {part: seen.number(rows[id_][part]) for part in expected}
         assert shown == pytest.approx(expected, abs=0.0051), f"the marks of {id_}"
         assert bool(rows[id_]["late"]) == student.is_late, f"whether {id_} was late"
+        if len(student.team_rows) == 1 and not term.site.has_teams:
+            assert rows[id_]["name"] == student.team_rows[0].name, f"the name of {id_}"
+        _corrections(term, student)
         needs_style = any(item.topic == "hand" for item in student.items)
         assert ("mark for style is still" in rows[id_]["review"]) == needs_style
         term.reached |= {each.act for each in student.decisions}
         term.reached |= {item.topic for item in student.items}
+
+
+def _corrections(term, student):
+    """A student is told of each file that a person had a hand in."""
+    told = json.loads((term.folder / "reports" / f"{student.id}.json").read_bytes())["corrections"]
+    chosen = {each.on for each in student.decisions if each.act == Act.USE}
+    changed = {name for name, code in student.files.items() if code != student.kept.get(name)}
+    expected = sorted((chosen | changed) & student.files.keys())
+    assert [each["file"] for each in told] == expected, f"the corrections of {student.id}"
+    for each in (each for each in told if each["file"] in student.kept):
+        assert bool(each["difference"]) == (each["file"] in changed)
+        is_earlier = student.kept[each["file"]] not in student.latest.values()
+        assert ("earlier attempt" in each["origin"]) == is_earlier
 
 
 def listed_items(student, to_do_list):
@@ -77,7 +94,8 @@ def _causes(term, student):
     return {
         "new files": [student.latest.get(name) for name in TASKS_IN],
         "correction": {code for name, (code, _) in corrected if name in term.policy.files},
-        "decision": {each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)},
+        "decision": {each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)}
+        | student.class_rows,
         "rubric": term.policy,
         "lateness": (student.minutes_late or 0) if term.policy.late else 0,
     }
@@ -88,6 +106,7 @@ def upload(term, files, is_new):
     sent = {id_: cell for data in files for id_, cell in term.site.sent_in(data).items()}
     students = term.course.marked.values()
     due = {id_: (each, due) for each in students for id_, due in each.grades.items()}
+    assert all(map(term.site.sent_in, files)) or len(files) == 1, "a needless file is left"
     assert sent.keys() <= due.keys(), "a row that should be left alone is in the upload"
     for id_, (student, (grade, could_be)) in due.items():
         row = term.course.rows[id_]
@@ -115,6 +134,38 @@ def feedback(term, home):
         if student.gets_a_report and student.id == student.team:
             expected |= dict.fromkeys(term.site.reports_go_to(student), student.total)
     assert sent == pytest.approx(expected, abs=0.0051), "whose reports are sent"
+
+
+def other_peoples_entries(term, sent):
+    """The overview lists each grade and comment of someone else's that is kept or replaced."""
+    notices = seen.notices(term.folder)
+    kept, replaced = (
+        " ".join(each for each in notices if each.startswith(title))
+        for title in ("Kept, as someone", "To be replaced")
+    )
+    for student in term.course.marked.values():
+        for row in student.rows:
+            grade, comment = (f"{row.name} ({row.id}): the {what}" for what in ("grade", "comment"))
+            if row.id in sent and row.comment == TUTORS_COMMENT:
+                assert comment in (replaced if term.course.replaces_grades else kept)
+            if row.id in sent and row.grade and not term.course.is_ours(row):
+                assert grade in replaced
+            if row.id not in sent:
+                assert grade not in replaced and comment not in replaced
+            if row not in student.agreeing:
+                assert grade not in kept and comment not in kept
+
+
+def changes_listed(term, said):
+    """`release` lists each change, with the old mark and the new, under the right heading."""
+    for title, verdict in (
+        ("Approved", Verdict.APPROVED),
+        ("Needs approval", Verdict.NEEDS_APPROVAL),
+    ):
+        groups = re.findall(rf"(?m)^{title} \(.*\n((?:  .*\n)+)", said)
+        listed = re.findall(r"(?m)^  (\S+?):? .*?(?:-> |still )([\d.]+)/", "".join(groups))
+        expected = {i: s.total for i, s in term.course.marked.items() if s.verdict == verdict}
+        assert {id_: float(mark) for id_, mark in listed} == pytest.approx(expected, abs=0.0051)
 
 
 def releases(term, made):

@@ -189,14 +189,15 @@ def about_the_runs(student, policy):
 
 
 def about_the_decisions(student, policy, marks):
-    for rivals in student.clashes:
+    for rivals, has_a_winner, to_withdraw in student.clashes:
         ways = {
-            kept.reason: [Decision(Act.WITHDRAW, r) for r in rivals if r.value != kept.value]
-            for kept in rivals
+            kept.reason: [Decision(Act.WITHDRAW, each) for each in others]
+            for kept, others in to_withdraw.items()
         }
+        waits = Waits.NOTHING if has_a_winner else Waits.MARK
         parts = () if rivals[0].on == "total" else TOTAL
         words = ("These decisions disagree", *(each.reason for each in rivals))
-        yield Item("conflict", (), words, Waits.MARK, parts, False, ways, rivals[0])
+        yield Item("conflict", (), words, waits, parts, False, ways, rivals[0])
     for name, (code, made_on) in student.corrections.items():
         is_mended = any(d.act == Act.MEND and d.on == name for d in student.decisions)
         if name in policy.files and not is_mended and differ(made_on, student.own, [name]):
@@ -206,8 +207,16 @@ def about_the_decisions(student, policy, marks):
         yield from _questions(decision, student, policy)
     for decision, score, most in marks.out_of_range:
         yield _about(decision, "odd", (score, most), f"would make {decision.on} {score:g} out of")
+    for key in student.costs if not policy.style else ():
+        first = next(each for each in student.decisions if each.shared == key)
+        yield _about(first, "odd", "no cost", "A comment costs nothing")
     if policy.style and marks.parts["style"] is None:
         yield Item("hand", (), (), Waits.MARK, ("style",), can_be_right=False)
+
+
+def about_a_lost_row(decision):
+    is_private = decision.act in (Act.NOTE, Act.HOLD)
+    return Item("gone", id(decision), ("has gone from", *[decision.reason] * (not is_private)))
 
 
 def _about(decision, topic, facts, *words, waits=Waits.NOTHING):
@@ -245,9 +254,18 @@ def _questions(decision, student, policy):
         yield _about(decision, "odd", "no table", "the rubric has no [late] table")
     elif on_a_part and not most:
         yield _about(decision, "odd", "no part", f"decision on {decision.on} does nothing")
-    elif (on_a_part or on_lateness) and student.has_set("total"):
+    elif (on_a_part or on_lateness) and _comes_too_late(decision, student):
         on = decision.on or ("late" if act == Act.LATE else "extension")
         yield _about(decision, "odd", "fixed", f"on {on} cannot change the total")
+
+
+def _comes_too_late(decision, student):
+    """Whether it was made although the total was fixed. A mark for style is needed either way."""
+    for total in (each for each in student.decisions if (each.act, each.on) == (Act.MARK, "total")):
+        is_untimed = None in (total.when, decision.when) or total.when == decision.when
+        if decision.is_later_than(total) or (is_untimed and decision.on != "style"):
+            return True
+    return False
 
 
 def about_a_row(row, grade, overruled_release, policy):

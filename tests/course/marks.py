@@ -7,6 +7,8 @@ from tests.course.decided import Act
 from tests.course.sites import DAY
 from tests.course.work import Outcome, outcome_of, types_outcome
 
+WRONG = "wrong answer"
+
 
 class Marks(NamedTuple):
     parts: dict
@@ -33,7 +35,12 @@ def marks_of(student, policy, in_doubt):
 
     broken = {each for code in files.values() for each in code.broken if each[1] in policy.tasks}
     earned = _earned(files, policy, broken, in_doubt)
+    earned |= _credited(student, policy, earned, broken)
+    if policy.style and student.costs:
+        earned["style"] = policy.style
     parts = {part: decided(part, score) for part, score in earned.items()}
+    if policy.style and student.costs:
+        parts["style"] = max(parts["style"] - sum(student.costs.values()), 0)
     is_fixed = student.has_set("total")
     if None in parts.values() and not is_fixed:
         return Marks(parts, None, out_of_range)
@@ -68,6 +75,33 @@ def _earned(files, policy, broken, in_doubt):
         else:
             earned[part] = worth[part] if outcome.is_a_pass and part not in forfeited else 0
     return earned
+
+
+def _credited(student, policy, earned, broken):
+    """What the rules about mistakes give. They are added to the student's `class_rows`."""
+    ids = {student.id, student.team}
+    rules = {name: rule for name, rule in student.rules.items() if ids.isdisjoint(rule.exceptions)}
+    rivals = [each for clash in student.clashes for each in clash.rivals]
+    decided = {
+        each.on
+        for each in (*student.decisions, *rivals)
+        if each.thing == (Act.MARK, each.on) and (each.act, each.on) != (Act.ADJUST, "total")
+    }
+    credited = {}
+    for task in policy.tasks:
+        outcome = outcome_of(task, student.files)
+        mistakes = [] if outcome.is_a_pass else [WRONG if outcome == Outcome.FAILS else outcome]
+        mistakes += [
+            f"breaks the {rule} rule"
+            for rule, at in broken
+            if at == task and policy.cost_of(rule) == "tasks"
+        ]
+        is_open = earned[task] == 0 and not decided & {task, "total"}
+        if is_open and mistakes and all(name in rules for name in mistakes):
+            worst = min((rules[name] for name in mistakes), key=lambda rule: rule.value)
+            credited[task] = round(policy.maxima[task] * worst.value / 100, 2)
+            student.class_rows.add(worst)
+    return credited
 
 
 def _days_late(student, policy):

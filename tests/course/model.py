@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from tests.course import items
-from tests.course.decided import Act, differ, in_force, standing, unmarked
+from tests.course.decided import EVERYONE, Act, differ, in_force, standing, unmarked
 from tests.course.gate import GOING, Cell, Gate, Verdict
 from tests.course.items import Waits, still_open
 from tests.course.marks import marks_of
@@ -46,6 +46,9 @@ class Student:
     kept: dict  # those of them that the folder still has
     files: dict  # what is marked
     lost: list  # the files that the folder no longer has
+    rules: dict  # about mistakes, by their names
+    costs: dict  # of their shared comments, by key
+    class_rows: set  # the decisions about everyone that reach them
     is_late: bool = False
     minutes_late: int | None = None
     # What a run makes of them.
@@ -91,6 +94,7 @@ class Course:
         self.gate = Gate(shown)
         self.replaces_grades = False
         self.decisions = []
+        self.lost_rows = []  # decisions that have gone from their files
         self.corrections = defaultdict(dict)
         self.lost = set()  # files that someone has deleted from the folder
         self.ours = defaultdict(set)  # by row: our grades that were last seen there, or sent since
@@ -201,6 +205,9 @@ class Course:
     def _cell(self, row):
         return self.gate.cell(row) if self.gate.is_in_use else Cell.HAS_NONE
 
+    def is_ours(self, row):
+        return bool(self._could_be(row))
+
     def _could_be(self, row):
         return {grade for grade in self.ours[row.id] if self.shown(grade) == row.grade}
 
@@ -239,6 +246,8 @@ class Course:
         kept = {name: own[name] for name in TASKS_IN if name in own and own[name] not in self.lost}
         files = kept | {name: code for name, (code, _) in self.corrections[team].items()}
         files |= {d.on: d.value for d in decisions if d.act == Act.MEND}
+        of_the_class = {each.on: each for each in sorted(self._about(EVERYONE), key=_when)}
+        shared = [of_the_class[each.shared] for each in decisions if each.shared]
         student = Student(
             id=id_,
             team=team,
@@ -255,6 +264,9 @@ class Course:
             kept=kept,
             files={name: code for name, code in files.items() if name in self.policy.files},
             lost=[name for name in own if name in TASKS_IN and name not in files],
+            rules={name: each for name, each in of_the_class.items() if each.act == Act.CREDIT},
+            costs={each.on: each.value for each in shared if each.value},
+            class_rows=set(shared),
         )
         student.is_late, student.minutes_late = self._lateness(student, row)
         return student
@@ -283,7 +295,8 @@ class Course:
 
     def _recall(self, student, before):
         """A new decision was made on the work that the last run showed, if it showed any."""
-        shown = before if before and before.hand_in else student
+        is_new_work = before and before.hand_in and before.latest != student.latest
+        shown = before if is_new_work else student
         for decision in self._about(student.id):
             if decision.made_on is None:
                 decision.made_on = shown.seen_by(decision)
@@ -295,6 +308,8 @@ class Course:
     def _mark(self, student, is_a_new_export):
         policy = self.policy
         raised = list(items.about_the_lms(student, policy))
+        lost = (each for each in self.lost_rows if each.about.partition("-")[0] == student.team)
+        raised += map(items.about_a_lost_row, lost)
         if not student.is_marked:
             self._list(raised, student)
             return
@@ -364,6 +379,10 @@ class Due(NamedTuple):
 
     grade: float
     could_be: set
+
+
+def _when(decision):
+    return decision.when
 
 
 def _waiting(raised, student, what):

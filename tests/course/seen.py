@@ -45,8 +45,15 @@ def to_do_list(folder):
     return found
 
 
+def notices(folder):
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    return list(map(_plain, re.findall(r'<p class="hint">(.*?)</p>', page)))
+
+
 def uploads(folder):
-    return [path.read_bytes() for path in sorted(folder.glob("upload*.csv"))]
+    paths = sorted(folder.glob("upload*.csv"))
+    assert not paths or paths[-1].name == "upload.csv"
+    return [path.read_bytes() for path in paths]
 
 
 def feedback(folder):

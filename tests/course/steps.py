@@ -3,13 +3,14 @@
 import hashlib
 import json
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from tests.course import seen
 from tests.course.compare import holds, listed_items
-from tests.course.decided import Act, Decision
+from tests.course.decided import EVERYONE, ONLY_ONE_STANDS, Act, Decision, in_force
 from tests.course.gate import Verdict
 from tests.course.items import TYPED
+from tests.course.marks import WRONG
 from tests.course.model import TUTORS_COMMENT
 from tests.course.sites import CanvasSite, MoodleSite
 from tests.course.term import EMAILED, HEADER, SHEETS, WHO_EMAILED, Written, zipped
@@ -36,12 +37,13 @@ def hand_in_something_odd(term):
     _submit(term, term.rng.choice(term.senders), files)
 
 
-def _submit(term, sender, files, draft=False):
+def _submit(term, sender, files, draft=False, runs=True):
     last = term.last_time.get(sender, datetime.min)
     later = [time for minutes in TIMES if (time := DUE + timedelta(minutes=minutes)) > last]
     time = term.rng.choice(later[:5]) if later else last + timedelta(minutes=next(term.counter))
     term.submit(sender, files, time, draft)
-    _perhaps_run(term)
+    if runs:
+        _perhaps_run(term)
 
 
 def take_a_hand_in_back(term):
@@ -62,6 +64,21 @@ def type_a_grade(term):
     grade = term.rng.choice([0, 13.5, 7.777, *term.grades_sent[id_], *ours[:2]])
     term.site.lms.type_in(int(id_), grade=grade)
     _perhaps_run(term)
+
+
+def put_an_earlier_grade_back(term):
+    """Our grade is changed, that upload is seen to land, and a panel then restores the first."""
+    given = [id_ for id_, person in term.site.enrolled.items() if person.grade is not None]
+    if given and term.policy == term.course.policy:
+        id_ = term.rng.choice(given)
+        first, about = term.site.people[id_].grade, term.site.sender_of(id_)
+        if about in _subjects(term):
+            _decide(term, about, [Decision(Act.CAP, "total", 1)], [{"task": "cap", "mark": 1}])
+            for _ in range(2):
+                term.run(export=True)
+                upload_later(term)
+            term.site.lms.type_in(int(id_), grade=first)
+            term.run(export=True)
 
 
 def clear_a_grade(term):
@@ -142,6 +159,13 @@ def give_an_old_download(term):
     term.give(term.rng.choice(term.downloads), export, add=term.chance(0.2))
 
 
+def miss_a_hand_in(term):
+    """The last download is given again, with an export that lists later work."""
+    sender = term.rng.choice(term.senders)
+    _submit(term, sender, {name: term.new_code(name) for name in TASKS_IN}, runs=False)
+    term.give(term.downloads[-1], term.fresh_export())
+
+
 def give_an_old_export(term):
     export = term.rng.choice(term.course.exports)
     if term.course.gate.is_in_use and term.policy == term.course.policy and term.chance(0.5):
@@ -193,6 +217,21 @@ def give_a_mark(term):
     part = term.rng.choice([*parts, *["total", "1a"] * 2, *["style"] * 20 * ("style" in parts)])
     mark = term.rng.choice([0, 0.5, 1, parts[part]])
     _decide(term, _about(term), [Decision(Act.MARK, part, mark)], [{"task": part, "mark": mark}])
+
+
+def mark_what_is_in_question(term):
+    """An item is settled once a person has set every mark that it is about."""
+    subjects, parts = _subjects(term), _maxima(term)
+    found = [
+        (student.id, item.parts)
+        for student in term.course.students.values()
+        for item in student.items
+        if student.id in subjects and 0 < len(item.parts) <= 3 and set(item.parts) <= parts.keys()
+    ]
+    if found:
+        about, in_question = term.rng.choice(found)
+        marks = [Decision(Act.MARK, part, 0.5) for part in in_question]
+        _decide(term, about, marks, [{"task": part, "mark": 0.5} for part in in_question])
 
 
 def adjust_or_confirm(term):
@@ -257,8 +296,56 @@ def decide_again(term):
     if decision.about in _subjects(term) and decision.on in (None, *_maxima(term)):
         value = term.rng.choice([0, 0.25, 1])
         again = {"task": row["task"], "days" if decision.act == Act.EXTEND else "mark": value}
-        made = [Decision(decision.act, decision.on, value)]
-        _decide(term, decision.about, made, [again], is_timed=term.chance(0.5))
+        made, is_timed = Decision(decision.act, decision.on, value), term.chance(0.7)
+        if is_timed and term.chance(0.7):  # at a desk, which may not have had every row
+            own = in_force([each for each in term.course.decisions if each.about == decision.about])
+            made.replaces = [each for each in own if each.thing == made.thing and term.chance(0.7)]
+            again["replaces"] = " ".join(map(_id_of, made.replaces)) or "nothing"
+        _decide(term, decision.about, [made], [again], is_timed)
+
+
+def withdraw(term):
+    """A decision, or the withdrawal of one."""
+    subjects = _subjects(term)
+    earlier = [
+        each for each in term.course.decisions if each.about in subjects and each.act != Act.OWNER
+    ]
+    if earlier:
+        decision = term.rng.choice(earlier[-5:])
+        row = {"task": f"withdraw {_id_of(decision)}"}
+        _decide(term, decision.about, [Decision(Act.WITHDRAW, decision)], [row])
+
+
+def _id_of(decision):
+    """A row's id is stored in other rows, so the way that it is made must never change."""
+    row = dict(zip(HEADER, decision.cells, strict=True))
+    numbers = [None if row[title] in ("", None) else float(row[title]) for title in HEADER[2:5]]
+    place = row["file"] or None, int(row["line"]) if row["line"] else None
+    words = json.loads(row["source"]) if row["source"] else str(row["note"] or row["reason"])
+    when = row["when"].astimezone(UTC).isoformat() if row["when"] else ""
+    stated = row["task"], *numbers, *place, words, when
+    return hashlib.sha256(ascii(stated).encode()).hexdigest()[:8]
+
+
+def share_a_comment(term):
+    """It is new or edited, and is then given to someone."""
+    key, cost = term.rng.choice(["aa", "bb"]), term.rng.choice([0, 0.5, 3])
+    row = {"task": f"share {key} style", "adjustment": -cost} if cost else {"task": f"share {key}"}
+    _decide_for_everyone(term, Decision(Act.SHARE, key, cost), row)
+    _decide(term, _about(term), [Decision(Act.COMMENT, shared=key)], [{"task": f"comment {key}"}])
+
+
+def credit_a_mistake(term):
+    name = term.rng.choice([WRONG, WRONG, "breaks the loop rule"])
+    percent, exceptions = term.rng.choice([25, 60, 100]), [_about(term)] * term.chance(0.3)
+    row = {"task": f"credit {name}", "mark": percent, "except": json.dumps(exceptions)}
+    _decide_for_everyone(term, Decision(Act.CREDIT, name, percent, exceptions=exceptions), row)
+
+
+def _decide_for_everyone(term, decision, row):
+    earlier = [each for each in term.course.decisions if each.thing == decision.thing]
+    row["replaces"] = " ".join(map(_id_of, earlier)) or "nothing"
+    _decide(term, EVERYONE, [decision], [row])
 
 
 def settle(term):
@@ -300,17 +387,22 @@ def _is_theirs_to_settle(item, student):
 
 
 def delete_rows(term):
-    if term.written:
-        gone = term.written.pop(term.rng.randrange(len(term.written)))
+    if own := _about_students(term):
+        term.written.remove(gone := term.rng.choice(own))
         term.log.append(f"delete {gone.rows}")
         term.save_sheet(gone.sheet)
+        term.course.lost_rows += [
+            each
+            for each in gone.decisions
+            if each not in term.course.decisions and each.act not in (Act.SETTLE, Act.REPLACE_GRADE)
+        ]
         term.run_with_any_news()
 
 
 def copy_rows(term):
     """A row that is copied into a second file counts once."""
-    if term.written:
-        first = term.rng.choice(term.written)
+    if own := _about_students(term):
+        first = term.rng.choice(own)
         if not any(each.rows is first.rows and each.sheet == SHEETS[1] for each in term.written):
             term.written.append(Written(SHEETS[1], first.rows, first.decisions))
             term.save_sheet(SHEETS[1])
@@ -379,6 +471,10 @@ def _holds_the_only_copy(term, path):
     )
 
 
+def _about_students(term):
+    return [each for each in term.written if each.decisions[0].about != EVERYONE]
+
+
 def _maxima(term):
     """Of the parts that both the folder's rubric and the next one have."""
     old, new = term.course.policy.maxima, term.policy.maxima
@@ -411,7 +507,14 @@ def _decide(term, about, decisions, rows, is_timed=True):
     """Write rows in someone's file, as a person would by hand, and then run."""
     number = next(term.counter)
     when = datetime(2026, 4, 1) + timedelta(minutes=number) if is_timed else ""
-    common = {"student": _a_name_for(term, about), "reason": f"Reason {number}.", "when": when}
+    sheet = term.rng.choice(SHEETS if is_timed and about != EVERYONE else SHEETS[:2])
+    by = term.rng.choice(["tutor1", "tutor1", "tutor2"])
+    common = {
+        "student": _a_name_for(term, about),
+        "reason": f"Reason {number}.",
+        "when": when,
+        "by": by,
+    }
     cells = [[(row | common).get(title, "") for title in HEADER] for row in rows]
     for decision in decisions:
         decision.about, decision.reason = about, common["reason"]
@@ -419,7 +522,14 @@ def _decide(term, about, decisions, rows, is_timed=True):
         decision.maximum = term.course.policy.maxima.get(
             decision.on if isinstance(decision.on, str) else ""
         )
-    sheet = term.rng.choice(SHEETS if is_timed else SHEETS[:2])
+    for decision, row in zip(decisions, cells, strict=False):
+        decision.by, decision.cells = by, row
+        if decision.act in ONLY_ONE_STANDS:
+            term.course.lost_rows = [
+                each
+                for each in term.course.lost_rows
+                if (each.about, each.thing) != (about, decision.thing)
+            ]
     term.log.append(f"{sheet}: {cells}")
     term.written.append(Written(sheet, cells, decisions))
     term.save_sheet(sheet)
@@ -435,7 +545,7 @@ def _a_name_for(term, id_):
 
 def _run_after_deciding(term, about):
     """The next download could take someone who has no row out of the class."""
-    if term.course.students[about.partition("-")[0]].team_rows:
+    if about == EVERYONE or term.course.students[about.partition("-")[0]].team_rows:
         term.run_with_any_news()
     else:
         term.run()
@@ -448,6 +558,7 @@ WEIGHTS = {
     take_a_hand_in_back: 2,
     extend_in_the_lms: 2,
     type_a_grade: 4,
+    put_an_earlier_grade_back: 1,
     clear_a_grade: 2,
     type_a_comment: 1,
     lock_or_unlock: 2,
@@ -457,12 +568,14 @@ WEIGHTS = {
     run: 2,
     release: 16,
     give_an_old_download: 2,
+    miss_a_hand_in: 1,
     give_an_old_export: 2,
     give_an_export_out_of_turn: 1,
     give_another_courses_news: 1,
     change_the_rubric: 5,
     receive_work_by_email: 2,
     give_a_mark: 6,
+    mark_what_is_in_question: 2,
     adjust_or_confirm: 5,
     cap: 1,
     decide_on_lateness: 3,
@@ -470,7 +583,10 @@ WEIGHTS = {
     note: 1,
     hold: 2,
     mend: 1,
-    decide_again: 3,
+    decide_again: 6,
+    withdraw: 3,
+    share_a_comment: 2,
+    credit_a_mistake: 2,
     settle: 16,
     delete_rows: 3,
     copy_rows: 1,

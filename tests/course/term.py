@@ -36,6 +36,8 @@ HEADER = [
     "when",
     "note",
     "source",
+    "replaces",
+    "except",
 ]
 OVERRIDES = "overrides.csv"
 SHEETS = ("decisions/tutor1.csv", "decisions/tutor2.csv", OVERRIDES)
@@ -159,7 +161,9 @@ class Term:
         before, self.course.policy = self.course.marked, self.policy
         export = self._unless_old(export)
         self.course.run(attempts, export, add, replace_grades)
+        left = seen.uploads(self.folder)
         status, said = self.batch(*options)
+        assert export or seen.uploads(self.folder) in (left, []), "an upload without an export"
         assert status == self.expected_status(attempts, export), said
         self._compare_the_folder(before)
         self._compare_what_is_sent(self.folder, is_new=bool(export))
@@ -185,6 +189,7 @@ class Term:
         waiting = [id_ for id_, each in self.course.students.items() if each.verdict in WAITING]
         assert status == bool(waiting), f"{waiting} should wait: {said}"
         assert all(f"\n  {id_}" in said for id_ in waiting), f"{waiting} should be listed: {said}"
+        compare.changes_listed(self, said)
         made = self.folder / "releases" / str(number)
         assert not seen.uploads(self.folder), "an upload is left beside the release"
         compare.releases(self, made)
@@ -224,6 +229,7 @@ class Term:
         sent = compare.upload(self, files, is_new)
         compare.feedback(self, home)
         if is_new:
+            compare.other_peoples_entries(self, sent)
             self.course.send(sent, is_a_release)
             graded = {id_: row.graded for id_, row in self.course.rows.items()}
             self.upload = Upload(files, sent, graded, is_a_release)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from grader.batch.decisions.attribution import row_key
+from grader.batch.decisions.standing import heading_of
 from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext, StoredCorrection
@@ -15,7 +16,6 @@ from grader.marking.decisions import (
     Settle,
     UseFile,
     amount_of,
-    columns,
     part_of,
 )
 from grader.reports import summary
@@ -29,7 +29,7 @@ def bare_context(decision: Decision) -> DecisionContext:
         decision=decision.id,
         sheet=decision.sheet,
         summary=said,
-        task=columns(decision.action).task,
+        heading=heading_of(decision.action),
         by=decision.by,
         when=decision.when,
         part=part_of(decision.action) or "",

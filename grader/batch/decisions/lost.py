@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.batch.decisions.attribution import row_key
-from grader.batch.decisions.standing import subject
+from grader.batch.decisions.standing import heading_of, subject
 from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
-from grader.marking.decisions import Decision, columns
+from grader.marking.decisions import Decision
 
 ByTeam = Mapping[str, Sequence[DecisionContext]]
 
@@ -29,17 +29,22 @@ def missing(inputs: Inputs) -> ByTeam:
 
 
 def still_lost(
-    contexts: Sequence[DecisionContext], rows: Sequence[Decision], inputs: Inputs
+    contexts: Sequence[DecisionContext], by_member: Mapping[str, Sequence[Decision]], inputs: Inputs
 ) -> Iterator[DecisionContext]:
-    """Those that are not among a team's rows after all, and have not been edited or made again."""
+    """Those that are not among a team's rows after all, and have not been edited or made again.
+
+    `by_member` has the whole team's rows under "".
+    """
+    ids = {row.id for rows in by_member.values() for row in rows} if contexts else set()
     for context in contexts:
-        if not any(row.id == context.decision or _succeeds(row, context, inputs) for row in rows):
+        own = by_member.get(context.member, ())
+        if context.decision not in ids and not any(_succeeds(r, context, inputs) for r in own):
             yield context
 
 
 def _succeeds(row: Decision, lost: DecisionContext, inputs: Inputs) -> bool:
     is_new = row_key(row) not in inputs.record.decisions
-    if not is_new or columns(row.action).task != (lost.task or lost.part):
+    if not is_new or heading_of(row.action) != (lost.heading or lost.part):
         return False
     if subject(row.action):
         return not (row.when and lost.when and row.when < lost.when)

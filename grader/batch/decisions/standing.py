@@ -49,6 +49,16 @@ def subject(action: Action) -> Subject | None:
     return None
 
 
+def heading_of(action: Action) -> str:
+    """What an action is about, as the record keeps it.
+
+    >>> heading_of(SetMark("1a", 1)), heading_of(UseFile("knight1.py", "0a1b"))
+    ('1a', 'use knight1.py')
+    """
+    task, thing = columns(action).task, subject(action)
+    return f"{task.partition(' ')[0]} {thing.name}" if thing and thing.name != task else task
+
+
 def adjusted_subject(action: Action) -> Subject | None:
     """The mark that an action adjusts or confirms."""
     return Subject(SetMark, action.part) if isinstance(action, Adjust | Confirm) else None

@@ -28,7 +28,7 @@ from grader.marking.decisions import (
 )
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
-from grader.reports import findings
+from grader.reports import findings, summary
 from grader.reports.cohort import Instance, mistakes_in
 
 
@@ -40,7 +40,7 @@ class ClassDecisions:
     ) -> None:
         stands = standing(rows)
         self.rows = tuple(rows)
-        self.lost = tuple(still_lost(missing, rows, inputs))
+        self.lost = tuple(still_lost(missing, {"": rows}, inputs))
         self.on = {thing: row for row in stands.decisions if (thing := subject(row.action))}
         self.clash_on = {
             thing: clash for clash in stands.clashes if (thing := subject(clash.rivals[0].action))
@@ -98,6 +98,7 @@ def effects_on(
     names = dict.fromkeys(instance.name for instance in instances)
     rules = [Subject(kind, name) for name in names for kind in (CreditMistake, CommentOnMistake)]
     subjects = [*shared.values(), *rules]
+    subject_names = {thing.name for thing in subjects}
     credits = list(_credits(student, report, instances, decided))
     made: list[tuple[Decision, SetMark | Comment]] = [
         (credit.rule, SetMark(credit.task, credit.mark))
@@ -108,7 +109,7 @@ def effects_on(
     return Effects(
         subjects=frozenset(subjects),
         clashes=[decided.clash_on[s] for s in dict.fromkeys(subjects) if s in decided.clash_on],
-        lost=[each for each in decided.lost if any(_was_on(each, thing) for thing in subjects)],
+        lost=[each for each in decided.lost if each.heading.partition(" ")[2] in subject_names],
         unknown=[row for row, s in shared.items() if s not in decided.on | decided.clash_on],
         credits=credits,
         decisions=[replace(rule, student=student.id, action=action) for rule, action in made],
@@ -124,12 +125,6 @@ def shared_by(decision: Decision) -> Subject | None:
     return None
 
 
-def _was_on(lost: DecisionContext, thing: Subject) -> bool:
-    """A task is a word, then the name of a mistake, or a key and perhaps a mark by hand."""
-    name = lost.task.partition(" ")[2]
-    return thing.name in (name, name.partition(" ")[0])
-
-
 def _credits(
     student: Student, report: Report, instances: Sequence[Instance], decided: ClassDecisions
 ) -> Iterator[Credit]:
@@ -143,6 +138,9 @@ def _credits(
         percents = {name: _percent(rules[name], student) for name in made}
         costly = [name for name, instance in made.items() if instance.spoils_its_task]
         worst = min(costly, key=lambda name: percents[name], default=None)
+        failure = next(each.failure for each in report.evidence.tasks if each.id == task)
+        if failure and summary.mistake(failure) not in made:  # the task has not been written
+            worst = None
         now = report.marks[task]
         for name, rule in rules.items():
             if not rule:

@@ -58,19 +58,19 @@ def students_of(
     rows = team.match.rows
     shared = decisions.get(StudentId(team.id), ())
     whole_team = _student(team, None, [shared], corrected, inputs)
-    every_row = list(shared)
+    by_member = {"": shared}
     apart = []
     if len(rows) > 1:
         for row in rows:
             own = decisions.get(StudentId(team.id, row.id.text), ())
-            every_row += own
+            by_member[row.id.text] = own
             member = _student(team, row, [shared, own], corrected, inputs)
             has_other_lateness = member.details.minutes_late != whole_team.details.minutes_late
             if standing(own) != Standing() or (inputs.rubric.late and has_other_lateness):
                 apart.append(member)
     taken = {member.rows[0] for member in apart}
     students = [replace(whole_team, rows=tuple(row for row in rows if row not in taken)), *apart]
-    lost = tuple(still_lost(missing, every_row, inputs))
+    lost = tuple(still_lost(missing, by_member, inputs))
     return [replace(student, lost_decisions=lost) for student in students] if lost else students
 
 
