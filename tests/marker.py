@@ -34,7 +34,7 @@ class Marker:
         return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
 
     def filled(self, path, form_id):
-        """The fields of the first form on a page whose id begins so, as a browser would send them."""
+        """What a browser would send of the first form on a page whose id begins so."""
         page = self.get(path).text
         form = re.search(rf'(?s)<form [^>]*id="{form_id}.*?</form>', page)[0]
         ticks = re.findall(rf'<input [^>]*form="{form_id}[^>]*checked>', page)

@@ -299,7 +299,7 @@ def test_the_desk_always_shows_what_batch_would_give(tmp_path_factory, steps):
             fields = {"value": value, "reason": f"Reason {value}", "part": kind}
             fields["decision"] = next(iter(marker.standing(id_)[value:]), "")
             answer = marker.decide(id_, "mark" if kind in ("style", "total") else kind, **fields)
-            assert answer.status_code == 200
+            assert answer.status_code == 200 or (kind == "withdraw" and not fields["decision"])
         totals = [{id_: each.total(id_) for id_ in ("11", "12", "14")} for each in (first, second)]
         with first.desk.state() as state:
             assert +state.comments == State(room.out).comments

@@ -18,7 +18,7 @@ from grader.desk.desk import Intent
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page, save
 from grader.desk.state import State
-from grader.marking.decisions import Comment, Cost, Decision, ShareComment, Withdraw
+from grader.marking.decisions import Comment, Cost, Decision, ShareComment, Withdraw, time_of
 
 routes = Blueprint("comments", __name__)
 
@@ -43,7 +43,7 @@ class Preview(NamedTuple):
 def shared_list(state: State) -> list[Listed]:
     """Oldest first, so that a new one changes no other's number."""
     whole_class = state.register.whole_class
-    by_age = sorted(whole_class.rows, key=lambda row: row.when.timestamp() if row.when else 0)
+    by_age = sorted(whole_class.rows, key=time_of)
     listed = []
     for thing in dict.fromkeys(filter(None, (subject(row.action) for row in by_age))):
         clash = whole_class.clash_on.get(thing)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import aimed_at, replaces, withdrawals
 from grader.batch.work.marked_files import files_of
-from grader.marking.decisions import Decision, Hold, Note, Settle, UseFile, Withdraw
+from grader.marking.decisions import Decision, Hold, Note, Settle, UseFile, Withdraw, time_of
 from grader.reports import summary
 
 
@@ -27,11 +27,7 @@ def past(rows: Sequence[Decision], standing: Sequence[Decision]) -> list[Past]:
         if row not in standing and not isinstance(row.action, Withdraw):
             replacement = next((other for other in live if replaces(other, row)), None)
             found.append(Past(row, withdrawn.get(row.id), replacement))
-    return sorted(found, key=lambda each: _time(each.decision), reverse=True)
-
-
-def _time(row: Decision) -> float:
-    return row.when.timestamp() if row.when else 0
+    return sorted(found, key=lambda each: time_of(each.decision), reverse=True)
 
 
 def signature(row: Decision) -> str:

@@ -276,6 +276,11 @@ def is_later(one: Decision, other: Decision) -> bool:
     return bool(one.when and other.when and one.when > other.when)
 
 
+def time_of(decision: Decision) -> float:
+    """What puts decisions in order. Those without a time come first."""
+    return decision.when.timestamp() if decision.when else 0
+
+
 def costs_in(decisions: Iterable[Decision]) -> dict[Decision, Cost]:
     """The comments that cost something. A shared one costs once, however many lines it is on."""
     first: dict[str, tuple[Decision, Cost]] = {}

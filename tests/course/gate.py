@@ -57,7 +57,8 @@ class Gate:
         return next((each for each in reversed(self.given) if each.row == row_id), None)
 
     def given_to(self, student):
-        if in_rows := [each for row in student.rows if (each := self.in_row(row.id))]:
+        rows = student.agreeing or student.rows
+        if in_rows := [each for row in rows if (each := self.in_row(row.id))]:
             return in_rows
         by_student = {each.student: each for each in self.given}
         return [by_student[id_] for id_ in (student.id, student.team) if id_ in by_student][:1]
@@ -144,7 +145,7 @@ class Gate:
         """A row can pass to a member who is marked apart, or back to their team."""
         for student in students:
             if student.total is not None and not self.has_changed(student):
-                theirs = [self.in_row(row.id) for row in student.rows]
+                theirs = [self.in_row(row.id) for row in student.agreeing or student.rows]
                 self.given = [
                     replace(each, student=student.id) if each in theirs else each
                     for each in self.given

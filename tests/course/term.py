@@ -194,7 +194,7 @@ class Term:
         assert not seen.uploads(self.folder), "an upload is left beside the release"
         compare.releases(self, made)
         self._compare_what_is_sent(made, is_new=True)
-        self._perhaps_repeat(lambda: self.grader(*command))
+        self._perhaps_repeat(lambda: self.grader(*command), 0.5 if self.course.going else 0.1)
         if self.chance(0.8):
             self.make_the_upload()
 
@@ -236,8 +236,8 @@ class Term:
         elif self.upload and not files and not self.upload.is_a_release:
             self.upload = None
 
-    def _perhaps_repeat(self, command):
-        if self.chance(0.1) and not self._replaces_a_look_alike():
+    def _perhaps_repeat(self, command, share=0.1):
+        if self.chance(share) and not self._replaces_a_look_alike():
             files = seen.files(self.folder)
             command()
             changed = {name for name, _ in files.items() ^ seen.files(self.folder).items()}

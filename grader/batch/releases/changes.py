@@ -93,7 +93,9 @@ def given_to(assessment: Assessment, inputs: Inputs) -> list[Released]:
     """What each of a student's rows was last given, or else what the student was."""
     student, so_far = assessment.student, inputs.so_far
     former_ids = student.team.hand_in.former_ids if student.team.hand_in else ()
-    if in_rows := [released for row in student.rows if (released := so_far.in_row(row))]:
+    # A row that is left as it is cannot catch up with the rest of its team.
+    rows = [cell.row for cell in assessment.cells if cell.shows_our_mark] or student.rows
+    if in_rows := [released for row in rows if (released := so_far.in_row(row))]:
         return in_rows
     by_id = so_far.under([student.id, student.team.id, *reversed(former_ids)])
     return [by_id] if by_id else []

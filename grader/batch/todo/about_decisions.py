@@ -26,6 +26,7 @@ from grader.marking.decisions import (
     Withdraw,
     amount_of,
     part_of,
+    time_of,
 )
 from grader.marking.report import Report
 from grader.marking.todo import AskMark, Choice, Exhibit, Holds, Todo, Topic
@@ -111,7 +112,7 @@ def _hold(decision: Decision) -> Todo:
 
 def _clash(clash: Clash) -> Todo:
     """While one of the rivals counts, there is a total, and only a release waits."""
-    rivals = clash.rivals
+    rivals = sorted(clash.rivals, key=time_of)
 
     def keep(kept: Decision) -> Choice:
         others = tuple(Withdraw(each.id) for each in clash.in_the_way_of(kept))

@@ -30,8 +30,10 @@ export function valuesIn(form) {
 export function draw(url, next, save = null) {
   const old = page();
   const isSamePage = next.getElementById("page").dataset.about === old.dataset.about;
-  const unsaved = boxesIn(old).filter((box) => isChanged(box) && save?.values.get(nameOf(box)) !== valueOf(box));
-  const cursor = boxesIn(old).find((box) => box === document.activeElement);
+  const names = new Map(boxesIn(old).map((box) => [box, nameOf(box)]));
+  const isSaved = (box) => save?.values.get(names.get(box)) === valueOf(box);
+  const unsaved = [...names.keys()].filter((box) => isChanged(box) && !isSaved(box));
+  const cursor = document.activeElement;
   const scrolled = { page: scrollY, panel: document.getElementById("panel")?.scrollTop };
   old.replaceWith(next.getElementById("page"));
   document.title = next.title;
@@ -39,7 +41,7 @@ export function draw(url, next, save = null) {
   if (isSamePage && document.querySelector(".bench")) addBoxesOf(old, save?.id);
   const twins = new Map(isSamePage ? boxesIn(page()).map((box) => [nameOf(box), box]) : []);
   for (const box of unsaved) {
-    const twin = twins.get(nameOf(box));
+    const twin = twins.get(names.get(box));
     if (twin) twin[isTick(box) ? "checked" : "value"] = valueOf(box);
     else if (holdsWords(box)) keepAbove(box.value, old);
   }
@@ -48,7 +50,7 @@ export function draw(url, next, save = null) {
     scrollTo(0, 0);
   } else {
     keepTheRest(old, save?.id, [...unsaved, cursor]);
-    keepCursor(cursor, cursor && twins.get(nameOf(cursor)));
+    keepCursor(cursor, twins.get(names.get(cursor)));
     scrollTo(0, scrolled.page);
     document.getElementById("panel")?.scrollTo(0, scrolled.panel);
   }
