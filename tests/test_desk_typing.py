@@ -70,7 +70,7 @@ class Bench:
         expect(self.page.locator("#keys")).to_be_empty()
 
     def rows(self):
-        """Once the page is at rest: each row's student and task, and its number or else its words."""
+        """Once the page is at rest: each row's student, its task, and its number or words."""
         self.keys_have_run()
         expect(self.page.locator("#status")).not_to_contain_text("Working", timeout=20_000)
         texts = (path.read_text(encoding="utf-8-sig") for path in self.room.out.glob("decisions/*"))
@@ -117,12 +117,21 @@ def test_a_slow_save_takes_no_letter_and_moves_no_mark(bench):
     assert bench.student == "12"
 
 
+def test_a_box_that_is_opened_while_the_next_page_loads_keeps_its_student(bench):
+    bench.delay = lambda: 0.3
+    bench.type("n")
+    bench.page.click("[id='knight1.py-2']")
+    assert bench.rows() == [] and bench.student == "11"
+
+
 def test_a_form_takes_the_cursor_and_outlives_another_save(bench):
     page = bench.page
     page.click("text=Set a mark")
     page.select_option("#mark-form [name=part]", "3c")
     page.click("text=Extend\u2026")
-    bench.type("2\tIll\n")
+    bench.type("2")
+    page.keyboard.press("Tab")
+    bench.type("Ill\n")
     assert bench.rows() == [("11", "extension", "2")]
     page.fill("#mark-form [name=value]", "1")
     page.fill("#mark-form [name=reason]", "On appeal")
@@ -173,7 +182,7 @@ def test_each_digit_gives_the_next_mark_and_a_large_one_waits_for_enter(room, br
     bench.close()
 
 
-WORDS = ("help", "2 lines", "1a", "names", "12", "hmm", "knight", "just", "x and y", "long", "See")
+WORDS = ("help", "2 lines", "1c", "names", "12", "hmm", "knight", "just", "x and y", "long", "See")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -35,8 +35,15 @@ function wait(text) {
 }
 
 export function addKey(key) {
+  // "1c is wrong" is words about a task, but "1cLong lines" is a mark and then a comment.
+  if (typed.endsWith("c") && /[\p{L}\p{N}]/u.test(key)) {
+    runKeys();
+    openComment("", "", key);
+    return;
+  }
   wait(typed + key);
-  if (!couldBecomeCommands(typed) || key === "c") runKeys();
+  const opensABox = key === "c" && !/^[123]c$/.test(typed);
+  if (opensABox || !couldBecomeCommands(typed)) runKeys();
 }
 
 export const rubOutKey = () => wait(typed.slice(0, -1));

@@ -118,12 +118,13 @@ async function move() {
   await handsOff();
   if (saves.length || moves !== places) return;  // these came first, so ask again after them
   const [unsaved] = discards ? [] : boxesWithWords();
-  moves = unsaved || !next ? [] : places.slice(1);
+  const isAboutToType = !discards && document.activeElement.matches("#page :is(textarea, input:not([type]))");
+  moves = unsaved || isAboutToType || !next ? [] : places.slice(1);
   if (unsaved) {
     unsaved.closest("details")?.setAttribute("open", "");
     unsaved.scrollIntoView({ block: "nearest" });
     notify("Something that you typed here is not saved.", () => moveOn([{ key, url, discards: true }]));
-  } else if (url || next) {
+  } else if (!isAboutToType && (url || next)) {
     page().querySelectorAll("form").forEach((form) => form.reset());
     notify();
     if (next?.getElementById("page")) draw(response.url, next);
