@@ -146,8 +146,12 @@ def _after(
         return structs.replace(context, settles=settled_by(decision, context, raised))
     # Once our grade has landed, the same grade typed again is somebody's new decision.
     if isinstance(decision.action, ReplaceGrade) and inputs.news.gradebook:
-        has_landed = not any(
-            c.fate == Fate.WAITING or c.their_grade or c.is_overruled for c in cells
-        )
+        has_landed = all(_is_free_of_others(cell, inputs) for cell in cells)
         return structs.replace(context, has_landed=context.has_landed or has_landed)
     return context
+
+
+def _is_free_of_others(cell: Cell, inputs: Inputs) -> bool:
+    """Whether the export shows that nobody else's choice is left in a row."""
+    cannot_tell = cell.fate == Fate.WAITING or inputs.delivery(cell.row) == Delivery.ON_ITS_WAY
+    return not (cannot_tell or cell.their_grade or cell.is_overruled)

@@ -152,9 +152,19 @@ def plan(register: Register, graded: Graded) -> Plan:
             *_passed_over(inputs, enrolment),
             *upload.remarks,
             *approvals.cap_advice(verdicts, inputs),
-            *(approvals.remarks(verdicts, approved, inputs) if inputs.news.release else ()),
+            *(_on_a_release(verdicts, approved, upload, inputs) if inputs.news.release else ()),
         ),
     )
+
+
+def _on_a_release(
+    verdicts: Mapping[str, Verdict],
+    approved: frozenset[str],
+    upload: upload_plan.Upload,
+    inputs: Inputs,
+) -> Iterator[str]:
+    yield from upload_plan.notices(upload.cells)
+    yield from approvals.remarks(verdicts, approved, inputs)
 
 
 def _passed_over(inputs: Inputs, enrolment: Enrolment) -> Iterator[str]:
@@ -231,7 +241,7 @@ def _cohort(
             *record.announcements,
             *register.notices,
             *_class_notices(assessments),
-            *upload_plan.notices(upload.cells),
+            *upload_plan.notices(() if register.inputs.news.release else upload.cells),
         ),
         identical=identical.groups(alike),
     )

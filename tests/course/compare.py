@@ -136,9 +136,8 @@ def feedback(term, home):
     assert sent == pytest.approx(expected, abs=0.0051), "whose reports are sent"
 
 
-def other_peoples_entries(term, sent):
-    """The overview lists each grade and comment of someone else's that is kept or replaced."""
-    notices = seen.notices(term.folder)
+def other_peoples_entries(term, sent, notices):
+    """The notices list each grade and comment of someone else's that is kept or replaced."""
     kept, replaced = (
         " ".join(each for each in notices if each.startswith(title))
         for title in ("Kept, as someone", "To be replaced")

@@ -50,6 +50,11 @@ def notices(folder):
     return list(map(_plain, re.findall(r'<p class="hint">(.*?)</p>', page)))
 
 
+def paragraphs(said):
+    """What a command printed, with each wrapped line joined up again."""
+    return re.sub(r"\n +", " ", said).splitlines()
+
+
 def uploads(folder):
     paths = sorted(folder.glob("upload*.csv"))
     assert not paths or paths[-1].name == "upload.csv"

@@ -166,7 +166,7 @@ class Term:
         assert export or seen.uploads(self.folder) in (left, []), "an upload without an export"
         assert status == self.expected_status(attempts, export), said
         self._compare_the_folder(before)
-        self._compare_what_is_sent(self.folder, is_new=bool(export))
+        self._compare_what_is_sent(self.folder, seen.notices(self.folder), is_new=bool(export))
         compare.releases(self, made=None)
         self._perhaps_repeat(lambda: self.batch(*options))
         if export and self.chance(0.7):
@@ -193,7 +193,7 @@ class Term:
         made = self.folder / "releases" / str(number)
         assert not seen.uploads(self.folder), "an upload is left beside the release"
         compare.releases(self, made)
-        self._compare_what_is_sent(made, is_new=True)
+        self._compare_what_is_sent(made, seen.paragraphs(said), is_new=True)
         self._perhaps_repeat(lambda: self.grader(*command), 0.5 if self.course.going else 0.1)
         if self.chance(0.8):
             self.make_the_upload()
@@ -224,12 +224,12 @@ class Term:
         self.reached |= {each.verdict for each in self.course.students.values()}
         compare.history(self, before)
 
-    def _compare_what_is_sent(self, home, is_new):
+    def _compare_what_is_sent(self, home, notices, is_new):
         files, is_a_release = seen.uploads(home), home != self.folder
         sent = compare.upload(self, files, is_new)
         compare.feedback(self, home)
         if is_new:
-            compare.other_peoples_entries(self, sent)
+            compare.other_peoples_entries(self, sent, notices)
             self.course.send(sent, is_a_release)
             graded = {id_: row.graded for id_, row in self.course.rows.items()}
             self.upload = Upload(files, sent, graded, is_a_release)

@@ -30,11 +30,12 @@ export function removeBox(form) {
 
 export const isEmpty = (form) => !form.elements.reason.value.trim() && !form.matches(".sending");
 
-// Puts the cursor in the box for this place, after `text`.
+// Puts the cursor in the draft for this place, after `text`. A comment that was sent is left as it is.
 export function openComment(file = "", line = "", text = "") {
   commentBoxes().filter(isEmpty).forEach(removeBox);
   const isHere = ({ elements }) => elements.file.value === file && elements.line.value === line;
-  const form = commentBoxes().find((box) => isHere(box) && !box.matches(".sending")) ?? addBox(file, line);
+  const isDraft = (box) => !box.matches(".sending") && !box.querySelector(".problem");
+  const form = commentBoxes().find((box) => isHere(box) && isDraft(box)) ?? addBox(file, line);
   const box = form.elements.reason;
   box.value += box.value && text ? ` ${text}` : text;
   box.focus({ preventScroll: true });
