@@ -11,4 +11,5 @@ seen      What a user reads in a real results folder.
 steps     The things that people do in a term.
 term      Gives the same news to the model and to a real folder.
 compare   What a user sees there, against the model.
+told      What the commands say, against the model.
 """

@@ -28,6 +28,7 @@ def marks(term):
         if len(student.team_rows) == 1 and not term.site.has_teams:
             assert rows[id_]["name"] == student.team_rows[0].name, f"the name of {id_}"
         _corrections(term, student)
+        _origin(term, student)
         needs_style = any(item.topic == "hand" for item in student.items)
         assert ("mark for style is still" in rows[id_]["review"]) == needs_style
         term.reached |= {each.act for each in student.decisions}
@@ -47,6 +48,16 @@ def _corrections(term, student):
         assert ("earlier attempt" in each["origin"]) == is_earlier
 
 
+def _origin(term, student):
+    """Where a download names each attempt, a student is told which was taken."""
+    _, page = seen.report(term.folder, student.id)
+    attempts = student.hand_in.attempts if student.hand_in else ()
+    is_chosen = any(each.act == Act.USE for each in student.decisions)
+    named = sum(attempt.time is not None for attempt in attempts)
+    assert ("Took the latest of" in page) == (named > 1 and not is_chosen), page
+    assert "The download names" not in page and "Last committed" not in page
+
+
 def listed_items(student, to_do_list):
     return to_do_list[student.id if student.is_marked else student.rows[0].name]
 
@@ -59,6 +70,18 @@ def items(term):
         problem = f"the items of {id_} are {listed}, and should be {expected}"
         assert len(listed) == len(expected), problem
         assert all(any(holds(text, words) for text in listed) for words in expected), problem
+        for item in student.items:
+            same = [e for e in listed_items(student, to_do_list) if holds(e.text, item.words)]
+            if len(same) == 1 and item.words:
+                _ways(item, list(same[0].ways))
+
+
+def _ways(item, offered):
+    """The overview offers each way to settle an item, and no other."""
+    ways = [*item.ways, *["This is right"] * item.can_be_right]
+    problem = f"{item.topic} offers {offered}, and should offer {ways}"
+    assert all(any(way in label for label in offered) for way in ways), problem
+    assert all(any(way in label for way in ways) for label in offered), problem
 
 
 def history(term, before):
@@ -162,9 +185,22 @@ def changes_listed(term, said):
         ("Needs approval", Verdict.NEEDS_APPROVAL),
     ):
         groups = re.findall(rf"(?m)^{title} \(.*\n((?:  .*\n)+)", said)
-        listed = re.findall(r"(?m)^  (\S+?):? .*?(?:-> |still )([\d.]+)/", "".join(groups))
-        expected = {i: s.total for i, s in term.course.marked.items() if s.verdict == verdict}
-        assert {id_: float(mark) for id_, mark in listed} == pytest.approx(expected, abs=0.0051)
+        listed = re.findall(
+            r"(?m)^  (\S+?):? .*?(?:(\S+) -> |still )([\d.]+/[\d.]+)", "".join(groups)
+        )
+        for cause, group in re.findall(rf"(?m)^{title} .*Cause: (.*)\n((?:  .*\n)+)", said):
+            assert "gradebook" not in cause or "->" not in group, "no export changes a mark"
+        expected = {i: s for i, s in term.course.marked.items() if s.verdict == verdict}
+        assert {id_ for id_, _, _ in listed} == expected.keys()
+        for id_, old, new in listed:
+            given = term.course.gate.given_to(expected[id_])
+            assert _is_mark(new, expected[id_].mark), f"the new mark of {id_}"
+            assert any(_is_mark(old or new, each.mark) for each in given), f"the old mark of {id_}"
+            assert old != new
+
+
+def _is_mark(text, mark):
+    return tuple(map(float, text.split("/"))) == pytest.approx(mark, abs=0.0051)
 
 
 def releases(term, made):

@@ -143,13 +143,16 @@ class Gate:
 
     def follow(self, students):
         """A row can pass to a member who is marked apart, or back to their team."""
-        for student in students:
-            if student.total is not None and not self.has_changed(student):
-                theirs = [self.in_row(row.id) for row in student.agreeing or student.rows]
-                self.given = [
-                    replace(each, student=student.id) if each in theirs else each
-                    for each in self.given
-                ]
+        unchanged = [s for s in students if s.total is not None and not self.has_changed(s)]
+        for student in (each for each in unchanged if not each.rows):
+            for given in self.given_to(student):
+                if given.student == student.id:
+                    self._give(replace(given, row=None, grade=None, export=None))
+        for student in unchanged:
+            theirs = [self.in_row(row.id) for row in student.agreeing or student.rows]
+            self.given = [
+                replace(each, student=student.id) if each in theirs else each for each in self.given
+            ]
 
     def offer(self, students, sent):
         """`batch` has written an upload that has the rows `sent`."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from tests.course.decided import Act, Decision, differ
-from tests.course.sites import MAXIMUM
+from tests.course.sites import MAXIMUM, WHO_EMAILED
 from tests.course.work import (
     FILE_OF,
     NOTEBOOK,
@@ -16,6 +16,7 @@ from tests.course.work import (
 )
 
 TYPED = 1  # what a person types where a way asks for a mark, or for days
+PLACEHOLDER = "REASON"
 TOTAL = ("total",)
 
 
@@ -91,7 +92,10 @@ def about_the_lms(student, policy):
         yield from _not_downloaded(student, policy)
         return
     if student.is_unplaced:
-        ways = {"goes in no row": [Decision(Act.OWNER, value="nobody")]}
+        ways = {
+            "belongs to this student": [Decision(Act.OWNER, value=WHO_EMAILED)],
+            "goes in no row": [Decision(Act.OWNER, value="nobody")],
+        }
         yield Item("owner", (), ("No row of the gradebook",), can_be_right=False, ways=ways)
     facts = student.latest, [row.modified for row in student.team_rows[:1]]
     if hand_in.is_withdrawn:
@@ -241,6 +245,8 @@ def _questions(decision, student, policy):
         waits = Waits.UPLOAD if act in (Act.USE, Act.MEND) else Waits.NOTHING
         facts = student.seen_by(decision)
         yield _about(decision, "changed", facts, "work has changed", decision.reason, waits=waits)
+    elif decision.reason == PLACEHOLDER:
+        yield _about(decision, "odd", "placeholder", "would read the placeholder")
     elif act == Act.COMMENT and decision.on and decision.value > student.lines_in(decision.on):
         lines = student.lines_in(decision.on)
         yield _about(decision, "odd", lines, "A comment is on line", decision.reason)

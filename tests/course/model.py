@@ -88,6 +88,7 @@ class Course:
         self.policy = None
         self.shown = shown  # how the LMS's export rounds a grade
         self.hand_ins = {}
+        self.named_folders = {}  # whose is each folder that a person has named
         self.rows = {}  # of the last export
         self.downloads = []  # each that has been taken in, the latest last
         self.exports = []  # the same
@@ -163,10 +164,17 @@ class Course:
     def _rows_of(self, id_):
         if owner := self._owner(id_):
             return [self.rows[owner]] if owner in self.rows else []
-        return [row for row in self.rows.values() if row.sender == id_]
+        sender = self.named_folders.get(id_, id_)
+        return [row for row in self.rows.values() if row.sender == sender]
 
     def _about(self, id_):
         return [each for each in self.decisions if each.about == id_]
+
+    def name_a_folder(self, name, whose):
+        """A student's hand-in goes by the name of their latest folder."""
+        for earlier in self.named_folders.keys() & self.hand_ins.keys():
+            self.hand_ins[name] = self.hand_ins.pop(earlier)
+        self.named_folders[name] = whose
 
     def _take_download(self, download, add):
         """Gives those whose latest work the download surely has."""

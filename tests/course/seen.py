@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections import defaultdict
 from typing import NamedTuple
+from urllib.parse import unquote
 
 
 class ListedItem(NamedTuple):
@@ -35,7 +36,7 @@ def to_do_list(folder):
     for block in re.findall(r'(?s)<div class="todo">\n(.*?)</div>', page):
         heading, *paragraphs = re.findall(r"<p>(.*)</p>", block)
         link = re.search(r"reports/(.*?)\.html", heading)
-        own = found[link[1] if link else heading.partition(":")[0]]
+        own = found[unquote(link[1]) if link else heading.partition(":")[0]]
         for paragraph in paragraphs:
             label, *rows = paragraph.split("<br>")
             if rows:

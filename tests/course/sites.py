@@ -11,6 +11,7 @@ from tests.course.work import DUE, saved
 from tests.moodle import Moodle
 
 MAXIMUM = 15  # of the LMS's grade, which few totals fit exactly
+WHO_EMAILED = "19"  # a student who never hands in through the LMS
 DAY = 24 * 60  # minutes
 
 

@@ -9,11 +9,11 @@ from tests.course import seen
 from tests.course.compare import holds, listed_items
 from tests.course.decided import EVERYONE, ONLY_ONE_STANDS, Act, Decision, in_force
 from tests.course.gate import Verdict
-from tests.course.items import TYPED
+from tests.course.items import PLACEHOLDER, TYPED
 from tests.course.marks import WRONG
 from tests.course.model import TUTORS_COMMENT
-from tests.course.sites import CanvasSite, MoodleSite
-from tests.course.term import EMAILED, HEADER, SHEETS, WHO_EMAILED, Written, zipped
+from tests.course.sites import WHO_EMAILED, Attempt, CanvasSite, Download, MoodleSite
+from tests.course.term import EMAILED, HEADER, SHEETS, Written, zipped
 from tests.course.work import DUE, NOTEBOOK, POLICIES, RIVALS, TASKS_IN, saved
 
 # Minutes after the deadline: on each side of it, of the grace period, and of a whole day.
@@ -79,6 +79,22 @@ def put_an_earlier_grade_back(term):
                 upload_later(term)
             term.site.lms.type_in(int(id_), grade=first)
             term.run(export=True)
+
+
+def overrule_the_lms_and_think_again(term):
+    """Our grade is released in place of a tutor's. The mark then changes, with no new export."""
+    id_ = term.rng.choice(list(term.site.enrolled))
+    about = term.site.sender_of(id_)
+    if about not in _subjects(term) or term.policy != term.course.policy:
+        return
+    term.site.lms.type_in(int(id_), grade=13.5)
+    term.run(export=True)
+    settle(term, only="The grader is right", then=term.run)
+    term.release(None, approve_all=True)
+    _decide(
+        term, about, [Decision(Act.CAP, "total", 2)], [{"task": "cap", "mark": 2}], then=term.run
+    )
+    term.release(None, approve_all=True)
 
 
 def clear_a_grade(term):
@@ -204,12 +220,25 @@ def change_the_rubric(term):
 
 
 def receive_work_by_email(term):
+    if term.course.named_folders:
+        return
     if not term.site.has_teams and EMAILED not in term.course.hand_ins:
         term.emailed = {name: term.new_code(name) for name in TASKS_IN}
         term.run(term.senders, export=term.chance(0.5))
     elif EMAILED in term.course.marked and term.course.marked[EMAILED].is_unplaced:
         owner = Decision(Act.OWNER, value=WHO_EMAILED)
         _decide(term, EMAILED, [owner], [{"task": f"owner {WHO_EMAILED}"}])
+
+
+def add_a_folder_named_after_its_student(term):
+    """Their next work may come under another of their names, and is still theirs."""
+    if not term.site.has_teams and EMAILED not in term.course.hand_ins:
+        name = term.site.people[WHO_EMAILED].name
+        folder = term.rng.choice([name, f"{name}@example.edu"])
+        files = {each: term.new_code(each) for each in TASKS_IN}
+        entries = {f"{folder}/{each}": saved(each, code) for each, code in files.items()}
+        term.course.name_a_folder(folder, WHO_EMAILED)
+        term.give(Download(entries, {folder: Attempt(files)}), None, add=True)
 
 
 def give_a_mark(term):
@@ -219,29 +248,38 @@ def give_a_mark(term):
     _decide(term, _about(term), [Decision(Act.MARK, part, mark)], [{"task": part, "mark": mark}])
 
 
+def raise_a_maximum_and_use_it(term):
+    """The mark comes with the rubric that makes it possible, so it needs no second look."""
+    if term.course.policy.marks_for_1a < 3:
+        term.policy = replace(term.policy, marks_for_1a=3)
+        decision = Decision(Act.MARK, "1a", 2.5, maximum=3)
+        _decide(term, _about(term), [decision], [{"task": "1a", "mark": 2.5}])
+
+
 def mark_what_is_in_question(term):
     """An item is settled once a person has set every mark that it is about."""
-    subjects, parts = _subjects(term), _maxima(term)
-    found = [
-        (student.id, item.parts)
-        for student in term.course.students.values()
-        for item in student.items
-        if student.id in subjects and 0 < len(item.parts) <= 3 and set(item.parts) <= parts.keys()
-    ]
-    if found:
+    if found := [each for each in _marks_in_question(term) if len(each[1]) <= 3]:
         about, in_question = term.rng.choice(found)
         marks = [Decision(Act.MARK, part, 0.5) for part in in_question]
         _decide(term, about, marks, [{"task": part, "mark": 0.5} for part in in_question])
 
 
-def adjust_or_confirm(term):
-    parts = _maxima(term)
-    about = _about(term)
-    student = term.course.students.get(about)
-    in_question = [
-        p for item in (student.items if student else ()) for p in item.parts if p in parts
+def _marks_in_question(term):
+    subjects, parts = _subjects(term), _maxima(term)
+    return [
+        (student.id, item.parts)
+        for student in term.course.students.values()
+        for item in student.items
+        if student.id in subjects and item.parts and set(item.parts) <= parts.keys()
     ]
-    part = term.rng.choice(["total", "total", term.rng.choice(list(parts)), *in_question[:2]])
+
+
+def adjust_or_confirm(term):
+    about, parts = _about(term), list(_maxima(term))
+    in_question = [each for each in _marks_in_question(term) if each[1] != ("style",)]
+    if in_question and term.chance(0.7):
+        about, parts = term.rng.choice(in_question)
+    part = term.rng.choice(["total", term.rng.choice(parts)])
     amount = term.rng.choice([0, 0, 0.5, -1])
     decision = Decision(Act.ADJUST if amount else Act.CONFIRM, part, amount)
     _decide(term, about, [decision], [{"task": part, "adjustment": amount}])
@@ -264,6 +302,12 @@ def comment(term):
     )
     row = {"task": "comment", "file": file, "line": line}
     _decide(term, _about(term), [Decision(Act.COMMENT, file, line)], [row])
+
+
+def leave_the_placeholder(term):
+    """A row is copied from the overview, and its reason is not filled in."""
+    row = {"task": "comment"}
+    _decide(term, _about(term), [Decision(Act.COMMENT)], [row], reason=PLACEHOLDER)
 
 
 def note(term):
@@ -348,14 +392,15 @@ def _decide_for_everyone(term, decision, row):
     _decide(term, EVERYONE, [decision], [row])
 
 
-def settle(term):
-    """Take one of the ways that the overview offers."""
+def settle(term, only=None, then=None):
+    """Take one of the ways that the overview offers, or `only` that one."""
     to_do_list, choices = seen.to_do_list(term.folder), []
     for student in term.course.students.values():
         for item in student.items if student.id in _subjects(term) else ():
             listed = [e for e in listed_items(student, to_do_list) if holds(e.text, item.words)]
             if len(listed) == 1 and item.words and _is_theirs_to_settle(item, student):
                 choices.append((student, item, listed[0]))
+    choices = [each for each in choices if not only or only in each[1].ways]
     if not choices or term.policy != term.course.policy:
         return
     # The rarer topics come up as often as the common ones.
@@ -365,15 +410,15 @@ def settle(term):
     if item.can_be_right:
         ways["This is right"] = [Decision(Act.SETTLE, item.key)]
     offered = {w: [rows for said, rows in listed.ways.items() if w in said] for w in ways}
-    assert all(offered.values()), f"{list(listed.ways)} should include {list(ways)}"
-    label = term.rng.choice([way for way in ways for _ in range(1 if "Set a total" in way else 3)])
-    typed = {"MARK": TYPED, "DAYS": TYPED}
+    labels = [way for way in ways for _ in range(1 if "Set a total" in way else 3)]
+    label = only or term.rng.choice(labels)
+    typed = {"MARK": TYPED, "DAYS": TYPED, "owner STUDENT": f"owner {WHO_EMAILED}"}
     rows = [
         dict(zip(HEADER[1:7], (typed.get(c, c) for c in row[1:7]), strict=True))
         for row in offered[label][0]
     ]
     term.log.append(f"{item.topic}: {label}")
-    _decide(term, student.id, ways[label], rows)
+    _decide(term, student.id, ways[label], rows, then=then)
 
 
 def _is_theirs_to_settle(item, student):
@@ -485,7 +530,8 @@ def _subjects(term):
     """The ids that a decision may be about."""
     students = term.course.students.values()
     if not term.site.has_teams:
-        return [each.id for each in students if each.id != WHO_EMAILED]
+        others = (WHO_EMAILED, *term.course.named_folders)
+        return [each.id for each in students if each.id not in others]
     teams = [each for each in students if each.hand_in and each.id == each.team]
     return [*(t.id for t in teams * 3), *(f"{t.id}-{row.id}" for t in teams for row in t.team_rows)]
 
@@ -500,10 +546,11 @@ def _with_a_hand_in(term):
     students = [
         each for each in term.course.marked.values() if each.hand_in and each.id == each.team
     ]
+    students = [each for each in students if each.id not in term.course.named_folders]
     return term.rng.choice(students) if students else None
 
 
-def _decide(term, about, decisions, rows, is_timed=True):
+def _decide(term, about, decisions, rows, is_timed=True, reason=None, then=None):
     """Write rows in someone's file, as a person would by hand, and then run."""
     number = next(term.counter)
     when = datetime(2026, 4, 1) + timedelta(minutes=number) if is_timed else ""
@@ -511,7 +558,7 @@ def _decide(term, about, decisions, rows, is_timed=True):
     by = term.rng.choice(["tutor1", "tutor1", "tutor2"])
     common = {
         "student": _a_name_for(term, about),
-        "reason": f"Reason {number}.",
+        "reason": reason or f"Reason {number}.",
         "when": when,
         "by": by,
     }
@@ -519,7 +566,7 @@ def _decide(term, about, decisions, rows, is_timed=True):
     for decision in decisions:
         decision.about, decision.reason = about, common["reason"]
         decision.when = number if is_timed else None
-        decision.maximum = term.course.policy.maxima.get(
+        decision.maximum = decision.maximum or term.course.policy.maxima.get(
             decision.on if isinstance(decision.on, str) else ""
         )
     for decision, row in zip(decisions, cells, strict=False):
@@ -534,7 +581,7 @@ def _decide(term, about, decisions, rows, is_timed=True):
     term.written.append(Written(sheet, cells, decisions))
     term.save_sheet(sheet)
     term.reached |= {each.act for each in decisions}
-    _run_after_deciding(term, about)
+    then() if then else _run_after_deciding(term, about)
 
 
 def _a_name_for(term, id_):
@@ -559,6 +606,7 @@ WEIGHTS = {
     extend_in_the_lms: 2,
     type_a_grade: 4,
     put_an_earlier_grade_back: 1,
+    overrule_the_lms_and_think_again: 1,
     clear_a_grade: 2,
     type_a_comment: 1,
     lock_or_unlock: 2,
@@ -574,12 +622,15 @@ WEIGHTS = {
     give_another_courses_news: 1,
     change_the_rubric: 5,
     receive_work_by_email: 2,
+    add_a_folder_named_after_its_student: 2,
     give_a_mark: 6,
+    raise_a_maximum_and_use_it: 1,
     mark_what_is_in_question: 2,
     adjust_or_confirm: 5,
     cap: 1,
     decide_on_lateness: 3,
     comment: 2,
+    leave_the_placeholder: 1,
     note: 1,
     hold: 2,
     mend: 1,

@@ -9,10 +9,11 @@ from datetime import datetime, timedelta
 from itertools import count
 from random import Random
 
-from tests.course import compare, seen
+from tests.course import compare, seen, told
 from tests.course.gate import WAITING
 from tests.course.model import Course
 from tests.course.sites import (
+    WHO_EMAILED,
     Attempt,
     BlackboardSite,
     CanvasSite,
@@ -42,7 +43,6 @@ HEADER = [
 OVERRIDES = "overrides.csv"
 SHEETS = ("decisions/tutor1.csv", "decisions/tutor2.csv", OVERRIDES)
 EMAILED = "emailed"  # a folder that the instructor adds to a download
-WHO_EMAILED = "19"
 
 
 @dataclass(eq=False)
@@ -166,7 +166,12 @@ class Term:
         assert export or seen.uploads(self.folder) in (left, []), "an upload without an export"
         assert status == self.expected_status(attempts, export), said
         self._compare_the_folder(before)
+        told.by_batch(self, said)
+        if export:
+            told.of_the_last_upload(self, said)
         self._compare_what_is_sent(self.folder, seen.notices(self.folder), is_new=bool(export))
+        if export:
+            told.of_the_upload(self, said, self.upload.grades)
         compare.releases(self, made=None)
         self._perhaps_repeat(lambda: self.batch(*options))
         if export and self.chance(0.7):
@@ -190,6 +195,7 @@ class Term:
         assert status == bool(waiting), f"{waiting} should wait: {said}"
         assert all(f"\n  {id_}" in said for id_ in waiting), f"{waiting} should be listed: {said}"
         compare.changes_listed(self, said)
+        told.by_release(self, said, approve)
         made = self.folder / "releases" / str(number)
         assert not seen.uploads(self.folder), "an upload is left beside the release"
         compare.releases(self, made)

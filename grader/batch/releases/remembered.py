@@ -42,14 +42,14 @@ def _kept_current(
     released: Sequence[Released], verdicts: Sequence[Verdict], inputs: Inputs
 ) -> tuple[Released, ...]:
     """Whatever has changed without changing a student's grade or report is no cause later on."""
-    current = {}
+    current, without_a_row = {}, []
     for verdict in verdicts:
         now, rows = verdict.now, {row.id.text for row in verdict.assessment.student.rows}
         if not now or verdict.difference:
             continue
         for before in changes.given_to(verdict.assessment, inputs):
             if before.row in rows or before.student == now.student:
-                current[before.row, before.student] = replace(
+                current[before.row, before.student] = entry = replace(
                     before,
                     student=now.student,
                     total=now.total,
@@ -57,7 +57,11 @@ def _kept_current(
                     report=now.report,
                     causes=now.causes,
                 )
-    return tuple(current.get((each.row, each.student), each) for each in released)
+                # A team's last row may pass to a member, whose next release would replace this.
+                if before.row and not rows:
+                    without_a_row.append(replace(entry, row="", grade=None, export=""))
+    kept = (current.get((each.row, each.student), each) for each in released)
+    return so_far.updated(kept, without_a_row)
 
 
 def _given(verdict: Verdict, inputs: Inputs) -> list[Released]:
