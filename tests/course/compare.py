@@ -27,7 +27,9 @@ def marks(term):
         assert bool(rows[id_]["late"]) == student.is_late, f"whether {id_} was late"
         if len(student.team_rows) == 1 and not term.site.has_teams:
             assert rows[id_]["name"] == student.team_rows[0].name, f"the name of {id_}"
-        _corrections(term, student)
+        report = json.loads((term.folder / "reports" / f"{id_}.json").read_bytes())
+        _adds_up(report, student)
+        _corrections(report["corrections"], student)
         _origin(term, student)
         needs_style = any(item.topic == "hand" for item in student.items)
         assert ("mark for style is still" in rows[id_]["review"]) == needs_style
@@ -35,9 +37,16 @@ def marks(term):
         term.reached |= {item.topic for item in student.items}
 
 
-def _corrections(term, student):
+def _adds_up(report, student):
+    """A student can work their total out from the lines of their report."""
+    if student.total is not None and None not in student.parts.values():
+        changes = [step["change"] for step in report["steps"]]
+        added_up = sum(student.parts.values()) + sum(changes)
+        assert added_up == pytest.approx(student.total, abs=0.0051 * (len(changes) + 1))
+
+
+def _corrections(told, student):
     """A student is told of each file that a person had a hand in."""
-    told = json.loads((term.folder / "reports" / f"{student.id}.json").read_bytes())["corrections"]
     chosen = {each.on for each in student.decisions if each.act == Act.USE}
     changed = {name for name, code in student.files.items() if code != student.kept.get(name)}
     expected = sorted((chosen | changed) & student.files.keys())
