@@ -30,7 +30,6 @@ def marks(term):
         report = json.loads((term.folder / "reports" / f"{id_}.json").read_bytes())
         _adds_up(report, student)
         _corrections(report["corrections"], student)
-        _origin(term, student)
         needs_style = any(item.topic == "hand" for item in student.items)
         assert ("mark for style is still" in rows[id_]["review"]) == needs_style
         term.reached |= {each.act for each in student.decisions}
@@ -57,18 +56,25 @@ def _corrections(told, student):
         assert ("earlier attempt" in each["origin"]) == is_earlier
 
 
-def _origin(term, student):
+def origins(term, reports):
     """Where a download names each attempt, a student is told which was taken."""
-    _, page = seen.report(term.folder, student.id)
-    attempts = student.hand_in.attempts if student.hand_in else ()
-    is_chosen = any(each.act == Act.USE for each in student.decisions)
-    named = sum(attempt.time is not None for attempt in attempts)
-    assert ("Took the latest of" in page) == (named > 1 and not is_chosen), page
-    assert "The download names" not in page and "Last committed" not in page
+    for id_, student in term.course.marked.items():
+        _, page = reports[id_]
+        attempts = student.hand_in.attempts if student.hand_in else ()
+        is_chosen = any(each.act == Act.USE for each in student.decisions)
+        named = sum(attempt.time is not None for attempt in attempts)
+        assert ("Took the latest of" in page) == (named > 1 and not is_chosen), page
+        assert "The download names" not in page and "Last committed" not in page
 
 
 def listed_items(student, to_do_list):
     return to_do_list[student.id if student.is_marked else student.rows[0].name]
+
+
+def as_listed(item, student, to_do_list):
+    """The overview's entry for an item, if its words pick out just one."""
+    same = [each for each in listed_items(student, to_do_list) if holds(each.text, item.words)]
+    return same[0] if len(same) == 1 and item.words else None
 
 
 def items(term):
@@ -80,9 +86,8 @@ def items(term):
         assert len(listed) == len(expected), problem
         assert all(any(holds(text, words) for text in listed) for words in expected), problem
         for item in student.items:
-            same = [e for e in listed_items(student, to_do_list) if holds(e.text, item.words)]
-            if len(same) == 1 and item.words:
-                _ways(item, list(same[0].ways))
+            if entry := as_listed(item, student, to_do_list):
+                _ways(item, list(entry.ways))
 
 
 def _ways(item, offered):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from tests.course import seen
-from tests.course.compare import holds, listed_items
+from tests.course.compare import as_listed
 from tests.course.decided import EVERYONE, ONLY_ONE_STANDS, Act, Decision, in_force
 from tests.course.gate import Verdict
 from tests.course.items import PLACEHOLDER, TYPED
@@ -89,10 +89,10 @@ def overrule_the_lms_and_think_again(term):
         return
     term.site.lms.type_in(int(id_), grade=13.5)
     term.run(export=True)
-    settle(term, only="The grader is right", then=term.run)
+    settle(term, only="The grader is right", with_news=False)
     term.release(None, approve_all=True)
     _decide(
-        term, about, [Decision(Act.CAP, "total", 2)], [{"task": "cap", "mark": 2}], then=term.run
+        term, about, [Decision(Act.CAP, "total", 2)], [{"task": "cap", "mark": 2}], with_news=False
     )
     term.release(None, approve_all=True)
 
@@ -392,14 +392,14 @@ def _decide_for_everyone(term, decision, row):
     _decide(term, EVERYONE, [decision], [row])
 
 
-def settle(term, only=None, then=None):
+def settle(term, only=None, with_news=True):
     """Take one of the ways that the overview offers, or `only` that one."""
     to_do_list, choices = seen.to_do_list(term.folder), []
     for student in term.course.students.values():
         for item in student.items if student.id in _subjects(term) else ():
-            listed = [e for e in listed_items(student, to_do_list) if holds(e.text, item.words)]
-            if len(listed) == 1 and item.words and _is_theirs_to_settle(item, student):
-                choices.append((student, item, listed[0]))
+            listed = as_listed(item, student, to_do_list)
+            if listed and _is_theirs_to_settle(item, student):
+                choices.append((student, item, listed))
     choices = [each for each in choices if not only or only in each[1].ways]
     if not choices or term.policy != term.course.policy:
         return
@@ -418,7 +418,7 @@ def settle(term, only=None, then=None):
         for row in offered[label][0]
     ]
     term.log.append(f"{item.topic}: {label}")
-    _decide(term, student.id, ways[label], rows, then=then)
+    _decide(term, student.id, ways[label], rows, with_news=with_news)
 
 
 def _is_theirs_to_settle(item, student):
@@ -550,7 +550,7 @@ def _with_a_hand_in(term):
     return term.rng.choice(students) if students else None
 
 
-def _decide(term, about, decisions, rows, is_timed=True, reason=None, then=None):
+def _decide(term, about, decisions, rows, is_timed=True, reason=None, with_news=True):
     """Write rows in someone's file, as a person would by hand, and then run."""
     number = next(term.counter)
     when = datetime(2026, 4, 1) + timedelta(minutes=number) if is_timed else ""
@@ -581,7 +581,10 @@ def _decide(term, about, decisions, rows, is_timed=True, reason=None, then=None)
     term.written.append(Written(sheet, cells, decisions))
     term.save_sheet(sheet)
     term.reached |= {each.act for each in decisions}
-    then() if then else _run_after_deciding(term, about)
+    if with_news:
+        _run_after_deciding(term, about)
+    else:
+        term.run()
 
 
 def _a_name_for(term, id_):

@@ -225,6 +225,7 @@ class Term:
         compare.marks(self)
         compare.items(self)
         reports = {id_: seen.report(self.folder, id_) for id_ in self.course.marked}
+        compare.origins(self, reports)
         self.course.judge(reports, approved)
         self.log.append(str({id_: s.verdict.name for id_, s in self.course.students.items()}))
         self.reached |= {each.verdict for each in self.course.students.values()}

@@ -59,7 +59,7 @@ def _kept_current(
                 )
                 # A team's last row may pass to a member, whose next release would replace this.
                 if before.row and not rows:
-                    without_a_row.append(replace(entry, row="", grade=None, export=""))
+                    without_a_row.append(so_far.without_its_row(entry))
     kept = (current.get((each.row, each.student), each) for each in released)
     return so_far.updated(kept, without_a_row)
 

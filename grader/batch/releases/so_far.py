@@ -52,9 +52,14 @@ def updated(released: Iterable[Released], later: Iterable[Released]) -> tuple[Re
     return tuple(latest.values())
 
 
+def without_its_row(released: Released) -> Released:
+    """What a student has seen, apart from the gradebook row that it went to."""
+    return replace(released, row="", grade=None, export="")
+
+
 def in_another_column(record: Record) -> Record:
     """The record once the grades go elsewhere. Students have still seen what was released."""
-    without_rows = (replace(each, row="", grade=None, export="") for each in record.released)
+    without_rows = map(without_its_row, record.released)
     return replace(
         record,
         our_entries={},
