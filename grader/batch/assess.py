@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from grader.batch import best_attempt
 from grader.batch.decisions.context import context_of, work_has_changed
 from grader.batch.decisions.whole_class import ClassDecisions, Effects, effects_on
+from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
 from grader.batch.outputs import upload_plan
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.batch.todo import about_decisions, about_files, about_lms, about_runs
+from grader.batch.todo import about_decisions, about_files, about_lateness, about_lms, about_runs
 from grader.batch.todo.settling import settled_by, still_open
 from grader.batch.work import marked_files
+from grader.batch.work.deadlines import ClassDeadlines
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind
 from grader.lms import upload
 from grader.lms.system import Row
@@ -46,20 +49,24 @@ class Assessment:
 
 def assess(
     student: Student,
-    evidence: Evidence,
+    graded: Graded,
     whole_class: ClassDecisions,
+    deadlines: ClassDeadlines,
     inputs: Inputs,
-    lateness_is_known: bool,
 ) -> Assessment:
     """Mark one student. Every item that holds a mark back is on the report's to-do list."""
-    decisions = student.standing.decisions
+    attempts = best_attempt.scored(student, graded, whole_class, inputs)
+    student = best_attempt.to_mark(student, attempts, inputs)
+    evidence, decisions = graded.of(student.work.files), student.standing.decisions
     contexts = {each: _context(each, student, inputs) for each in decisions}
-    raised = list(about_lms.about_the_hand_in(student, inputs, lateness_is_known))
+    raised = list(about_lms.about_the_hand_in(student, inputs))
     about_the_files: list[Todo] = []
     if student.is_marked:
         is_awaited = any(todo.holds == Holds.MARK for todo in still_open(raised, contexts))
         about_the_files = [] if is_awaited else list(about_files.todos(student, evidence, inputs))
         raised += [*about_the_files, *about_runs.todos(evidence, inputs.rubric)]
+    raised += about_lateness.todos(student, contexts, deadlines, inputs)
+    raised += about_lateness.about_earlier_attempts(attempts, inputs)
 
     flags = tuple(dict.fromkeys(todo.text for todo in about_the_files))
     details = replace(student.details, flags=flags)

@@ -35,6 +35,8 @@ def commit(folder: Path, plan: Plan) -> derived_files.Written:
     write(folder / names.RECORD, _encoded(plan.record), durable=True)
     releases.put_in_place(folder, plan.record.last_release)
     (folder / names.FIRST_SEED).unlink(missing_ok=True)
+    (folder / names.LAST_RUN).unlink(missing_ok=True)
+    write(folder / names.LAST_RUN, b"")
     written = derived_files.write_all(folder, plan)
     written = written._replace(remarks=(*remarks, *written.remarks))
     if not released:

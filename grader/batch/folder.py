@@ -36,6 +36,7 @@ RELEASES = "releases"
 # A cache
 EVIDENCE = "evidence"
 FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
+LAST_RUN = f"{EVIDENCE}/last-run"  # an empty file, whose time is that of the last run
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
+from grader.batch.folder import OVERRIDES
 from grader.batch.record import DecisionContext, Record
 from grader.batch.releases.so_far import ReleasedSoFar
 from grader.common import table
@@ -71,6 +72,7 @@ class Inputs:
     rubric: Rubric
     settings: Settings
     download: Download | None = None
+    download_is_newly_saved: bool = False  # whether that was since the last run
     book: Gradebook | None = None  # the given one, or else the last
     roster: Roster | None = None
     decisions: Sequence[Decision] = ()
@@ -92,6 +94,10 @@ class Inputs:
     def is_gated(self) -> bool:
         """Whether whatever is sent must pass the gate."""
         return self.record.is_gated or bool(self.news.release)
+
+    def is_given_now(self, decision: Decision) -> bool:
+        """Whether a row came with --overrides, and so is about what this run brings."""
+        return decision.sheet == OVERRIDES and bool(self.news.overrides)
 
     @cached_property
     def so_far(self) -> ReleasedSoFar:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import lost
 from grader.batch.decisions.attribution import attribute, row_key
-from grader.batch.decisions.context import bare_context, context_of, corrections_of
+from grader.batch.decisions.context import bare_context, context_of
 from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.folder import CORRECTIONS, GRADES, HISTORY, file_stems
 from grader.batch.grading.class_evidence import Graded
@@ -24,7 +24,8 @@ from grader.batch.releases.gate import Verdict
 from grader.batch.students.enrolment import Enrolment, StudentId, enrol
 from grader.batch.students.student import Student, students_of
 from grader.batch.students.tutors import share_out
-from grader.batch.work import corrections, identical, lateness
+from grader.batch.work import corrections, identical
+from grader.batch.work.deadlines import ClassDeadlines
 from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
 from grader.evidence.model import Files
@@ -45,17 +46,16 @@ class Register:
     missing: lost.ByTeam
     corrected: corrections.Corrected
     students: Sequence[Student]
-    lateness_is_known: bool
+    deadlines: ClassDeadlines
     notices: tuple[str, ...]
 
     @property
     def files_to_grade(self) -> dict[str, Files]:
-        return {each.id: each.work.files for each in self.students if each.is_marked}
+        return {n: files for each in self.students for n, files in each.files_to_grade.items()}
 
     def assess(self, student: Student, graded: Graded) -> Assessment:
         """Mark one student of this class."""
-        evidence = graded.of(student.work.files)
-        return assess(student, evidence, self.whole_class, self.inputs, self.lateness_is_known)
+        return assess(student, graded, self.whole_class, self.deadlines, self.inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,28 +89,28 @@ def register(inputs: Inputs) -> Register:
     stems = file_stems([*inputs.record.students, *enrolment.teams])
     corrected = corrections.attribute(inputs, enrolment, stems)
     missing = lost.missing(inputs)
+    whole_class = ClassDecisions(attribution.for_everyone, missing.get(EVERYONE, ()), inputs)
+    deadlines = ClassDeadlines(_present(enrolment), whole_class.settled, inputs)
     students = []
     for id_, team in enrolment.teams.items():
-        fixes = corrected.of.get(id_, {})
-        students += students_of(team, attribution.of, missing.get(id_, ()), fixes, inputs)
-    hand_ins = _present(enrolment)
+        gone, fixes = missing.get(id_, ()), corrected.of.get(id_, {})
+        students += students_of(team, attribution.of, gone, fixes, deadlines, inputs)
     notices = (
         *inputs.notices,
         *enrolment.notices,
         *corrected.notices,
         *attribution.notices,
-        *lateness.notices(hand_ins, inputs),
+        *deadlines.notices(),
     )
-    is_known = lateness.is_reported(hand_ins, inputs)
     return Register(
         inputs=inputs,
         enrolment=enrolment,
         decisions=attribution.of,
-        whole_class=ClassDecisions(attribution.for_everyone, missing.get(EVERYONE, ()), inputs),
+        whole_class=whole_class,
         missing=missing,
         corrected=corrected,
         students=students,
-        lateness_is_known=is_known,
+        deadlines=deadlines,
         notices=notices,
     )
 
@@ -249,23 +249,24 @@ def _cohort(
 
 def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarking:
     student, inputs = assessment.student, register.inputs
-    work, details, student_id = student.work, student.details, student.student_id
+    work, by_sources, student_id = student.work, student.timing.by_sources, student.student_id
     rows = [*student.history, *assessment.effects.causes]
     own_entry = inputs.record.students.get(student.id, LastMarking())
     shown = [*work.own.values(), *inputs.edits.get(student.id, {}).values()]
     entry = LastMarking(
         handed_in=work.handed_in,
         work=work.fingerprint,
-        corrections=corrections_of(student),
+        corrections=dict(student.corrections),
         copies=tuple(
             dict.fromkeys([*own_entry.copies, *map(sha256, () if student_id.member else shown)])
         ),
-        late=details.late,
-        minutes_late=details.minutes_late,
+        late=by_sources.is_late,
+        minutes_late=by_sources.minutes,
+        timing=student.timing.digest,
         row=None if student.team.hand_in else student.rows[0].id,
         decided_by={row.id: row.by for row in rows if not isinstance(row.action, Note | Hold)},
     )
-    minutes = (details.minutes_late or 0) if inputs.rubric.late else 0
+    minutes = (by_sources.minutes or 0) if inputs.rubric.late else 0
     grader = f"{engine} {inputs.settings.seed}"
     return replace(entry, causes=history.causes(entry, inputs.rubric.id, minutes, grader))
 

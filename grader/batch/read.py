@@ -1,10 +1,10 @@
 """The first step: the results folder and the news, read into Inputs. Nothing is written."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -31,6 +31,7 @@ from grader.marking.rubric import Rubric
 
 _OUTPUTS = (names.GRADES, names.OVERVIEW, names.REPORTS, names.SUBMISSIONS)
 _MOST_STRAYS = 50
+_MOST_CUTOFFS = 14
 
 
 class _Format(msgspec.Struct):
@@ -69,7 +70,9 @@ def read(folder: Path, news: News) -> Inputs:
     download = None
     if news.download:
         _refuse_own_folder(news.download, folder)
-        download = read_class(news.download, book, files_for(covered(settings)), skip=folder)
+        download = read_class(
+            news.download, book, files_for(covered(settings)), skip=folder, cutoffs=_cutoffs(rubric)
+        )
         at_hand += attempts.files_in(download)
         notices += _strays(download.strays)
 
@@ -94,6 +97,7 @@ def read(folder: Path, news: News) -> Inputs:
         rubric=rubric,
         settings=settings,
         download=download,
+        download_is_newly_saved=bool(news.download and _is_newly_saved(news.download, folder)),
         book=book,
         roster=rosters.parse(roster_file.data, roster_file.path) if roster_file else None,
         decisions=sheets.decisions,
@@ -116,7 +120,7 @@ def _after_exports(
     if not in_force.is_the_same_column:
         record, last = so_far.in_another_column(record), None
     if record.format < FORMAT:
-        record = upgrade.with_sent_grades(record, last, tasks)
+        record = upgrade.with_sent_grades(upgrade.with_listings(record), last, tasks)
     return so_far.after_export(record, last, in_force.book) if is_new and in_force.book else record
 
 
@@ -207,6 +211,25 @@ def _refuse_own_folder(download: Path, folder: Path) -> None:
     inner = (names.SUBMISSIONS, names.CORRECTIONS, names.UNREAD)
     if source == out or any(source.is_relative_to(out / name) for name in inner):
         raise InputError("The results would be written over the submissions. Choose another --out.")
+
+
+def _cutoffs(rubric: Rubric) -> list[datetime]:
+    """The last moment of being on time, and then that of each late day."""
+    if not rubric.due or not rubric.late:
+        return []
+    due = rubric.due if rubric.due.tzinfo else rubric.due.astimezone()
+    grace = timedelta(minutes=rubric.late.grace_minutes)
+    return [due + grace + timedelta(days=days) for days in range(_MOST_CUTOFFS)]
+
+
+def _is_newly_saved(download: Path, folder: Path) -> bool:
+    """Only this tells a download of work that was sent again unchanged from the last download."""
+
+    def last_saved(paths: Iterable[Path]) -> int:
+        return max((path.stat().st_mtime_ns for path in paths if path.exists()), default=0)
+
+    saved = last_saved([download, *download.glob("*"), *download.glob("*_assignsubmission_*/*")])
+    return saved > last_saved([folder / names.RECORD, folder / names.LAST_RUN])
 
 
 def _strays(strays: Sequence[str]) -> list[str]:

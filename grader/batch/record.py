@@ -27,6 +27,7 @@ class OtherFile(Stored, frozen=True, kw_only=True):
     name: str
     digest: str = ""  # nothing if it was too large to keep
     rival_for: str = ""  # the knight file that it and another could both be
+    branch: str = ""  # of a git clone, if it is not in the one that is checked out
 
 
 class Attempt(Stored, frozen=True, kw_only=True):
@@ -42,8 +43,29 @@ class Attempt(Stored, frozen=True, kw_only=True):
     label: str = ""  # where a download can hold several attempts
     time: datetime | None = None
     late: bool | None = None
+    was_on_time: bool = False  # whether the same files had come in time before
     return_as: dict[str, str] = {}
-    commits: dict[str, Commit] = {}
+    head: str = ""  # the commit that it is, or was made from
+    commits: dict[str, Commit] = {}  # by file
+
+
+class Status(Stored, frozen=True, kw_only=True):
+    """What a worksheet says of one student's lateness."""
+
+    minutes_late: float | None = None
+    is_late: bool = False
+    minutes_left_out: float = 0  # how much later still it may be
+    is_extended: bool = False
+    extension: datetime | None = None
+
+
+class Listing(Stored, frozen=True, kw_only=True):
+    """A change to a hand-in that a worksheet has shown."""
+
+    stamp: str = ""  # its time, as it was written
+    time: datetime | None = None  # on the clock of the folder's first worksheet
+    attempt: str = ""  # the `folder` of the attempt that it was, once that has been downloaded
+    statuses: dict[str, Status] = {}  # by row
 
 
 class InLms(StrEnum):
@@ -64,9 +86,10 @@ class HandIn(Stored, frozen=True, kw_only=True):
     tasks: tuple[str, ...] = ()  # those of the rubric when it was last downloaded
     former_ids: tuple[str, ...] = ()
     dropped_by: str = ""  # the digest of the download with which it left the class
+    listings: tuple[Listing, ...] = ()  # oldest first
     # What a gradebook last said of these files.
     submitted: bool | None = None
-    modified: datetime | None = None
+    modified: datetime | None = None  # only in format 2, which had no listings
     in_lms: InLms = InLms.UNCHANGED
 
 
@@ -84,6 +107,7 @@ class DecisionContext(Stored, frozen=True, kw_only=True):
     part: str = ""
     work: str = ""  # a fingerprint
     maximum: float | None = None
+    timing: str = ""  # for a `late` row, a digest of what the sources said of lateness
     settles: tuple[str, ...] | None = None  # the items that were open when it was made
     # For replacing a grade in the LMS: whether that has been done.
     has_landed: bool = field(default=False, name="spent")
@@ -103,8 +127,9 @@ class LastMarking(Stored, frozen=True, kw_only=True):
     work: str = ""  # the same, of those of their own files that were marked
     corrections: dict[str, StoredCorrection] = {}
     copies: tuple[str, ...] = ()  # each file that has ever been in their submissions/ folder
-    late: bool = False
-    minutes_late: float | None = None
+    late: bool = False  # by the sources, before any decision
+    minutes_late: float | None = None  # the same
+    timing: str = ""  # a digest of all that they said
     row: Id | None = None  # for someone who has a mark and no hand-in
     decided_by: dict[str, str] = {}  # who made each decision, by its id
     causes: dict[str, str] = {}  # a digest for each thing that can change a total

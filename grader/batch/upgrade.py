@@ -25,8 +25,10 @@ from grader.batch.record import (
     Hashes,
     LastGradebook,
     LastMarking,
+    Listing,
     Record,
     Released,
+    Status,
     StoredCorrection,
 )
 from grader.batch.work.marked_files import fingerprint
@@ -36,6 +38,7 @@ from grader.common.table import as_typed, cell, csv_text, parse_number, parse_ta
 from grader.common.text import text_in
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
+from grader.lms.moodle import MOODLE
 from grader.lms.system import Gradebook, Wanted
 from grader.lms.upload import OurEntries
 from grader.marking.decisions import Columns, Decision, columns, part_of
@@ -313,6 +316,31 @@ def with_first_upload(
             our_entries[row.id.text] = OurEntries((grade,), (upload.digest(comment),))
     sent = (Released(row=id_, grade=own.grades[0], tasks=tasks) for id_, own in our_entries.items())
     return structs.replace(record, our_entries=our_entries, released=tuple(sent))
+
+
+def with_listings(record: Record) -> Record:
+    """Earlier formats kept only how late the marked work was. That becomes its listing."""
+    hand_ins = []
+    for hand_in in record.hand_ins:
+        latest, last = hand_in.attempts[-1], record.students.get(hand_in.id)
+        has_own_time = latest.time or latest.commits or latest.late is not None
+        # Otherwise the last worksheet was from before these files.
+        was_listed = hand_in.submitted is not None or hand_in.modified
+        if last and not has_own_time and (was_listed or hand_in.sender.lms != MOODLE.name):
+            members = {
+                id_.removeprefix(f"{hand_in.id}-"): entry
+                for id_, entry in record.students.items()
+                if id_.startswith(f"{hand_in.id}-") and id_ in record.marks
+            }
+            statuses = {
+                row: Status(minutes_late=entry.minutes_late, is_late=entry.late)
+                for row, entry in {"": last, **members}.items()
+            }
+            if last.late or last.minutes_late is not None or hand_in.modified:
+                listing = Listing(time=hand_in.modified, attempt=latest.folder, statuses=statuses)
+                hand_in = structs.replace(hand_in, listings=(listing,), modified=None)
+        hand_ins.append(hand_in)
+    return structs.replace(record, hand_ins=tuple(hand_ins))
 
 
 def with_sent_grades(record: Record, last: Gradebook | None, tasks: tuple[str, ...]) -> Record:

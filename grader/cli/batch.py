@@ -61,6 +61,11 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
     for name, (waiting, wanted) in cohort.hand_marks_left.items():
         text = f"The mark for {name} is still to be given to {waiting} of {wanted}."
         yield from console.wrap(text, "yellow")
+    for todo, ids in cohort.about_everyone.items():
+        text = (
+            f"The marks of {len(ids)} are not sent until this is settled. {todo.text} {todo.step}"
+        )
+        yield from console.wrap(text, "yellow", hang=2)
     if cohort.to_review:
         yield from console.wrap(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
     for id_, (report, todos) in list(cohort.to_review.items())[:_SHOWN]:

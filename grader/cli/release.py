@@ -65,9 +65,12 @@ def _who_waits(plan: Plan, folder: Path, console: Console) -> Iterator[str]:
     waiting = [each for each in plan.verdicts.values() if each.outcome == Outcome.IN_QUESTION]
     if waiting:
         yield from console.wrap(f"Waiting for a person ({len(waiting)}):", "yellow")
+        for todo, ids in plan.cohort.about_everyone.items():
+            yield from console.wrap(f"{first_few(ids, 30)}: {todo.text}", "", "  ", 2)
         for verdict in waiting:
-            why = staff.items(verdict.assessment.report.todos)
-            yield from console.wrap(f"{_who(verdict)}: {why}", "", "  ", 2)
+            todos = verdict.assessment.report.todos
+            if why := staff.items(todo for todo in todos if not todo.is_about_everyone):
+                yield from console.wrap(f"{_who(verdict)}: {why}", "", "  ", 2)
         yield f"To settle these in a browser: grader review {staff.quoted(folder)}"
 
 

@@ -109,8 +109,7 @@ class Desk:
     def grade(self, team_id: str) -> None:
         """Run those of a team's files that have no evidence. Other pages work meanwhile."""
         with self.state() as state:
-            students = [each.student for each in state.of_team(team_id)]
-            files = {each.id: each.work.files for each in students if state.is_ungraded(each)}
+            files = state.ungraded(each.student for each in state.of_team(team_id))
         if not files:
             return
         rubrics.require_runnable(state.inputs.rubric, self.folder / RUBRIC)
@@ -138,13 +137,14 @@ def _stands(intent: Intent, state: State) -> bool:
 
 
 def _is_questioned(intent: Intent, state: State) -> bool:
-    """Whether the same decision is worth renewing: the work has changed, or it has landed."""
+    """Whether the same decision is worth renewing: its ground has moved, or it has landed."""
     for assessment in state.of_team(intent.student_id.team) if intent.student_id else ():
         now = assessment.student.work.fingerprint_for(intent.action)
         for decision, context in assessment.contexts.items():
             if decision.action == intent.action and subject(intent.action) and context.work != now:
                 return True
-            if decision.action == intent.action and context.has_landed:
+            has_new_timing = context.timing not in ("", assessment.student.timing.digest)
+            if decision.action == intent.action and (context.has_landed or has_new_timing):
                 return True
     return False
 

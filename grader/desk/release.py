@@ -64,9 +64,10 @@ def _with_evidence(news: News) -> Plan:
         planned, graded = plan_from_store(state.folder, news, state.seen())
     before = planned.register.inputs.record.marks
     ungraded = [
-        id_
-        for id_, files in planned.register.files_to_grade.items()
-        if before.get(id_) is not None and not graded.of(files).complete
+        student.id
+        for student in planned.register.students
+        if before.get(student.id) is not None
+        and not all(graded.of(files).complete for files in student.files_to_grade.values())
     ]
     if ungraded:
         raise InputError(

@@ -27,6 +27,7 @@ from grader.batch.students.enrolment import StudentId, Team
 from grader.batch.students.student import Student, students_of
 from grader.common.errors import InputError
 from grader.desk.anonymous import Disguise
+from grader.evidence.model import Files
 from grader.evidence.store import Store
 from grader.marking.decisions import EVERYONE, Comment, Decision, Owner
 from grader.marking.todo import Topic
@@ -172,12 +173,18 @@ class State:
         return added if is_whole and all(row.replaces is not None for row in added) else None
 
     def with_rows(self, rows: Sequence[Decision]) -> "State":
-        """The state with some rows that are now on disk. Only a change of owner starts afresh."""
+        """The state with some rows that are now on disk. A new owner or deadline starts afresh."""
         for_everyone = about_everyone([*self.register.whole_class.rows, *rows])
         for row in rows:
             self._read[row.sheet].add(row)
         if any(row.id in for_everyone for row in rows):
-            self._with_class_rows(list(for_everyone.values()))
+            class_rows = list(for_everyone.values())
+            if (
+                self.register_with(class_rows).whole_class.settled
+                != self.register.whole_class.settled
+            ):
+                return self._afresh()
+            self._with_class_rows(class_rows)
         rows = [row for row in rows if row.id not in for_everyone]
         called = [self.enrolment.called(row.student) for row in rows]
         if any(len(each) != 1 for each in called):
@@ -205,7 +212,9 @@ class State:
         things = {subject(aimed_at(row, rows).action) for row in rows if row.id not in old}
         self.register = self.register_with(rows)
         reached = (
-            a for a in self.assessments.values() if not a.effects.subjects.isdisjoint(things)
+            each
+            for each in self.assessments.values()
+            if each.student.with_each_attempt or not each.effects.subjects.isdisjoint(things)
         )
         for id_ in {assessment.student.team.id for assessment in reached}:
             self.mark_again(id_)
@@ -218,8 +227,10 @@ class State:
         """Assess one team afresh, with any evidence that has been stored for them since."""
         corrected = self.register.corrected.of.get(id_, {})
         team, missing = self.enrolment.teams[id_], self.register.missing.get(id_, ())
-        students = students_of(team, self.rows, missing, corrected, self.inputs)
-        if wanted := [each.work.files for each in students if self.is_ungraded(each)]:
+        students = students_of(
+            team, self.rows, missing, corrected, self.register.deadlines, self.inputs
+        )
+        if wanted := list(self.ungraded(students).values()):
             store = Store(self.folder / names.EVIDENCE)
             self.graded |= class_evidence.recall(
                 wanted, self.inputs.settings, store, self.inputs.record
@@ -230,9 +241,10 @@ class State:
         for student in students:
             self._put(self.register.assess(student, self.graded))
 
-    def is_ungraded(self, student: Student) -> bool:
-        """Whether someone's files are to be marked, and have no evidence yet."""
-        return student.is_marked and not self.graded.of(student.work.files).complete
+    def ungraded(self, students: Iterable[Student]) -> dict[str, Files]:
+        """Those of some students' files that need evidence, and have none yet."""
+        named = (pair for student in students for pair in student.files_to_grade.items())
+        return {name: files for name, files in named if not self.graded.of(files).complete}
 
     def _put(self, assessment: Assessment) -> None:
         student = assessment.student

@@ -22,7 +22,7 @@ from grader.marking.todo import AskDays, AskMark, AskMend, AskOwner, Choice, Gra
 from grader.reports import pages
 
 routes = Blueprint("students", __name__)
-_MAY_CHANGE_FILES = ("settle", "withdraw", "undo")  # kinds of form
+_MAY_CHANGE_FILES = ("settle", "withdraw", "undo", "extension")  # kinds of form
 _MOST_REUSED = 200
 
 
@@ -172,7 +172,10 @@ def _settle(state: State, assessment: Assessment) -> None:
     chosen = request.form.get("item"), request.form.get("way")
     for todo in assessment.report.todos:
         for way in (way for way in todo.every_way if (todo.id, way_key(way)) == chosen):
-            if rows := save(list(_settling(way, state, assessment))):
+            intents = list(_settling(way, state, assessment))
+            if todo.is_about_everyone:
+                intents = [intent._replace(student_id=None) for intent in intents]
+            if rows := save(intents):
                 undoing = [Intent(i.student_id, kinds.Withdraw(row.id)) for i, row in rows.items()]
                 settled = Settled(assessment.student.team.id, todo.text, way.label, undoing)
                 current_desk().settled[next(iter(rows.values())).id] = settled

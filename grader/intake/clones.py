@@ -1,51 +1,112 @@
-"""When a file of a git clone was last committed. Nothing that the clone holds is run."""
+"""What a git clone's history says: when some code first came, and what other work there is."""
 
-import os
 import re
-import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from enum import StrEnum, auto
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-_PATIENCE = 20  # seconds
+from grader.evidence.model import Files
+from grader.intake.entries import Entry
+from grader.intake.git import MOST_COMMITS, LogEntry, Repository
+from grader.intake.handin import gather
+from grader.intake.inside import is_unwritten
+from grader.syntax.same_code import code_digest
+
+_MOST_BRANCHES = 10
+# What git, GitHub and GitLab write when they make several commits into one.
+_SQUASH = re.compile(r"(?i)\bsquash|\(#\d+\)$|\(![0-9]+\)$")
+
+
+class Gap(StrEnum):
+    """Why some code may be older than its first commit."""
+
+    REWRITTEN = auto()
+    CUT_SHORT = auto()  # the clone is shallow
 
 
 class Commit(NamedTuple):
-    """A commit, and the time that it claims."""
+    """The first commit of some code, and the time that it claims. The results folder keeps this."""
 
     id: str
     time: datetime
+    gap: Gap | None = None
+    earliest: datetime | None = None  # how much older the code may be, if that is known
 
 
-def last_commit(clone: Path, file: str) -> Commit | None:
-    """The last commit that touches `file`, or None if the clone cannot say."""
-    repository = clone / ".git"
-    if repository.is_symlink() or not repository.is_dir():
-        return None
-    # A clone's own settings can name programs to run. `rev-list` starts none of them, since it
-    # reads no working tree, makes no diff, checks no signature and may fetch nothing.
-    command = ["git", "--no-pager", "--literal-pathspecs", f"--git-dir={repository}", "--bare"]
-    command += ["rev-list", "--max-count=1", "--format=%cI", "HEAD", "--", file]
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    environment |= {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
-    try:
-        answer = subprocess.run(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_PATIENCE,
-            check=True,
-        )
-        found = re.fullmatch(r"commit (\w+)\s+(\S+)\s*", answer.stdout.decode("ascii"))
-        if not found or _is_where_history_stops(repository, found[1]):
+class History:
+    """One clone's history. Any of its methods may raise `Unreadable`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._repository = repository = Repository(folder)
+        self.head = repository.head
+        self._log = {entry.id: entry for entry in repository.log()}
+        self._checked_out = self._ancestors(self.head)
+        versions = list(repository.versions(self._log))
+        self._contents = repository.contents(dict.fromkeys(id_ for _, id_ in versions))
+        self._commits_of: dict[str, list[LogEntry]] = defaultdict(list)  # by the code's digest
+        for commit, id_ in reversed(versions):
+            if id_ in self._contents and commit in self._log:
+                self._commits_of[code_digest(self._contents[id_])].append(self._log[commit])
+
+    def _ancestors(self, id_: str) -> set[str]:
+        found, waiting = set(), [id_]
+        while waiting:
+            if (entry := self._log.get(waiting.pop())) and entry.id not in found:
+                found.add(entry.id)
+                waiting += entry.parents
+        return found
+
+    def first_commit(self, data: bytes) -> Commit | None:
+        """The first commit of this code, under any name. None if it was never committed."""
+        every = self._commits_of.get(code_digest(data))
+        if not every:
             return None
-        return Commit(found[1], datetime.fromisoformat(found[2]))
-    except (OSError, ValueError, subprocess.SubprocessError):
-        return None
+        checked_out = [entry for entry in every if entry.id in self._checked_out]
+        first = min(checked_out or every, key=lambda entry: entry.committed)
+        if len(self._log) == MOST_COMMITS or (self._repository.is_shallow and not first.parents):
+            return Commit(first.id, first.committed, Gap.CUT_SHORT)
+        earliest = min(min(entry.authored, entry.committed) for entry in every)
+        if _SQUASH.search(first.subject):
+            return Commit(first.id, first.committed, Gap.REWRITTEN)
+        if earliest < first.committed:
+            return Commit(first.id, first.committed, Gap.REWRITTEN, earliest)
+        return Commit(first.id, first.committed)
+
+    def as_it_stood(self, times: Sequence[datetime]) -> Iterator[tuple[str, Files]]:
+        """The last commit before each of these times, with its knight files. Each comes once."""
+        in_order = [entry for entry in self._log.values() if entry.id in self._checked_out]
+        last_commits = (
+            max((e for e in in_order if e.committed <= t), key=lambda e: e.committed, default=None)
+            for t in times
+        )
+        for entry in dict.fromkeys(filter(None, last_commits)):
+            if entry.id != self.head:
+                yield entry.id, self._knight_files(entry.id)
+
+    def other_branches(self) -> Iterator[tuple[str, Files]]:
+        """Each branch's name, with those of its files whose code was never checked out."""
+        names = self._repository.branches()
+        tips = [id_ for id_ in self._log if id_ in names and id_ not in self._checked_out]
+        for id_ in tips[:_MOST_BRANCHES]:
+            files = self._knight_files(id_).items()
+            yield names[id_], {name: data for name, data in files if self._is_new_work(data)}
+
+    def _is_new_work(self, data: bytes) -> bool:
+        commits = self._commits_of.get(code_digest(data), ())
+        return not is_unwritten(data) and not any(e.id in self._checked_out for e in commits)
+
+    def _knight_files(self, commit: str) -> Files:
+        entries = [
+            Entry(tuple(path.split("/")), partial(_start_of, self._contents[id_]))
+            for path, id_ in self._repository.files_in(commit).items()
+            if id_ in self._contents
+        ]
+        return gather(entries, ()).files
 
 
-def _is_where_history_stops(repository: Path, commit: str) -> bool:
-    """In a shallow clone, the oldest commit seems to touch every file."""
-    shallow = repository / "shallow"
-    return shallow.is_file() and commit.encode("ascii") in shallow.read_bytes().split()
+def _start_of(data: bytes, limit: int) -> bytes:
+    return data[:limit]

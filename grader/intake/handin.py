@@ -40,6 +40,7 @@ class Unread(NamedTuple):
     name: str
     content: bytes | None  # None if it is too large to keep
     rival_for: str = ""  # the knight file that it and another could both be
+    branch: str = ""  # of a git clone, if it is not in the one that is checked out
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""What a file holds, whatever it is called. Nothing here parses Python or runs it."""
+"""What a file holds, whatever it is called. Nothing here runs it."""
 
 import json
 import re
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
-from grader.assignment.tasks import FILES, TASK_OF
+from grader.assignment.tasks import FILES, STARTER, TASK_OF
 from grader.common.text import decode, text_in
+from grader.syntax.same_code import code_digest
 from grader.syntax.source import MAX_BYTES
 
 # Every task takes two arguments or more, so a student's own `first(xs)` is no sign of 2a.
@@ -50,6 +53,16 @@ def written_functions(data: bytes) -> set[str]:
     definitions = re.split(r"(?m)^(?=def\s)", text)
     written = (each for each in definitions if "raise NotImplementedError" not in each)
     return {name for each in written for name in _TASK_FUNCTION.findall(each)}
+
+
+def is_unwritten(data: bytes) -> bool:
+    """Whether a file has no code, or only a starter file's."""
+    return not code_digest(data) or code_digest(data) in _starter_code()
+
+
+@cache
+def _starter_code() -> set[str]:
+    return {code_digest(Path(STARTER, name).read_bytes()) for name in FILES}
 
 
 def imported_files(data: bytes) -> set[str]:

@@ -19,10 +19,15 @@ def is_older(new: Gradebook, last: Gradebook, seen: Collection[str]) -> bool:
     pairs = [(before, row) for row in new.rows for before in last.with_id(row.id)]
     if new.fingerprint in seen:
         return not _only_locks_differ(pairs)
-    # A draft or a reopened attempt can lose its times in a fresh export.
-    pairs = [(before, row) for before, row in pairs if not before.draft and not row.draft]
+    pairs = [pair for pair in pairs if _times_can_be_compared(*pair)]
     zone = change_of_zone([(before.modified, row.modified) for before, row in pairs])
     return all(set(_directions(pairs, shift)) - {0} == {-1} for shift in (timedelta(), zone))
+
+
+def _times_can_be_compared(before: Row, row: Row) -> bool:
+    """A draft or a reopened attempt can lose its times in a fresh export, in any language."""
+    may_be_reopened = before.stamp != row.stamp and not (before.modified or row.modified)
+    return not may_be_reopened and not any(r.draft or r.is_reopened for r in (before, row))
 
 
 def _only_locks_differ(pairs: Pairs) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -11,31 +11,18 @@ from pathlib import Path
 from grader.assignment.tasks import FILES
 from grader.common.errors import InputError
 from grader.common.text import first_few
-from grader.intake.clones import Commit, last_commit
 from grader.intake.entries import Entry, of_folder, of_zip
-from grader.intake.handin import FoundFiles, gather, is_knight_file
+from grader.intake.handin import gather, is_knight_file
 from grader.intake.inside import written_functions
+from grader.lms.cloned import with_history
 from grader.lms.folders import FOLDERS
 from grader.lms.known import recognise
-from grader.lms.system import Claim, Gradebook, Lms, Sender
+from grader.lms.system import Claim, DownloadedAttempt, Gradebook, Lms, Sender
 
 MAX_ENTRIES = 200_000
 MAX_SOURCE_BYTES = 200 << 20  # the knight files of the whole class
 MAX_UNREAD_BYTES = 200 << 20  # beyond this, its other files are named and not kept
 Claimed = list[tuple[Claim, Entry]]
-
-
-@dataclass(frozen=True)
-class DownloadedAttempt:
-    """One attempt, as a download has it."""
-
-    found: FoundFiles
-    _: KW_ONLY
-    label: str = ""  # where the download can hold several attempts
-    time: datetime | None = None
-    late: bool | None = None
-    return_as: Mapping[str, str] = field(default_factory=dict)  # by file; "" for the whole attempt
-    commits: Mapping[str, Commit] = field(default_factory=dict)  # by file
 
 
 @dataclass(frozen=True)
@@ -52,8 +39,12 @@ def read_class(
     book: Gradebook | None = None,
     wanted: Collection[str] = FILES,
     skip: Path | None = None,
+    cutoffs: Sequence[datetime] = (),
 ) -> Download:
-    """Read everyone under `source`, but not the folder `skip`. The `wanted` files carry marks."""
+    """Read everyone under `source`, but not the folder `skip`. The `wanted` files carry marks.
+
+    A git clone's work as it stood at each of the `cutoffs` counts as an earlier attempt.
+    """
     with ExitStack() as opened:
         try:
             if source.is_dir():
@@ -68,7 +59,7 @@ def read_class(
         except OSError as error:
             raise InputError(f"Cannot read {source}: {error.strerror}.") from None
         entries, wrappers = _unwrapped(entries, source.stem)
-        return _sort_out(entries, source, source.joinpath(*wrappers), book, wanted)
+        return _sort_out(entries, source, source.joinpath(*wrappers), book, wanted, cutoffs)
 
 
 def _tops(entries: Sequence[Entry]) -> list[Entry]:
@@ -97,7 +88,12 @@ def _unwrapped(entries: list[Entry], stem: str) -> tuple[list[Entry], tuple[str,
 
 
 def _sort_out(
-    entries: list[Entry], source: Path, home: Path, book: Gradebook | None, wanted: Collection[str]
+    entries: list[Entry],
+    source: Path,
+    home: Path,
+    book: Gradebook | None,
+    wanted: Collection[str],
+    cutoffs: Sequence[datetime],
 ) -> Download:
     tops = _tops(entries)
     lms, claims = recognise(tops, book)
@@ -113,8 +109,7 @@ def _sort_out(
     attempts: dict[Sender, list[DownloadedAttempt]] = defaultdict(list)
     source_bytes = unread_bytes = 0
     for key, labelled in owned.items():
-        for claimed in labelled.values():
-            sent = _sent(claimed, home, wanted)
+        for sent in (s for each in labelled.values() for s in _sent(each, home, wanted, cutoffs)):
             source_bytes += sum(map(len, sent.found.files.values()))
             unread_bytes += sum(len(each.content or b"") for each in sent.found.unread)
             if source_bytes > MAX_SOURCE_BYTES:
@@ -149,27 +144,26 @@ def _light(sent: DownloadedAttempt) -> DownloadedAttempt:
     return replace(sent, found=replace(sent.found, unread=unread))
 
 
-def _sent(claimed: Claimed, home: Path, wanted: Collection[str]) -> DownloadedAttempt:
-    """One attempt. If it has no file, its receipt stands for whatever was typed instead."""
+def _sent(
+    claimed: Claimed, home: Path, wanted: Collection[str], cutoffs: Sequence[datetime]
+) -> list[DownloadedAttempt]:
+    """One attempt, after any that its clone holds. With no file, its receipt stands for it."""
     with_files = [(claim, entry) for claim, entry in claimed if claim.inner is not None]
     submission = gather((_as_handed_in(*each) for each in with_files or claimed), wanted)
     claims = {entry.path[0]: claim for claim, entry in claimed}
     first = claimed[0][0]
     late = any(claim.late for claim in claims.values()) or first.late
-    return_as, commits = {"": first.return_as}, {}
+    return_as = {"": first.return_as}
     for name, origin in submission.origins.items():
         return_as[name] = claims[origin.came_in].return_as
-        if commit := last_commit(home / origin.came_in, "/".join(origin.path)):
-            commits[name] = commit
     named = {name: returned for name, returned in return_as.items() if returned}
-    return DownloadedAttempt(
-        submission,
-        label=first.attempt,
-        time=first.time,
-        late=late,
-        return_as=named,
-        commits=commits,
+    sent = DownloadedAttempt(
+        submission, label=first.attempt, time=first.time, late=late, return_as=named
     )
+    if first.sender.lms != FOLDERS.name:  # an LMS has its own times, which students cannot set
+        return [sent]
+    folders = (home.joinpath(*e.path) for _, e in claimed if not e.read and not e.error)
+    return with_history(sent, home, folders, cutoffs)
 
 
 def _as_handed_in(claim: Claim, entry: Entry) -> Entry:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 from functools import cached_property
@@ -12,7 +12,9 @@ from unicodedata import normalize
 from grader.common.digests import digest_of
 from grader.common.table import Table, heading
 from grader.evidence.model import Files
+from grader.intake.clones import Commit
 from grader.intake.entries import Entry
+from grader.intake.handin import FoundFiles
 
 
 class IdKind(StrEnum):
@@ -47,12 +49,16 @@ class Row:
     # The rest is None, or false, where the gradebook does not say.
     submitted: bool | None = None
     draft: bool = False
-    modified: datetime | None = None  # when the hand-in last changed
+    is_reopened: bool = False
+    stamp: str = ""  # when the hand-in last changed, as it is written
+    modified: datetime | None = None  # the same, if it can be read
     graded: datetime | None = None  # when its grade or feedback last changed
     was_marked: bool = False  # whether it has ever had a grade or feedback
     late: bool = False
     minutes_late: float | None = None
     minutes_left_out: float = 0  # how much later still it may be, as the LMS rounds that down
+    is_extended: bool = False
+    extension: datetime | None = None  # until when, if that can be read
 
 
 class Item(NamedTuple):
@@ -160,6 +166,20 @@ class Claim(NamedTuple):
     time: datetime | None = None
     late: bool | None = None  # None where the name does not say
     return_as: str = ""  # the name under which feedback on it goes back, if the LMS wants one
+
+
+@dataclass(frozen=True)
+class DownloadedAttempt:
+    """One attempt, as a download has it."""
+
+    found: FoundFiles
+    _: KW_ONLY
+    label: str = ""  # where the download can hold several attempts
+    time: datetime | None = None
+    late: bool | None = None
+    return_as: Mapping[str, str] = field(default_factory=dict)  # by file; "" for the whole attempt
+    head: str = ""  # the commit that it is, or was made from
+    commits: Mapping[str, Commit] = field(default_factory=dict)  # by file
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from grader.common.digests import short_hash
 TOTAL = "total"
 NOBODY = "nobody"
 EVERYONE = "*"  # in place of a student, for a decision about the whole class
+NO_FILE = "nothing"  # in place of a file's digest, to mark the work without that file
 BY_HAND = "Marked by hand"  # the reason for a mark by hand, if its maker gave none
 
 
@@ -104,7 +105,7 @@ class UseFile:
     """Mark one of the files that the student handed in as this knight file."""
 
     file: str
-    digest: str  # the start of its SHA-256
+    digest: str  # the start of its SHA-256, or NO_FILE
 
 
 @dataclass(frozen=True)

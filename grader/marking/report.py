@@ -1,10 +1,20 @@
 """The values that marking makes of Evidence: a Report, and its pieces."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from grader.evidence.model import Evidence
 from grader.marking.decisions import Decision
+from grader.marking.lateness import Lateness
 from grader.marking.todo import Todo
+
+
+class MarkedAttempt(StrEnum):
+    """Which of a student's attempts is marked."""
+
+    LATEST = auto()
+    EARLIER = auto()  # it scores most
+    CHOSEN = auto()  # a person picked some of the files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,11 +23,10 @@ class StudentDetails:
 
     id: str
     name: str
-    late: bool = False
     notes: tuple[str, ...] = ()  # each guess that intake made
     flags: tuple[str, ...] = ()  # what is amiss with the files
-    minutes_late: float | None = None  # None if it is not known
-    commit: str | None = None  # of a git clone, the last that touches the marked files
+    attempt: MarkedAttempt | None = None  # None if they have handed nothing in
+    lateness: Lateness = field(default_factory=Lateness)
 
 
 @dataclass(frozen=True)

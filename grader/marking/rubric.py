@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,13 @@ _RESERVED = (
 )
 
 
+class Counts(StrEnum):
+    """Which of a student's attempts is marked."""
+
+    LATEST = auto()
+    BEST = auto()  # the one that scores most after its penalty
+
+
 @dataclass(frozen=True)
 class Late:
     """What lateness costs."""
@@ -46,6 +54,8 @@ class Late:
     grace_minutes: float = 0
     percent_per_day: float = 0
     cap: float | None = None
+    zero_after_days: int | None = None
+    counts: Counts = Counts.LATEST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +83,10 @@ class Rubric:
         """What the grader marks in this hand-in, and what each part is worth."""
         types = ["types"] if self.marks["types"] else []
         return {part: self.marks[part] for part in (*covered(self.base), *types)}
+
+    @property
+    def best_counts(self) -> bool:
+        return bool(self.late and self.late.counts == Counts.BEST)
 
     @property
     def maximum(self) -> float:
@@ -173,6 +187,11 @@ _TABLES: Mapping[str, Schema] = {
         "grace_minutes": (_between(0, 100_000), "a number from 0 to 100000"),
         "percent_per_day": (_between(0, 100), "a number from 0 to 100"),
         "cap": _MARK,
+        "zero_after_days": (
+            lambda value: type(value) is int and 0 <= value <= 3650,
+            "a whole number from 0 to 3650",
+        ),
+        "counts": (lambda value: value in tuple(Counts), '"latest" or "best"'),
     },
 }
 _TOP: Schema = {
@@ -237,6 +256,8 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
     tasks = () if set(chosen) == set(TASKS) else tuple(task for task in TASKS if task in chosen)
     switches = {key: top[key] for key in ("follow_through", "require_isolation") if key in top}
     base = Settings(python=python, imports=imports, tasks=tasks, **switches, **limits)
+    if "counts" in late:
+        late["counts"] = Counts(late["counts"])
     default = Rubric()
     rubric = Rubric(
         marks={**default.marks, **marks},
@@ -294,6 +315,9 @@ def as_toml(rubric: Rubric) -> str:
     return f"""{_stated(rubric)}
 # Under [course], `anonymous = true` has the desk show ids in place of names. `cap` there limits
 # the whole class: to cap one student, give them a `cap` row of decisions instead.
+#
+# Under [late], `zero_after_days = 7` gives 0 to work that is more than 7 days late, and
+# `counts = "best"` marks the attempt that scores most after its penalty, in place of the latest.
 """
 
 
@@ -328,7 +352,7 @@ def _stated(rubric: Rubric) -> str:
     )
     late = table(
         "late",
-        vars(rubric.late) if rubric.late else {},
+        {k: v for k, v in vars(rubric.late).items() if v != Counts.LATEST} if rubric.late else {},
         "grace_minutes = 10\npercent_per_day = 10\ncap = 4",
     )
     by_hand = table("by_hand", rubric.by_hand, "style = 2")

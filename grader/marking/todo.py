@@ -29,10 +29,13 @@ class Topic(StrEnum):
     ODD_DECISION = "odd"
     LOST_DECISION = "gone"
     HOLD = "hold"
+    # Lateness
+    LATENESS = "lateness"
+    ODD_DUE = "due"
+    EARLIER_ATTEMPT = "earlier"
     # The LMS
     UNMATCHED = "owner"
     DRAFT = "draft"
-    LATENESS = "lateness"
     WITHDRAWN = "withdrawn"
     NOT_DOWNLOADED = "download"
     CLOSED_ROW = "locked"
@@ -128,6 +131,11 @@ class Todo:
     def is_about_a_row(self) -> bool:
         """Whether it is about a grade in the LMS, and so may come and go with each export."""
         return self.topic in (Topic.OTHER_GRADE, Topic.CLOSED_ROW)
+
+    @property
+    def is_about_everyone(self) -> bool:
+        """Whether it is asked once for the whole class, and settled by one decision."""
+        return self.topic == Topic.ODD_DUE
 
     @property
     def every_way(self) -> tuple[Way, ...]:

@@ -1,7 +1,6 @@
 """Evidence, a rubric and people's decisions in, marks out. Pure: no student code runs here."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
 
 from grader.assignment.tasks import covered
 from grader.common.text import counted, number
@@ -21,10 +20,9 @@ from grader.marking.decisions import (
     is_later,
     part_of,
 )
+from grader.marking.lateness import days_begun
 from grader.marking.report import IneffectiveDecision, Line, Mark, Report, StudentDetails
 from grader.marking.rubric import Rubric
-
-_DAY = 24 * 60  # minutes
 
 
 def mark(
@@ -154,9 +152,12 @@ def _apply(
     for rule, cost in penalties.items():
         if not isinstance(cost, str):
             tally.move_to(tally.score - cost, f"Breaking the {rule} rule")
-    days = _days_late(student, rubric, decisions)
+    days = _days_late(student, rubric)
     late = rubric.late if days and not _is_fixed(decisions) else None
-    if late:
+    if late and late.zero_after_days is not None and days > late.zero_after_days:
+        why = f"{counted(days, 'day')} late, where the limit is {late.zero_after_days}"
+        tally.cap_at(0, why)
+    elif late:
         why = f"{counted(days, 'day')} late, at {number(late.percent_per_day)}% a day"
         tally.move_to(tally.score - round(tally.most * days * late.percent_per_day / 100, 2), why)
     tally.keep_in_range()
@@ -182,21 +183,8 @@ def _is_fixed(decisions: Sequence[Decision]) -> bool:
     return any(map(fixes_total, decisions))
 
 
-def _days_late(
-    student: StudentDetails | None, rubric: Rubric, decisions: Sequence[Decision]
-) -> int:
-    """The days begun since the end of the grace period, and of any extension."""
-    if not student or not rubric.late:
-        return 0
-    minutes, extension = student.minutes_late or 0, 0.0
-    for decision in decisions:
-        match decision.action:
-            case SetLateness(days):
-                minutes = days * _DAY
-            case Extend(days):
-                extension = days * _DAY
-    beyond = minutes - extension - rubric.late.grace_minutes
-    return max(ceil(round(beyond / _DAY, 9)), 0)
+def _days_late(student: StudentDetails | None, rubric: Rubric) -> int:
+    return days_begun(student.lateness.minutes, rubric.late) if student else 0
 
 
 def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[IneffectiveDecision]:

@@ -62,8 +62,8 @@ def mistakes_in(report: Report) -> Iterator[Instance]:
 
 
 def items_of(report: Report) -> list[Todo]:
-    """A student's to-do items, less the marks by hand, which are counted for the whole class."""
-    return [todo for todo in report.todos if todo.topic != Topic.HAND_MARK]
+    """A student's to-do items, less those that are listed once for the whole class."""
+    return [t for t in report.todos if t.topic != Topic.HAND_MARK and not t.is_about_everyone]
 
 
 def notes(report: Report) -> list[str]:
@@ -113,6 +113,15 @@ class Cohort:
         everyone = {**self.reports, **self.absent}.items()
         found = [(id_, (report, items)) for id_, report in everyone if (items := items_of(report))]
         return dict(sorted(found, key=lambda item: item[1][0].total.score is not None))
+
+    @cached_property
+    def about_everyone(self) -> dict[Todo, list[str]]:
+        """Each item that is asked once, with the ids of those who wait for it."""
+        found = defaultdict(list)
+        for id_, report in self.reports.items():
+            for todo in (todo for todo in report.todos if todo.is_about_everyone):
+                found[todo].append(id_)
+        return dict(found)
 
     @cached_property
     def hand_marks_left(self) -> dict[str, tuple[int, int]]:

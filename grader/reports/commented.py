@@ -25,6 +25,7 @@ def _lines(report: Report, files: Collection[str], console: Console) -> Iterator
         yield from terminal.task_lines(task, report, console)
     others = {**report.by_hand, **{p: m for p, m in report.marks.items() if p not in TASKS}}
     said = [f"{name}: {summary.out_of(mark)}" for name, mark in others.items()]
+    said += [summary.timing(report.student)] if report.student else []
     said += [summary.line(line) for line in report.lines]
     said += map(summary.decision, summary.other_decisions(report))
     said += map(summary.correction, report.corrections)

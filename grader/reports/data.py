@@ -17,7 +17,6 @@ SCHEMA = 1
 Json = dict[str, Any]
 _MARK = ("score", "max_score")
 _REMARK = ("file", "line", "message", "task")
-_STUDENT = ("id", "name", "late", "minutes_late", "commit", "notes")
 _VIOLATION = ("rule", "file", "line", "column", "message", "source", "advice")
 
 
@@ -66,8 +65,16 @@ def _decision(decision: Decision) -> Json:
 
 def _student(student: StudentDetails, report: Report) -> Json:
     flags = [*student.flags, *(todo.text for todo in report.todos)]
+    lateness = student.lateness
     return {
-        **_fields(student, *_STUDENT),
+        **_fields(student, "id", "name"),
+        "late": lateness.is_late,
+        "minutes_late": lateness.minutes,
+        "attempt": student.attempt,
+        "arrived": lateness.time and lateness.time.isoformat(),
+        "deadline": lateness.deadline and lateness.deadline.isoformat(),
+        "commit": lateness.commit,
+        "notes": student.notes,
         "flags": list(dict.fromkeys(flags)),
     }
 
@@ -109,5 +116,6 @@ def grades_csv(cohort: Cohort) -> str:
         review = " ".join(todo.text for todo in report.todos)
         who = map(no_formula, (student.id, student.name))
         texts = map(no_formula, (review, " ".join(notes(report))))
-        rows.append([*who, *map(number, scores), "yes" if student.late else "", *texts])
+        late = "yes" if student.lateness.is_late else ""
+        rows.append([*who, *map(number, scores), late, *texts])
     return csv_text(rows)

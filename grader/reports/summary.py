@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from math import ceil
 
 from grader.assignment.tasks import TASK_OF, TASKS
 from grader.common.text import counted, listing, number
 from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
 from grader.marking import decisions as kinds
 from grader.marking.decisions import Decision, part_of
-from grader.marking.report import Correction, Line, Mark, Report
+from grader.marking.report import Correction, Line, Mark, MarkedAttempt, Report, StudentDetails
 
 _LONGEST_CALL = 400  # characters
 
@@ -21,6 +22,11 @@ def out_of(mark: Mark) -> str:
 def marks(amount: float) -> str:
     """So many marks."""
     return counted(amount, "mark")
+
+
+def days(amount: float) -> str:
+    """So many days."""
+    return counted(amount, "day")
 
 
 def marks_lost(report: Report, parts: Iterable[str]) -> float:
@@ -188,10 +194,10 @@ def _action(action: kinds.Action) -> str:
             return f"{part} confirmed"
         case kinds.Cap(mark):
             return f"Capped at {number(mark)}"
-        case kinds.Extend(days):
-            return f"Extension of {counted(days, 'day')}"
-        case kinds.SetLateness(days):
-            return f"Handed in {counted(days, 'day')} late"
+        case kinds.Extend(amount):
+            return f"Extension of {days(amount)}"
+        case kinds.SetLateness(amount):
+            return f"Handed in {days(amount)} late"
         case kinds.Comment(file, line, cost=cost):
             place = f"On {file} line {line}" if file else "Comment"
             return f"{place} ({comment_cost(cost)})" if cost else place
@@ -270,6 +276,40 @@ def mark_set(part: str, report: Report) -> float | None:
 def deadline(due: datetime | None) -> str:
     """A deadline as people write it, or nothing."""
     return f"{due:%A} {due.day} {due:%B %Y}, {due:%H:%M} {due:%Z}".strip() if due else ""
+
+
+_MARKED = {
+    MarkedAttempt.LATEST: "Your latest hand-in was marked.",
+    MarkedAttempt.EARLIER: "An earlier hand-in was marked, as it scores most.",
+    MarkedAttempt.CHOSEN: "Your instructor chose which of your files were marked.",
+}
+
+
+def timing(student: StudentDetails) -> str:
+    """Which hand-in was marked, when it came and against which deadline, as far as is known."""
+    lateness = student.lateness
+    sentences = [_MARKED[student.attempt]] if student.attempt else []
+    if lateness.time:
+        sentences.append(f"That code first came on {deadline(lateness.time)}.")
+    if lateness.deadline:
+        sentences.append(f"Your deadline was {deadline(lateness.deadline)}.")
+    if lateness.is_late:
+        amount = f" by {duration(lateness.minutes)}" if lateness.minutes else ""
+        sentences.append(f"It counts as handed in late{amount}.")
+    elif student.attempt and lateness.minutes == 0 and not lateness.uncertainty:
+        sentences.append("It counts as on time.")
+    return " ".join(sentences)
+
+
+def duration(minutes: float) -> str:
+    """A length of time, to the minute.
+
+    >>> duration(1502.5)
+    '1 day, 1 hour and 3 minutes'
+    """
+    whole_days, rest = divmod(ceil(minutes), 24 * 60)
+    amounts = zip((whole_days, *divmod(rest, 60)), ("day", "hour", "minute"), strict=True)
+    return listing([counted(amount, unit) for amount, unit in amounts if amount])
 
 
 def one_line(report: Report) -> str:

@@ -14,6 +14,7 @@ from grader.common.digests import short_hash
 from grader.common.text import brief, decode, unix_lines
 from grader.evidence.model import Remark
 from grader.syntax.dialect import Version, refuse_3_12_syntax
+from grader.syntax.same_code import dumped
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 500  # levels of syntax tree; each `elif` or `+` in a chain is one
@@ -22,7 +23,6 @@ _KNIGHT_IMPORT = re.compile(
     r"(?P<module>(?i:(?!test)\w{0,60}?knight_?(?P<number>[123]))(?!\d)\w{0,60})"
     r"(?P<alias>[ \t]+as\b)?"
 )
-_DOCSTRING = re.compile(r"""Expr\(Constant\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)\)(?:, )?""")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def statement_digests(source: Source) -> Iterator[str]:
         texts = ["".join(line.partition("#")[0] for line in source.lines).replace(" ", "")]
     else:
         kept = (s for s in source.tree.body if not isinstance(s, ast.Import | ast.ImportFrom))
-        texts = [_DOCSTRING.sub("", ast.dump(statement, False)) for statement in kept]
+        texts = list(map(dumped, kept))
     return (short_hash(ascii(text).encode("ascii"), length=12) for text in texts if text)
 
 

@@ -19,6 +19,7 @@ from grader.marking.decisions import (
     Decision,
     ForEveryone,
     SetMark,
+    Settle,
     Withdraw,
     columns,
     part_of,
@@ -83,7 +84,7 @@ def about_everyone(rows: Sequence[Decision]) -> dict[str, Decision]:
     found = {
         row.id: row
         for row in rows
-        if row.student == EVERYONE and isinstance(row.action, ForEveryone | Withdraw)
+        if row.student == EVERYONE and isinstance(row.action, ForEveryone | Settle | Withdraw)
     }
     return found | {
         row.id: row

@@ -1,18 +1,17 @@
-"""What each decision and correction was made on, so that it is questioned if that changes. Pure."""
+"""What each decision was made on, so that it is questioned if that changes. Pure."""
 
 from msgspec.structs import replace
 
 from grader.batch.decisions.attribution import row_key
 from grader.batch.decisions.standing import heading_of
-from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
-from grader.batch.record import DecisionContext, StoredCorrection
+from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
 from grader.batch.work.marked_files import files_behind, has_changed
-from grader.common.digests import hashes
 from grader.marking.decisions import (
     Decision,
     ReplaceGrade,
+    SetLateness,
     Settle,
     UseFile,
     amount_of,
@@ -40,14 +39,17 @@ def context_of(decision: Decision, student: Student, inputs: Inputs) -> Decision
     """What a decision was made on: what its row says, or else what its maker could have seen."""
     known = inputs.record.decisions.get(row_key(decision))
     known = known or inputs.contexts.get((student.team.id, decision.id))
-    if known and known.work:
-        return known
-    work, maximum = _seen_by_its_maker(decision, student, inputs)
-    return replace(
-        bare_context(decision),
-        work=decision.work or work,
-        maximum=maximum if decision.out_of is None else decision.out_of,
-    )
+    if not known or not known.work:
+        work, maximum = _seen_by_its_maker(decision, student, inputs)
+        known = replace(
+            bare_context(decision),
+            work=decision.work or work,
+            maximum=maximum if decision.out_of is None else decision.out_of,
+        )
+    if isinstance(decision.action, SetLateness) and not known.timing:
+        last = None if inputs.is_given_now(decision) else student.last_marking
+        return replace(known, timing=(last and last.timing) or student.timing.digest)
+    return known
 
 
 def _seen_by_its_maker(
@@ -61,10 +63,10 @@ def _seen_by_its_maker(
     action, last = decision.action, student.last_marking
     part = part_of(action) or ""
     work, maximum = student.work.fingerprint_for(action), inputs.rubric.maxima.get(part)
-    came_with_this_run = decision.sheet == OVERRIDES and bool(inputs.news.overrides)
-    if not last or came_with_this_run:
+    if not last or inputs.is_given_now(decision):
         return work, maximum
-    if last.had_a_hand_in and last.handed_in != student.work.handed_in:
+    may_be_another_attempt = inputs.rubric.best_counts and not student.work.chosen
+    if last.had_a_hand_in and (last.handed_in != student.work.handed_in or may_be_another_attempt):
         work = last.handed_in if isinstance(action, UseFile) else last.work
     last_maximum = inputs.record.maxima.get(part)
     if last_maximum is not None and abs(amount_of(action)) <= last_maximum:
@@ -78,16 +80,3 @@ def work_has_changed(
     """Whether the files that a decision is about differ from those that it was made on."""
     now = student.work.fingerprint_for(decision.action)
     return has_changed(context.work, now, files_behind(decision.action, inputs.wanted_files))
-
-
-def corrections_of(student: Student) -> dict[str, StoredCorrection]:
-    """Each file in corrections/, with the work that it was made on."""
-    work, last = student.work, student.last_marking
-    # A new one was made on the files that the last run showed, if it showed any.
-    shown = last.work if last and last.had_a_hand_in else work.fingerprint
-    found = {}
-    for name, digest in hashes(work.corrected).items():
-        known = last.corrections.get(name) if last else None
-        is_known = known is not None and known.digest == digest
-        found[name] = known if known and is_known else StoredCorrection(digest=digest, work=shown)
-    return found

@@ -23,6 +23,7 @@ from grader.marking.decisions import (
     CreditMistake,
     Decision,
     SetMark,
+    Settle,
     ShareComment,
     fixes_total,
 )
@@ -40,6 +41,8 @@ class ClassDecisions:
     ) -> None:
         stands = standing(rows)
         self.rows = tuple(rows)
+        actions = (row.action for row in stands.decisions)
+        self.settled = {action.item for action in actions if isinstance(action, Settle)}
         self.lost = tuple(still_lost(missing, {"": rows}, inputs))
         self.on = {thing: row for row in stands.decisions if (thing := subject(row.action))}
         self.clash_on = {

@@ -78,7 +78,7 @@ def _digest(report: Report) -> str:
         [task | {"near_limit": None} for task in fields["tasks"]],
         list(map(summary.decision, report.decisions)),
         [summary.cost(violation, report) for violation in report.evidence.violations],
-        [details.late, details.flags, details.notes],
+        [details.lateness.is_late, details.flags, details.notes],
     ]
     # A mark of 1 is read back from the store as 1.0, so every number is compared as text.
     alike = json.loads(json.dumps(said), parse_int=_as_text, parse_float=_as_text)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.batch.inputs import Inputs
 from grader.batch.record import HandIn
 from grader.batch.students.owners import Owners
-from grader.batch.work import attempts, downloads
+from grader.batch.work import attempts, downloads, listings
 from grader.batch.work.attempts import HandInKey
 from grader.batch.work.downloads import Sifted
 from grader.common.errors import InputError
@@ -58,10 +58,9 @@ def merge(inputs: Inputs) -> Merged:
         if key not in arrived:
             dropped_by = _dropped_by(hand_in, matches[key], download, inputs)
         hand_ins[key] = replace(hand_in, dropped_by=dropped_by, name=_name(hand_in, matches[key]))
-    if inputs.book and inputs.news.gradebook:
-        of_this_lms = (key for key in hand_ins if key[0] == inputs.book.lms.name)
-        rows = {key: matches[key].rows[0] for key in of_this_lms if matches[key].rows}
-        hand_ins |= attempts.as_seen(rows, hand_ins, download.taken, download.up_to_date)
+    if inputs.book:
+        rows = {key: match.rows for key, match in matches.items() if match.rows}
+        hand_ins |= listings.as_seen(rows, hand_ins, download, inputs)
     left = [h.id for key, h in hand_ins.items() if h.dropped_by and not held[key].dropped_by]
     return Merged(
         hand_ins=hand_ins,
@@ -120,7 +119,7 @@ def _joined(
             del joined[old_key]
             former = tuple(id_ for id_ in (*old.former_ids, old.id) if id_ != new.id)
             both = attempts.with_attempts(old, new.attempts).attempts
-            joined[key] = replace(new, attempts=both, former_ids=former)
+            joined[key] = replace(new, attempts=both, former_ids=former, listings=old.listings)
     return joined
 
 

@@ -7,15 +7,19 @@ from dataclasses import dataclass, replace
 from grader.batch.decisions.lost import still_lost
 from grader.batch.decisions.standing import Standing, standing
 from grader.batch.inputs import Inputs
-from grader.batch.record import DecisionContext, LastMarking
+from grader.batch.record import DecisionContext, LastMarking, StoredCorrection
 from grader.batch.students.enrolment import StudentId, Team
-from grader.batch.work import lateness, marked_files
+from grader.batch.work import candidates, corrections, marked_files
+from grader.batch.work.candidates import Candidate
+from grader.batch.work.deadlines import ClassDeadlines
 from grader.batch.work.marked_files import Work
+from grader.batch.work.timing import Timing, timing
 from grader.common.text import brief
 from grader.evidence.model import Files
 from grader.lms.system import Row
 from grader.marking.decisions import Decision, SetMark
-from grader.marking.report import StudentDetails
+from grader.marking.lateness import Lateness, Uncertainty, days_begun
+from grader.marking.report import MarkedAttempt, StudentDetails
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +33,12 @@ class Student:
     history: tuple[Decision, ...]  # every row about them, whether or not it stands
     standing: Standing
     lost_decisions: tuple[DecisionContext, ...] = ()
+    corrections: Mapping[str, StoredCorrection]
     work: Work
+    timing: Timing
     last_marking: LastMarking | None
+    # Where several attempts must be compared: the same student with each, and the latest last.
+    with_each_attempt: tuple["Student", ...] = ()
 
     @property
     def id(self) -> str:
@@ -46,68 +54,107 @@ class Student:
         has_a_mark = any(isinstance(each.action, SetMark) for each in self.standing.decisions)
         return bool(self.team.hand_in or self.work.files or has_a_mark or self.standing.clashes)
 
+    @property
+    def files_to_grade(self) -> dict[str, Files]:
+        """The files of each attempt that needs evidence, under a name for people to read."""
+        *earlier, latest = self.with_each_attempt or (self,)
+        named = {f"{self.id} (attempt {n})": each.work.files for n, each in enumerate(earlier, 1)}
+        return {self.id: latest.work.files, **named} if self.is_marked else {}
+
 
 def students_of(
     team: Team,
     decisions: Mapping[StudentId, Sequence[Decision]],
     missing: Sequence[DecisionContext],
     corrected: Files,
+    deadlines: ClassDeadlines,
     inputs: Inputs,
 ) -> list[Student]:
     """The team as a whole, then each member who has decisions, or lateness, of their own."""
-    rows = team.match.rows
-    shared = decisions.get(StudentId(team.id), ())
-    whole_team = _student(team, None, [shared], corrected, inputs)
+    rows, shared = team.match.rows, decisions.get(StudentId(team.id), ())
     by_member = {"": shared}
+
+    def student(member: str, row: Row | None) -> Student:
+        decided = [shared, by_member[member]] if member else [shared]
+        return _student(team, member, row, decided, corrected, deadlines, inputs=inputs)
+
+    with_row = {row: student("", row) for row in rows or [None]}
+    counts = Counter(map(_source_of_lateness, with_row.values()))
+    whole_team = max(with_row.values(), key=lambda each: counts[_source_of_lateness(each)])
     apart = []
     if len(rows) > 1:
         for row in rows:
-            own = decisions.get(StudentId(team.id, row.id.text), ())
-            by_member[row.id.text] = own
-            member = _student(team, row, [shared, own], corrected, inputs)
-            has_other_lateness = member.details.minutes_late != whole_team.details.minutes_late
-            if standing(own) != Standing() or (inputs.rubric.late and has_other_lateness):
-                apart.append(member)
+            own = by_member[row.id.text] = decisions.get(StudentId(team.id, row.id.text), ())
+            differs = _source_of_lateness(with_row[row]) != _source_of_lateness(whole_team)
+            if standing(own) != Standing() or (inputs.rubric.late and differs):
+                apart.append(student(row.id.text, row))
     taken = {member.rows[0] for member in apart}
     students = [replace(whole_team, rows=tuple(row for row in rows if row not in taken)), *apart]
     lost = tuple(still_lost(missing, by_member, inputs))
-    return [replace(student, lost_decisions=lost) for student in students] if lost else students
+    return [replace(each, lost_decisions=lost) for each in students] if lost else students
+
+
+def _source_of_lateness(student: Student) -> tuple[float | None, float | None]:
+    """What tells apart the members of a team whose deadlines give them different penalties."""
+    return student.timing.by_sources.minutes, student.timing.but_for_a_late_row.minutes
 
 
 def _student(
     team: Team,
-    member: Row | None,
+    member: str,
+    row: Row | None,
     decided: Sequence[Sequence[Decision]],
     corrected: Files,
+    deadlines: ClassDeadlines,
+    *,
     inputs: Inputs,
 ) -> Student:
-    """`decided` has the team's rows, and then the member's own."""
+    """`decided` has the team's rows, and then the member's own. `row` gives their deadline."""
+    student_id, hand_in = StudentId(team.id, member), team.hand_in
     stands = sum(map(standing, decided), Standing())
-    student_id = StudentId(team.id, member.id.text if member else "")
-    name = brief(f"{member.name or member.label} ({team.name})") if member else team.name
+    name = brief(f"{row.name or row.label} ({team.name})") if row and member else team.name
     last_marking = _last_marking(student_id, team, inputs)
-    work = marked_files.assemble(team.hand_in, stands.decisions, corrected, inputs)
-    row = member or _typical(team.match.rows)
-    late = lateness.lateness(team.hand_in, work, row, last_marking, inputs)
-    commit = lateness.last_commit(work)
-    details = StudentDetails(
-        id=student_id.text,
-        name=name,
-        late=late.is_late,
-        notes=tuple(_notes(team, work)),
-        minutes_late=late.minutes,
-        commit=commit.id if commit else None,
+    latest = Candidate(
+        marked_files.assemble(hand_in, stands.decisions, corrected, inputs), stands.decisions
     )
-    return Student(
-        student_id=student_id,
-        details=details,
-        team=team,
-        rows=(member,) if member else (),
-        history=tuple(row for rows in decided for row in rows),
-        standing=stands,
-        work=work,
-        last_marking=last_marking,
-    )
+    stored = corrections.as_stored(latest.work.corrected, latest.work.fingerprint, last_marking)
+
+    def marked_on(candidate: Candidate) -> Student:
+        work = candidate.work
+        timed = timing(hand_in, work, row, candidate.decisions, deadlines, inputs)
+        details = StudentDetails(
+            id=student_id.text,
+            name=name,
+            notes=tuple(_notes(team, work, timed.decided)),
+            attempt=_which(work) if hand_in else None,
+            lateness=timed.decided,
+        )
+        return Student(
+            student_id=student_id,
+            details=details,
+            team=team,
+            rows=(row,) if row and member else (),
+            history=tuple(each for rows in decided for each in rows),
+            standing=replace(stands, decisions=candidate.decisions),
+            corrections=stored,
+            work=work,
+            timing=timed,
+            last_marking=last_marking,
+        )
+
+    student = marked_on(latest)
+    if not hand_in or not _must_compare(student, inputs):
+        return student
+    every = candidates.every_attempt(hand_in, latest, stored, last_marking, inputs)
+    return replace(student, with_each_attempt=tuple(map(marked_on, every)) if every[1:] else ())
+
+
+def _must_compare(student: Student, inputs: Inputs) -> bool:
+    """Whether an earlier attempt could be marked, or could call for a question."""
+    lateness = student.timing.decided
+    is_charged = bool(days_begun(lateness.minutes, inputs.rubric.late))
+    may_be_charged = bool(inputs.rubric.late) and lateness.uncertainty == Uncertainty.NO_AMOUNT
+    return inputs.rubric.best_counts or ((is_charged or may_be_charged) and not student.work.chosen)
 
 
 def _last_marking(student_id: StudentId, team: Team, inputs: Inputs) -> LastMarking | None:
@@ -121,20 +168,23 @@ def _last_marking(student_id: StudentId, team: Team, inputs: Inputs) -> LastMark
     return None
 
 
-def _typical(rows: Sequence[Row]) -> Row | None:
-    """The row whose lateness most of a team share."""
-    counts = Counter(row.minutes_late for row in rows)
-    return max(rows, key=lambda row: counts[row.minutes_late], default=None)
+def _which(work: Work) -> MarkedAttempt:
+    if work.chosen:
+        return MarkedAttempt.CHOSEN
+    return MarkedAttempt.EARLIER if work.is_earlier else MarkedAttempt.LATEST
 
 
-def _notes(team: Team, work: Work) -> Iterator[str]:
+def _notes(team: Team, work: Work, lateness: Lateness) -> Iterator[str]:
     """What the report says of where the marked files came from."""
     hand_in = team.hand_in
     labelled = [each for each in hand_in.attempts if each.label] if hand_in else []
-    if len(labelled) > 1 and not work.chosen:
+    if work.is_earlier:
+        when = f", from {work.attempt.label}" if work.attempt.label else ""
+        yield f"Took an earlier attempt{when}, as it scores most."
+    elif len(labelled) > 1 and not work.chosen:
         yield f"Took the latest of {len(labelled)} attempts, from {work.latest.label}."
-    yield from work.latest.notes
+    yield from work.attempt.notes
     if hand_in and team.match.may_be_a_team:
         yield f"The download names this hand-in `{hand_in.sender.name}`."
-    if commit := lateness.last_commit(work):
-        yield f"Last committed in {commit.id[:10]}, at {commit.time:%Y-%m-%d %H:%M %z}."
+    if lateness.commit:
+        yield f"The marked code was first complete in commit {lateness.commit[:10]}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from grader.batch.decisions.context import corrections_of, work_has_changed
+from grader.batch.decisions.context import work_has_changed
 from grader.batch.decisions.standing import Clash
 from grader.batch.decisions.whole_class import Effects, shared_by
 from grader.batch.folder import CORRECTIONS, DECISIONS
@@ -221,7 +221,8 @@ def _odd(decision: Decision, text: str) -> Todo:
 
 def _old_corrections(student: Student) -> Iterator[Todo]:
     work = student.work
-    for name, correction in corrections_of(student).items():
+    for name in work.corrected:
+        correction = student.corrections[name]
         if name in work.mended or not has_changed(correction.work, work.fingerprint, [name]):
             continue
         own = work.own.get(name)

@@ -1,5 +1,6 @@
 """What a person must decide about a student's files. A doubtful mark waits. Pure."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ class _Doubt(NamedTuple):
 def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo]:
     """The items about the files. Those that hold the mark name the tasks that are in doubt."""
     work = student.work
-    unclear = [*_lost(student, inputs), *_rivals(student, inputs)]
+    # What is amiss with the latest attempt matters only if that one could be marked.
+    unclear = [*_lost(student, inputs), *(() if work.is_earlier else _rivals(student, inputs))]
     yield from unclear
     failing = tuple(task.id for task in evidence.tasks if task.status != "passed")
     doubts = list(_doubts(student, evidence, inputs)) if failing and not unclear else []
@@ -121,7 +123,10 @@ def _rivals(student: Student, inputs: Inputs) -> Iterator[Todo]:
 
 def _doubts(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[_Doubt]:
     work = student.work
-    absent = [name for name in inputs.wanted_files if name not in work.files]
+    yield from _on_another_branch(student, evidence)
+    if work.is_earlier:
+        return
+    absent = [name for name in inputs.wanted_files if name not in {*work.files, *work.chosen}]
     imported = {
         name for data in work.files.values() for name in inside.imported_files(data) if absent
     }
@@ -132,6 +137,19 @@ def _doubts(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[_D
     yield from _in_another_file(student, evidence, needed, inputs)
     if lacking := [name for name in needed if name in imported]:
         yield _Doubt(f"Their code imports {listing(lacking)}, which was not handed in.")
+
+
+def _on_another_branch(student: Student, evidence: Evidence) -> Iterator[_Doubt]:
+    work, branches = student.work, defaultdict[str, dict[str, OwnFile]](dict)
+    failing = {TASKS[task.id].file for task in evidence.tasks if task.status != "passed"}
+    for other in work.latest.others:
+        if other.branch and other.digest:
+            name = other.name.rpartition("/")[2]
+            branches[other.branch][name] = OwnFile(other.name, other.digest, work.latest)
+    for branch, files in branches.items():
+        if names := sorted(failing.intersection(files) - work.chosen):
+            text = f"The branch `{branch}` has another {listing(names)}, which was not marked."
+            yield _Doubt(text, [_use(f"Mark the branch `{branch}`", files)], list(files.values()))
 
 
 def _in_an_earlier_attempt(student: Student, needed: Sequence[str]) -> Iterator[_Doubt]:
@@ -165,10 +183,13 @@ def _in_another_file(
         return
     marked = {own.digest for own in work.sources.values()}
     others = [
-        OwnFile(e.name, e.digest, work.latest) for e in work.latest.others if e.digest not in marked
+        OwnFile(each.name, each.digest, work.latest)
+        for each in work.latest.others
+        if each.digest not in marked and not each.branch
     ]
+    not_set_aside = [own for name, own in _own(work.latest).items() if name not in work.chosen]
     unexplained = []
-    for own in (*_own(work.latest).values(), *others):
+    for own in (*not_set_aside, *others):
         data = inputs.contents.get(own.digest, b"")
         written = inside.written_functions(data)
         is_at_home = own.digest in marked
@@ -202,9 +223,9 @@ def _in_another_file(
 def _incomplete(student: Student, inputs: Inputs) -> Iterator[Todo]:
     """What is worth a look, though nothing suggests that the mark is wrong."""
     work = student.work
-    missing = [name for name in inputs.marked_files if name not in work.files]
+    missing = [name for name in inputs.marked_files if name not in {*work.files, *work.chosen}]
     texts = [f"Not handed in: {listing(missing)}."] if missing else []
-    texts += work.latest.errors if not work.corrected else ()
+    texts += work.attempt.errors if not work.corrected else ()
     if texts:
         yield Todo(
             Topic.MISSING_FILE,

@@ -11,24 +11,28 @@ from grader.common.text import brief, number
 from grader.lms import upload
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Fate
-from grader.marking.decisions import NOBODY, TOTAL, Owner, ReplaceGrade, SetLateness, SetMark
-from grader.marking.todo import AskDays, AskMark, AskOwner, Choice, Holds, Todo, Topic, item_id
+from grader.marking.decisions import NOBODY, TOTAL, Owner, ReplaceGrade, SetMark
+from grader.marking.todo import AskMark, AskOwner, Choice, Holds, Todo, Topic, item_id
 
 _SET_A_TOTAL = AskMark("Set a total", TOTAL)
 _DOWNLOAD_IT = "Download their work, and give it to `grader batch`."
 
 
-def about_the_hand_in(student: Student, inputs: Inputs, lateness_is_known: bool) -> Iterator[Todo]:
-    """Whose it is, whether it counts, and how late it was."""
-    team, details, work = student.team, student.details, student.work
+def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
+    """Whose it is, and whether it counts."""
+    team, work = student.team, student.work
     if not team.hand_in:
         yield from _not_downloaded(student, inputs)
         return
     if team.is_unplaced and inputs.book:
         yield _unmatched(student, inputs.book)
-    about = digest_of(work.handed_in, [str(row.modified) for row in team.match.rows[:1]])
+    about = digest_of(
+        work.handed_in, [str(row.modified or row.stamp or None) for row in team.match.rows[:1]]
+    )
     if team.hand_in.in_lms == InLms.WITHDRAWN:
         text = "The LMS now says that there is no submission, so it may have been withdrawn."
+        if any(row.is_reopened for row in team.match.rows):
+            text = "The LMS has reopened this attempt, and nothing new has been handed in."
         right = "This is right: the work still counts"
         ways = (Choice("It is withdrawn: give 0", (SetMark(TOTAL, 0),), "Withdrawn"), _SET_A_TOTAL)
         yield Todo(
@@ -65,18 +69,6 @@ def about_the_hand_in(student: Student, inputs: Inputs, lateness_is_known: bool)
             text,
             ways=(_SET_A_TOTAL,),
             if_right=right,
-            parts=(TOTAL,),
-        )
-    is_said = any(isinstance(each.action, SetLateness) for each in student.standing.decisions)
-    is_unknown = details.minutes_late is None and (details.late or lateness_is_known)
-    if inputs.rubric.late and is_unknown and not is_said and not team.is_unplaced:
-        on_time = Choice("This is right: no penalty", (SetLateness(0),), "Counted as on time")
-        yield Todo(
-            Topic.LATENESS,
-            digest_of(work.handed_in),
-            "It is late, but not known by how much." if details.late else "It may be late.",
-            ways=(AskDays("Say how many days late it was"), on_time),
-            step="No penalty is applied yet.",
             parts=(TOTAL,),
         )
 

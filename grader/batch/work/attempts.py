@@ -1,6 +1,6 @@
-"""A student's attempts: from a download, added to the record's, and as the LMS lists them. Pure."""
+"""A student's attempts: from a download, and added to the record's. Pure."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -10,9 +10,8 @@ from grader.common.digests import hashes, sha256, short_hash
 from grader.common.text import first_few
 from grader.intake.handin import Unread
 from grader.intake.inside import why_not_source
-from grader.lms.comparison import change_of_zone
-from grader.lms.download import Download, DownloadedAttempt
-from grader.lms.system import Row, Sender
+from grader.lms.download import Download
+from grader.lms.system import DownloadedAttempt, Sender
 from grader.syntax.source import MAX_BYTES
 
 HandInKey = tuple[str, str]  # the LMS, and its key for the sender
@@ -66,13 +65,14 @@ def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
         time=sent.time,
         late=sent.late,
         return_as=dict(sent.return_as),
+        head=sent.head,
         commits=dict(sent.commits),
     )
 
 
 def _other_file(file: Unread) -> OtherFile:
     digest = "" if file.content is None else sha256(file.content)
-    return OtherFile(name=file.name, digest=digest, rival_for=file.rival_for)
+    return OtherFile(name=file.name, digest=digest, rival_for=file.rival_for, branch=file.branch)
 
 
 def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:
@@ -81,13 +81,23 @@ def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:
     for attempt in new:
         same = [old for old in attempts if _is_the_same(old, attempt)]
         attempts = [old for old in attempts if old not in same]
-        attempts.append(replace(attempt, folder=same[-1].folder) if same else attempt)
+        attempts.append(_sent_again(same[-1], attempt) if same else attempt)
     if all(attempt.label for attempt in new):  # their own times outrank the order of downloads
         attempts.sort(key=lambda each: (bool(each.label), each.time or datetime.min, each.label))
     updated = replace(hand_in, attempts=tuple(attempts), dropped_by="")
     if hand_in.attempts and hand_in.attempts[-1].files == attempts[-1].files:
         return updated
-    return replace(updated, submitted=None, modified=None, in_lms=InLms.UNCHANGED)
+    return replace(updated, submitted=None, in_lms=InLms.UNCHANGED)
+
+
+def _sent_again(old: Attempt, new: Attempt) -> Attempt:
+    """The new copy of an attempt, which keeps what showed that its files had come earlier."""
+    commits = {
+        name: min(commit, old.commits.get(name, commit), key=lambda each: each.time)
+        for name, commit in new.commits.items()
+    }
+    was_on_time = bool(new.late) and (old.was_on_time or old.late is False)
+    return replace(new, folder=old.folder, commits=commits, was_on_time=was_on_time)
 
 
 def _is_the_same(old: Attempt, new: Attempt) -> bool:
@@ -107,29 +117,3 @@ def order_is_unknown(hand_in: HandIn) -> bool:
     """Whether it has several attempts, with times that could not be read."""
     labelled = [attempt for attempt in hand_in.attempts if attempt.label]
     return len(labelled) > 1 and not all(attempt.time for attempt in labelled)
-
-
-def as_seen(
-    rows: Mapping[HandInKey, Row],
-    hand_ins: Mapping[HandInKey, HandIn],
-    downloaded: Collection[HandInKey],
-    up_to_date: Collection[HandInKey],
-) -> dict[HandInKey, HandIn]:
-    """What a new export says has become of each hand-in that has one of `rows`."""
-    shift = change_of_zone([(hand_ins[key].modified, row.modified) for key, row in rows.items()])
-    seen = {}
-    for key, row in rows.items():
-        hand_in = hand_ins[key]
-        known = hand_in.modified and hand_in.modified + shift
-        state = InLms.UNCHANGED
-        if row.submitted is False:
-            # An export that has never listed these files may simply be older than they are.
-            was_there = hand_in.submitted or hand_in.in_lms == InLms.WITHDRAWN
-            is_gone = key not in downloaded and (bool(downloaded) or hand_in.submitted is None)
-            state = InLms.WITHDRAWN if was_there or is_gone else state
-        elif key not in up_to_date and known and row.modified and row.modified > known:
-            state = InLms.REPLACED
-        elif key in up_to_date or not known:
-            known = row.modified
-        seen[key] = replace(hand_in, submitted=row.submitted, modified=known, in_lms=state)
-    return seen

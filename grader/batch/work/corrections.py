@@ -9,9 +9,9 @@ from pathlib import Path
 from grader.assignment.tasks import FILES
 from grader.batch.folder import CORRECTIONS, SUBMISSIONS
 from grader.batch.inputs import Inputs
-from grader.batch.record import LastMarking, Record
+from grader.batch.record import LastMarking, Record, StoredCorrection
 from grader.batch.students.enrolment import Enrolment
-from grader.common.digests import sha256
+from grader.common.digests import hashes, sha256
 from grader.common.errors import InputError
 from grader.common.text import harmless, text_in
 from grader.evidence.model import Files
@@ -117,6 +117,20 @@ def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) ->
                 f"{CORRECTIONS}/{home}/{name}, and is what is marked."
             )
     return Corrected(found, adopted, tuple(notices), tuple(announcements))
+
+
+def as_stored(
+    corrected: Files, fingerprint: str, last: LastMarking | None
+) -> dict[str, StoredCorrection]:
+    """Each correction, with the work that it was made on. `fingerprint` is of today's work."""
+    # A new one was made on the files that the last run showed, if it showed any.
+    shown = last.work if last and last.had_a_hand_in else fingerprint
+    found = {}
+    for name, digest in hashes(corrected).items():
+        known = last.corrections.get(name) if last else None
+        is_known = known is not None and known.digest == digest
+        found[name] = known if known and is_known else StoredCorrection(digest=digest, work=shown)
+    return found
 
 
 def difference(old: bytes, new: bytes, names: tuple[str, str] = ("handed in", "marked")) -> str:

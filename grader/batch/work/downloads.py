@@ -51,12 +51,13 @@ def sift(held: Mapping[HandInKey, HandIn], inputs: Inputs) -> Sifted:
         )
     left_alone = set(going_back)
     taken = {key: own for key, own in sent.items() if key not in left_alone}
-    # News shows that it was downloaded lately, though perhaps not since a later hand-in was listed.
+    # It may have been downloaded lately, and yet not since a later hand-in was listed.
     unchanged = {key for key in taken.keys() - new if held[key].in_lms != InLms.REPLACED}
+    is_recent = bool(new) or inputs.download_is_newly_saved
     return Sifted(
         senders=senders,
         taken=taken,
-        up_to_date=frozenset(taken if is_vouched_for else new | unchanged if new else ()),
+        up_to_date=frozenset(taken if is_vouched_for else new | unchanged if is_recent else ()),
         going_back=going_back,
         digest=attempts.download_digest(by_sender),
         fingerprints=(*(each for each in record.downloads if each != fingerprint), fingerprint),
@@ -78,7 +79,7 @@ def _content(attempt: Attempt) -> str:
         sorted(attempt.files.items()),
         sorted(other.digest for other in (*attempt.others, *attempt.unopened)),
         sorted(attempt.return_as.items()),
-        sorted((name, commit.id) for name, commit in attempt.commits.items()),
+        attempt.head,
         attempt.label,
         attempt.late,
     )

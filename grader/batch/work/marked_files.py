@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grader.assignment.tasks import FILES, TASKS
@@ -15,6 +15,7 @@ from grader.common.text import text_in
 from grader.evidence.model import Files
 from grader.intake.inside import code_in
 from grader.marking.decisions import (
+    NO_FILE,
     Action,
     Adjust,
     Comment,
@@ -26,6 +27,7 @@ from grader.marking.decisions import (
     part_of,
 )
 from grader.marking.report import Correction
+from grader.syntax.same_code import code_digest
 
 _ABSENT = "x"
 _REST = ("others", "unopened")  # the parts of a fingerprint that follow the knight files
@@ -73,6 +75,16 @@ def files_of(hand_in: HandIn | None) -> Iterator[OwnFile]:
         yield from (OwnFile(each.name, each.digest, attempt) for each in others if each.digest)
 
 
+def code_of(own: OwnFile, inputs: Inputs) -> str:
+    """What is equal for files that differ only in their comments and layout."""
+    return _code_in_file(inputs.contents.get(own.digest, b"")) or own.digest
+
+
+@lru_cache(maxsize=4096)
+def _code_in_file(data: bytes) -> str:
+    return code_digest(code_in(data) or b"")
+
+
 def unread_files(attempt: Attempt) -> dict[str, str]:
     """The digest of each kept file that was not marked, under a safe name that keeps its type."""
     found: dict[str, str] = {}
@@ -84,17 +96,22 @@ def unread_files(attempt: Attempt) -> dict[str, str]:
     return found
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Work:
     """What is marked for one student."""
 
     latest: Attempt
+    attempt: Attempt  # the one that is marked, but for any file that a person picked
     sources: Mapping[str, OwnFile]  # for each knight file, which of their own files is taken as it
     own: Files  # the code in those
     lost: tuple[str, ...]  # the knight files that the folder no longer holds
     chosen: frozenset[str]  # those that a person picked
     corrected: Files  # from corrections/
     mended: Files  # from decisions
+
+    @property
+    def is_earlier(self) -> bool:
+        return self.attempt is not self.latest
 
     @cached_property
     def files(self) -> Files:
@@ -120,6 +137,17 @@ class Work:
         return hashes(self.files)
 
 
+def has_the_code_of(then: str, work: Work, hand_in: HandIn | None, inputs: Inputs) -> bool:
+    """Whether some work has the same code as the files that had the fingerprint `then`."""
+    starts = dict(zip(FILES, then.split("-"), strict=False))
+    for name in inputs.wanted_files:
+        found = (own for own in files_of(hand_in) if own.digest.startswith(starts.get(name, "?")))
+        old, new = next(found, None), work.sources.get(name)
+        if (old and code_of(old, inputs)) != (new and code_of(new, inputs)):
+            return False
+    return True
+
+
 def files_behind(action: Action, wanted: Sequence[str]) -> Sequence[str]:
     """The files that a decision is about: if one of them changes, it is questioned."""
     part = part_of(action)
@@ -131,15 +159,25 @@ def files_behind(action: Action, wanted: Sequence[str]) -> Sequence[str]:
 
 
 def assemble(
-    hand_in: HandIn | None, decisions: Sequence[Decision], corrected: Files, inputs: Inputs
+    hand_in: HandIn | None,
+    decisions: Sequence[Decision],
+    corrected: Files,
+    inputs: Inputs,
+    earlier: Attempt | None = None,
 ) -> Work:
-    """The latest attempt, but for the files that a person has chosen, corrected or mended."""
+    """The latest attempt or an `earlier` one, but for the files that a person has had a hand in."""
     wanted = inputs.wanted_files
     latest = hand_in.attempts[-1] if hand_in else NO_ATTEMPT
-    sources = {name: OwnFile(name, d, latest) for name, d in latest.files.items() if name in wanted}
+    attempt = earlier or latest
+    sources = {
+        name: OwnFile(name, d, attempt) for name, d in attempt.files.items() if name in wanted
+    }
     chosen, mended = set(), {}
     for decision in decisions:
         match decision.action:
+            case UseFile(name, digest) if name in wanted and digest == NO_FILE:
+                sources.pop(name, None)
+                chosen.add(name)
             case UseFile(name, digest) if name in wanted:
                 found = (own for own in files_of(hand_in) if own.digest.startswith(digest))
                 if own := next(found, None):
@@ -155,6 +193,7 @@ def assemble(
     fixes = {name: data for name, data in corrected.items() if name in wanted}
     return Work(
         latest=latest,
+        attempt=attempt,
         sources=sources,
         own=code,
         lost=lost,

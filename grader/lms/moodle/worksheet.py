@@ -41,11 +41,11 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     name, logins = name_column(table), exports.logins(table)
     status = _status_column(table, students, grade)
     lock = table.column("grade can be changed") if english else _lock_column(students, most)
-    modified = table.column("last modified (submission)")
-    graded = _grade_time_column(table, students, most)
+    modified, graded = _time_columns(table, students, most)
 
     def row_of(cells: list[str]) -> Row:
         label, given = cell(cells, identifier), cell(cells, grade)
+        stamp = cell(cells, modified)
         addresses = (text.strip() for text in cells[:grade] if re.fullmatch(r"\S+@\S+", text))
         row = Row(
             cells=cells,
@@ -56,17 +56,20 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
             maximum=exports.maximum(table, cell(cells, most), decimal),
             grade="" if given == "-" else given,
             closed="is locked" if heading(cell(cells, lock)) in _NO else "",
-            modified=_time(cell(cells, modified)),
+            stamp=stamp.removeprefix("-"),
+            modified=_time(stamp),
             graded=_time(cell(cells, graded)) if graded else None,
             was_marked=bool(graded) and cell(cells, graded) not in ("", "-"),
         )
+        if not english and modified:  # a hand-in that was never made, or is removed, has no time
+            row = replace(row, submitted=bool(row.stamp))
         if status is None:
             return row
-        return _with_status(row, cell(cells, status)) if english else _foreign(row, cells, status)
+        return (_with_status if english else _with_foreign_status)(row, cell(cells, status))
 
     comments = table.column("feedback comments")
     # Any column after this one belongs to a kind of feedback, which an import would overwrite.
-    last = max(grade, most, lock or 0, graded)
+    last = max(grade, most, lock or 0, graded or 0)
     shown = (cell(cells, column) for cells in students for column in (grade, most))
     return Gradebook(
         lms=moodle,
@@ -119,7 +122,7 @@ def _is_a_worksheet(table: Table, students: Sequence[list[str]], grade: int) -> 
     labels = [_LABEL.fullmatch(cell(cells, 0)) for cells in students]
     prefixes = {label[1] if label else "" for label in labels}
     maxima = {parse_number(cell(cells, grade + 1)) for cells in students}
-    has_times = _grade_time_column(table, students, grade + 1) > 0
+    has_times = _time_columns(table, students, grade + 1)[1] is not None
     has_a_status = _status_column(table, students, grade) is not None
     is_numbered = len(prefixes) == 1 and "" not in prefixes
     return is_numbered and len(maxima) == 1 and None not in maxima and (has_times or has_a_status)
@@ -144,16 +147,19 @@ def _lock_column(students: Sequence[list[str]], most: int) -> int | None:
     return next((n for n in near if any(heading(cell(c, n)) in _NO for c in students)), None)
 
 
-def _grade_time_column(table: Table, students: Sequence[list[str]], most: int) -> int:
-    """`Last modified (grade)`, which is the last column of times. 0 if there is none."""
+def _time_columns(
+    table: Table, students: Sequence[list[str]], most: int
+) -> tuple[int | None, int | None]:
+    """`Last modified (submission)` and `Last modified (grade)`, which come in that order."""
     if in_english(table):
-        return table.column("last modified (grade)") or 0
+        return table.column("last modified (submission)"), table.column("last modified (grade)")
 
     def holds_times(column: int) -> bool:
         texts = (cell(cells, column) for cells in students)
         return all(text == "-" or (len(text) < 60 and _DATE.search(text)) for text in texts)
 
-    return max(filter(holds_times, range(most + 1, len(table.header))), default=0)
+    found = list(filter(holds_times, range(most + 1, len(table.header))))
+    return found[0] if len(found) > 1 else None, found[-1] if found else None
 
 
 def _time(text: str) -> datetime | None:
@@ -166,9 +172,18 @@ def _time(text: str) -> datetime | None:
 def _with_status(row: Row, status: str) -> Row:
     """From a status such as `Submitted for grading - 2 hours 5 mins late`."""
     parts = status.lower().split(" - ")
-    is_draft = "draft" in parts[0] or "reopened" in parts[0]
+    is_reopened = "reopened" in parts[0]
     submitted = {"submitted": True, "no": False}.get(parts[0].partition(" ")[0])
-    row = replace(row, submitted=submitted, draft=is_draft, minutes_late=0)
+    until = next((part.partition(":")[2] for part in parts if part.startswith("extension")), None)
+    row = replace(
+        row,
+        submitted=False if is_reopened else submitted,  # a reopened attempt starts empty
+        draft="draft" in parts[0],
+        is_reopened=is_reopened,
+        minutes_late=0,
+        is_extended=until is not None,
+        extension=_time(until or ""),
+    )
     said = next((part for part in parts if re.search(r"\b(late|overdue)\b", part)), None)
     if not said:
         return row
@@ -181,11 +196,12 @@ def _with_status(row: Row, status: str) -> Row:
     return replace(row, late=True, minutes_late=known, minutes_left_out=left_out)
 
 
-def _foreign(row: Row, cells: list[str], status: int) -> Row:
+def _with_foreign_status(row: Row, status: str) -> Row:
     """In any language, lateness is a further part with a number. An extension's is a date."""
-    further = cell(cells, status).split(" - ")[1:]
+    further = status.split(" - ")[1:]
     may_be_late = any(re.search(r"\d", part) and not _DATE.search(part) for part in further)
-    return replace(row, minutes_late=None if may_be_late else 0)
+    is_extended = any(map(_DATE.search, further))
+    return replace(row, minutes_late=None if may_be_late else 0, is_extended=is_extended)
 
 
 def sign_of_another(old: Gradebook, new: Gradebook) -> str:

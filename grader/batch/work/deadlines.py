@@ -1,0 +1,140 @@
+"""What the rubric and the LMS say of the class's deadline, and of each student's. Pure."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime, timedelta
+
+from grader.batch.inputs import Inputs
+from grader.batch.record import HandIn, Listing, Status
+from grader.common.digests import digest_of
+from grader.lms.system import Row
+from grader.marking.lateness import Deadlines
+from grader.marking.todo import Topic, item_id
+
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+_FAR_TOO_LATE, _WELL_PAST = 60 * _DAY, 7 * _DAY
+_A_CLASS = 5  # hand-ins
+
+
+def on_the_clock_of(due: datetime, time: datetime) -> datetime:
+    """A time as the clock of `due` shows it. If `due` has no zone, that is this machine's clock."""
+    return (time.astimezone(due.tzinfo) if time.tzinfo else time).replace(tzinfo=None)
+
+
+def status_for(row: Row | None, listing: Listing) -> Status:
+    """What a listing says of one student. Someone who joined a team later shares another's."""
+    statuses = listing.statuses
+    return statuses.get(row.id.text if row else "") or next(iter(statuses.values()), Status())
+
+
+def stated_in(listing: Listing, status: Status, due: datetime | None) -> datetime | None:
+    """The deadline that the LMS went by, if a listing shows it.
+
+    A status of a day or more leaves out the minutes. The extension or `due` gives them if it fits.
+    """
+    if not listing.time or not status.minutes_late:
+        return status.extension
+    latest = listing.time - timedelta(minutes=int(status.minutes_late))
+    earliest = latest - timedelta(minutes=status.minutes_left_out)
+    known = (status.extension, due and due.replace(tzinfo=None))
+    return next((each for each in known if each and earliest < each <= latest), latest)
+
+
+class ClassDeadlines:
+    """The deadlines of one class. `settled` has the ids of the items that are settled for all."""
+
+    def __init__(self, hand_ins: Sequence[HandIn], settled: Collection[str], inputs: Inputs):
+        self._inputs = inputs
+        self._latest = [hand_in.attempts[-1] for hand_in in hand_ins]
+        self._due = inputs.rubric.due and inputs.rubric.due.replace(tzinfo=None)
+        # For each hand-in that shows it, the LMS's deadline apart from extensions.
+        self._in_lms = sorted(filter(None, map(self._unextended, hand_ins)))
+        self.due_digest = digest_of(str(inputs.rubric.due))
+        self.due_item = item_id(Topic.ODD_DUE, self.due_digest)
+        self.due_is_odd = self.due_item not in settled and self._fits_hardly_any(hand_ins)
+
+    def _unextended(self, hand_in: HandIn) -> datetime | None:
+        for listing in hand_in.listings[-1:]:
+            plain = (status for status in listing.statuses.values() if not status.is_extended)
+            return min(
+                filter(None, (stated_in(listing, s, self._due) for s in plain)), default=None
+            )
+        return None
+
+    def _fits_hardly_any(self, hand_ins: Sequence[HandIn]) -> bool:
+        due = self._inputs.rubric.due
+        if not due or not self._due:
+            return False
+        times = filter(None, (_last_time(hand_in, due) for hand_in in hand_ins))
+        delays = [time - self._due for time in times]
+        most_are_far_too_late = 2 * sum(delay > _FAR_TOO_LATE for delay in delays) > len(delays)
+        return most_are_far_too_late or (len(delays) >= _A_CLASS and min(delays) > _WELL_PAST)
+
+    def of(self, listings: Sequence[Listing], row: Row | None) -> Deadlines:
+        """The deadlines of the student who has this row."""
+        status = status_for(row, listings[-1]) if listings else Status()
+        in_lms = stated_in(listings[-1], status, self._due) if listings else None
+        ordinary = self._due
+        if listings and (self.due_is_odd or not ordinary):
+            ordinary = next(iter(self._in_lms), None)
+        if in_lms and ordinary and not status.is_extended and not self._is_own(in_lms, ordinary):
+            ordinary = max(ordinary, in_lms)
+        return Deadlines(
+            due=None if listings and self.due_is_odd else self._due,
+            due_is_odd=self.due_is_odd,
+            in_lms=in_lms,
+            is_extended_in_lms=status.is_extended,
+            before_extensions=ordinary,
+        )
+
+    def _is_own(self, in_lms: datetime, ordinary: datetime) -> bool:
+        """Whether a deadline was given to one hand-in alone, as Moodle's overrides are."""
+        sharing = sum(abs(each - in_lms) < _HOUR for each in self._in_lms)
+        return in_lms - ordinary > _DAY - _HOUR and sharing < 2
+
+    @property
+    def are_reported(self) -> bool:
+        """Whether the download or the gradebook is of a kind that says who was late."""
+        book = self._inputs.book
+        has_times = self._due and any(each.time or each.commits for each in self._latest)
+        has_flags = any(each.late is not None for each in self._latest)
+        return bool(has_times or has_flags or (book and book.says_lateness))
+
+    def notices(self) -> Iterator[str]:
+        """What to say of lateness in the class as a whole."""
+        rubric, book = self._inputs.rubric, self._inputs.book
+        due, has_commits = rubric.due, any(each.commits for each in self._latest)
+        rows = book.rows if book else ()
+        has_plain_times = any(each.time for each in self._latest) or any(r.modified for r in rows)
+        if due and due.tzinfo and has_plain_times:
+            yield (
+                "The rubric's `due` has a time zone, but the LMS's times have no zone. So `due` is "
+                f"read as {due:%Y-%m-%d %H:%M} on the same clock as those times. If that clock is "
+                "in another zone, write `due` as it would show it."
+            )
+        if due and self._in_lms and self._due not in self._in_lms and rubric.late:
+            yield (
+                f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but by the worksheet the deadline "
+                f"was about {self._in_lms[0]:%Y-%m-%d %H:%M}. The later one counts. The "
+                "worksheet's times are in the time zone of whoever exported it."
+            )
+        if due and has_commits:
+            yield "A git clone's times are those of its commits, which students can set themselves."
+        if due and not due.tzinfo and has_commits:
+            yield (
+                f"The rubric's `due` has no time zone, so it is read as {due.astimezone():%H:%M%z}"
+                ", in this machine's. Give it one, as in 16:00:00+01:00."
+            )
+        if rubric.late:
+            yield "The rubric has a late penalty. Make sure that the LMS does not apply one too."
+        if rubric.late and not self.are_reported:
+            yield (
+                "How late anyone was is not known, so only `late` decisions count. It comes from "
+                "Moodle's worksheet, or from `due` and the times of Blackboard, Brightspace or git."
+            )
+
+
+def _last_time(hand_in: HandIn, due: datetime) -> datetime | None:
+    latest = hand_in.attempts[-1]
+    times = [latest.time, *(commit.time for commit in latest.commits.values())]
+    times += [listing.time for listing in hand_in.listings[-1:]]
+    return max((on_the_clock_of(due, time) for time in times if time), default=None)

@@ -1,0 +1,172 @@
+"""The one rule for lateness. Pure.
+
+Lateness runs from the student's deadline to the first arrival of the code that is marked. Their
+deadline is the latest that anyone has given them, and never a sum. A source, such as a worksheet
+or a commit, only reports an Arrival or a deadline. Every time here is on the clock of `due`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from itertools import takewhile
+from math import ceil
+
+from grader.marking.decisions import Decision, Extend, SetLateness
+from grader.marking.rubric import Late
+
+DAY = 24 * 60  # minutes
+
+
+class Uncertainty(Enum):
+    """Why a person must say how late some work was."""
+
+    NO_TIME = auto()  # no source says when it came
+    NO_AMOUNT = auto()  # the LMS says only that it was late
+    OLD_WORKSHEET = auto()  # the last one was exported before this work came
+    UNCOMMITTED = auto()
+    REWRITTEN = auto()  # a clone's history shows signs of an earlier commit
+    TWO_EXTENSIONS = auto()  # one in the LMS and one in a row, which cannot be compared
+    ODD_DUE = auto()  # it fits hardly any of the class's times
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrival:
+    """What one source says of when some code came."""
+
+    time: datetime | None = None
+    minutes_late: float | None = None  # by the LMS's own account
+    is_late: bool = False  # the same, where it may not say by how much
+    commit: str | None = None
+    # If this is set, then the time cannot be relied on. It may have been as early as `earliest`.
+    uncertainty: Uncertainty | None = None
+    earliest: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deadlines:
+    """What the rubric and the LMS say of one student's deadline."""
+
+    due: datetime | None = None
+    due_is_odd: bool = False
+    in_lms: datetime | None = None
+    is_extended_in_lms: bool = False
+    before_extensions: datetime | None = None  # what an `extension` row is counted from
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lateness:
+    """How late some work was."""
+
+    minutes: float | None = None  # None if it is not known, which costs nothing
+    is_late: bool = False
+    time: datetime | None = None  # of its first arrival
+    deadline: datetime | None = None
+    commit: str | None = None
+    uncertainty: Uncertainty | None = None
+
+
+def days_begun(minutes: float | None, policy: Late | None) -> int:
+    """The days that a penalty is charged for.
+
+    >>> [days_begun(minutes, Late(grace_minutes=10)) for minutes in (None, 10, 11, 1451)]
+    [0, 0, 1, 2]
+    """
+    if not policy or not minutes:
+        return 0
+    return max(ceil(round((minutes - policy.grace_minutes) / DAY, 9)), 0)
+
+
+def minutes_between(earlier: datetime, later: datetime) -> float:
+    """How long after one time another is."""
+    return (later - earlier) / timedelta(minutes=1)
+
+
+def decide(
+    arrivals: Sequence[Sequence[Arrival]],
+    deadlines: Deadlines,
+    decisions: Sequence[Decision],
+    policy: Late | None,
+) -> Lateness:
+    """How late some work is. `arrivals` has, for each of its files, every arrival of that code.
+
+    >>> due = Deadlines(due=datetime(2026, 3, 9))
+    >>> first, again = Arrival(time=datetime(2026, 3, 8)), Arrival(time=datetime(2026, 3, 10))
+    >>> decide([[first, again]], due, [], Late()).minutes
+    0
+    >>> decide([[first], [again]], due, [], Late()).minutes
+    1440.0
+    """
+    actions = [decision.action for decision in decisions]
+    extension = max((each.days * DAY for each in actions if isinstance(each, Extend)), default=0)
+    files = [
+        _first([_judged(arrival, deadlines, extension, policy) for arrival in own])
+        for own in arrivals
+    ]
+    found = max(files, key=_how_bad)
+    for said in reversed(actions):
+        if isinstance(said, SetLateness):
+            minutes = max(said.days * DAY - extension, 0)
+            return replace(found, minutes=minutes, is_late=minutes > 0, uncertainty=None)
+    return found
+
+
+def _how_bad(file: Lateness) -> tuple[bool, float, datetime]:
+    return bool(file.uncertainty), file.minutes or 0, file.time or datetime.min
+
+
+def _first(arrivals: Sequence[Lateness]) -> Lateness:
+    """The arrival that counts. One that is uncertain may have been earlier than any after it."""
+    on_time = (each for each in arrivals if each.minutes == 0 and not each.uncertainty)
+    certain = takewhile(lambda each: not each.uncertainty, arrivals)
+    return next(on_time, None) or min(certain, key=_how_bad, default=arrivals[0])
+
+
+def _judged(
+    arrival: Arrival, deadlines: Deadlines, extension: float, policy: Late | None
+) -> Lateness:
+    """One arrival, against the latest of the deadlines. `extension` is in minutes."""
+    deadline = _latest(deadlines, extension)
+    minutes = None
+    if arrival.time and deadline:
+        minutes = max(minutes_between(deadline, arrival.time), 0)
+    if (by_lms := arrival.minutes_late) is not None:
+        if not arrival.time and not deadlines.is_extended_in_lms:
+            by_lms = max(by_lms - extension, 0)
+        if minutes is None or by_lms < minutes:
+            # The LMS has gone by a deadline that it does not state.
+            minutes, deadline = by_lms, None if arrival.time else deadlines.in_lms
+
+    uncertainty = arrival.uncertainty
+    if arrival.earliest and deadline:
+        at_best = max(minutes_between(deadline, arrival.earliest), 0)
+        if days_begun(at_best, policy) == days_begun(minutes, policy):
+            uncertainty = None
+    if not uncertainty and minutes is None:
+        uncertainty = Uncertainty.NO_AMOUNT if arrival.is_late else Uncertainty.NO_TIME
+    if days_begun(minutes, policy):
+        can_compare = arrival.time and deadlines.before_extensions
+        if deadlines.due_is_odd and arrival.minutes_late is None:
+            uncertainty = Uncertainty.ODD_DUE
+        elif extension and deadlines.is_extended_in_lms and not can_compare:
+            uncertainty = uncertainty or Uncertainty.TWO_EXTENSIONS
+
+    # New work came no earlier than what an old worksheet lists, so that much is charged.
+    if uncertainty and uncertainty != Uncertainty.OLD_WORKSHEET:
+        minutes = None
+    time_is_sure = uncertainty is None or arrival.uncertainty is None
+    return Lateness(
+        minutes=minutes,
+        is_late=arrival.is_late if minutes is None else minutes > 0,
+        time=arrival.time if time_is_sure else None,
+        deadline=None if uncertainty == Uncertainty.ODD_DUE else deadline,
+        commit=arrival.commit,
+        uncertainty=uncertainty,
+    )
+
+
+def _latest(deadlines: Deadlines, extension: float) -> datetime | None:
+    given = [deadlines.due, deadlines.in_lms]
+    if extension and deadlines.before_extensions:
+        given.append(deadlines.before_extensions + timedelta(minutes=extension))
+    return max(filter(None, given), default=None)
