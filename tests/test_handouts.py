@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -29,6 +30,14 @@ ENVIRONMENT = {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
 }
 RUBRIC = b"seed = 987654321\nextra_imports = ['sortedcontainers', 'heapq']\n[marks]\n3c = 11"
+
+
+@pytest.fixture
+def replica():
+    """A folder that any account can enter, as Gradescope's is, and pytest's own are not."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
 
 
 def shell(command, folder):
@@ -77,26 +86,52 @@ def test_a_kit_installs_and_marks_without_the_reference_or_the_seed(tmp_path):
 
 
 @posix
-def test_gradescopes_scripts_in_a_replica_of_its_folders(tmp_path):
-    write_tree(tmp_path, {"r.toml": RUBRIC})
-    cli("gradescope", "--out", tmp_path / "a.zip", "--rubric", tmp_path / "r.toml")
-    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
-        archive.extractall(tmp_path / "source")
+def test_gradescopes_scripts_in_a_replica_of_its_folders(replica):
+    write_tree(replica, {"r.toml": RUBRIC})
+    cli("gradescope", "--out", replica / "a.zip", "--rubric", replica / "r.toml")
+    with zipfile.ZipFile(replica / "a.zip") as archive:
+        archive.extractall(replica / "source")
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
-    assert shell("bash source/setup.sh", tmp_path).returncode == 0
+    assert shell("bash source/setup.sh", replica).returncode == 0
 
     def results():
-        assert shell("bash source/run_autograder", tmp_path).returncode == 0
-        text = (tmp_path / "results" / "results.json").read_text(encoding="utf-8")
+        assert shell("bash source/run_autograder", replica).returncode == 0
+        text = (replica / "results" / "results.json").read_text(encoding="utf-8")
         assert "987654321" not in text
         return json.loads(text)
 
-    (tmp_path / "submission").mkdir()
+    (replica / "submission").mkdir()
     assert "holds none of" in results()["output"]
-    write_tree(tmp_path / "submission" / "wrapped", doing("exit()"))
+    write_tree(replica / "submission" / "wrapped", doing("exit()"))
     assert [test["score"] for test in results()["tests"]] == [1, 1, 2, 1, 0, 1, 1, 11]
-    (tmp_path / "source" / "rubric.toml").unlink()
+    if os.geteuid() == 0:
+        without_landlock_only_the_account_protects_the_seed(replica, results)
+    (replica / "source" / "rubric.toml").unlink()
     assert "NOT GRADED" in results()["output"]
+
+
+def without_landlock_only_the_account_protects_the_seed(replica, results):
+    """Both other guards are taken out of the replica's grader, so ordinary Python will do."""
+    (confine,) = replica.glob("source/venv/lib/*/site-packages/grader/runner/confine.py")
+    with confine.open("a", encoding="utf-8") as file:
+        file.write("kernel.Ruleset = None\n_audit = lambda *args: None\n")
+    write_tree(replica, {"notice": b"Anyone may read this."})
+    attempts = f"""\
+import cmath, heapq, json.tool, os, toolz.sandbox
+assert os.getuid() == os.getgid() != 0
+open("scratch", "w").close()
+open("{replica}/notice").close()
+for name, mode in (("source/rubric.toml", "r"), ("results/results.json", "a"), ("notice", "a")):
+    try:
+        open("{replica}/" + name, mode)
+    except PermissionError:
+        continue
+    raise SystemExit(name)"""
+    write_tree(replica / "submission" / "wrapped", doing(attempts))
+    found = results()
+    assert found["extra_data"]["isolation"] != "full"
+    assert "\nfailed" not in "\n" + found["tests"][4]["output"], found["tests"][4]["output"]
+    assert "works, but breaks" in found["tests"][4]["output"]
 
 
 @posix

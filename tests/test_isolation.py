@@ -4,6 +4,7 @@ import select
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +50,16 @@ def test_there_is_scratch_space_and_the_standard_library(attempt):
     code = "import cmath, csv, heapq, random, lzma\n"
     code += "if dim == 1: open('a', 'w').write('x'); assert open('a').read() == 'x'"
     assert attempt(code) == ""
+
+
+def test_a_later_child_cannot_open_a_live_ones_scratch_folder(grade, sandbox):
+    with session.Session(sandbox, Settings()) as first:
+        if first.isolation != "full":
+            pytest.skip("this system has no kernel isolation")
+        theirs = Path(first.child.scratch, "notes")
+        theirs.write_bytes(b"private")
+        evidence = grade(doing(f"open({str(theirs)!r}).read()"), "2b")
+    assert "PermissionError" in evidence.tasks[0].failure.message
 
 
 def test_the_network_cannot_be_used(attempt):

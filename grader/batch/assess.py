@@ -38,13 +38,19 @@ class Assessment:
     contexts: Mapping[Decision, DecisionContext]  # of the decisions that stand
     effects: Effects  # of the decisions about the whole class
     raised: Sequence[Todo]  # every item, open or settled
+    shares_its_grade: bool = False  # whether the LMS will give it to the rest of their team
+
+    @property
+    def has_a_mark_to_send(self) -> bool:
+        """Whether they have a mark that no item holds back."""
+        is_held = any(todo.holds != Holds.NOTHING for todo in self.report.todos)
+        is_held = is_held or any(cell.fate == Fate.WAITING for cell in self.cells)
+        return self.report.total.score is not None and not is_held
 
     @property
     def has_an_agreed_mark(self) -> bool:
-        """Whether they have a mark that no item holds back, and the LMS will show no other."""
-        is_held = any(todo.holds != Holds.NOTHING for todo in self.report.todos)
-        agrees = all(cell.shows_our_mark for cell in self.cells)
-        return self.report.total.score is not None and not is_held and agrees
+        """Whether they have such a mark, and the LMS will show no other."""
+        return self.has_a_mark_to_send and all(cell.shows_our_mark for cell in self.cells)
 
 
 def assess(
@@ -89,7 +95,7 @@ def assess(
         for row in student.rows
     )
     for cell in cells:
-        raised += about_lms.about_the_cell(cell, report.total.max_score, inputs)
+        raised += about_lms.about_the_cell(cell, report.total, inputs)
     corrections = tuple(marked_files.described(student.work, student.team.hand_in, inputs))
     report = replace(report, corrections=corrections, todos=tuple(still_open(raised, contexts)))
     remembered = {d: _after(d, context, raised, cells, inputs) for d, context in contexts.items()}

@@ -1,5 +1,6 @@
 """Where things are in a results folder."""
 
+import errno
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -37,6 +38,8 @@ RELEASES = "releases"
 EVIDENCE = "evidence"
 FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
 LAST_RUN = f"{EVIDENCE}/last-run"  # an empty file, whose time is that of the last run
+
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL)
 
 
 def file_stems(ids: Iterable[str]) -> dict[str, str]:
@@ -94,10 +97,35 @@ def locked(folder: Path) -> Iterator[None]:
     """Have the folder to ourselves. The system frees the lock however this process ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is using {folder}. Wait for it to finish.") from None
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot use {folder} for the results: {error.strerror}.") from None
+    path = folder / ".lock"
+    try:
+        # Whoever may enter the folder may lock it, as on a drive that several accounts share.
+        lock = FileLock(path, mode=0o666).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is using {folder}. Wait for it to finish.") from None
+    except PermissionError:
+        raise InputError(_why_forbidden(path)) from None
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+            raise
+        raise InputError(
+            f"The drive that holds {folder} cannot lock files, so two runs could overwrite each "
+            "other. Nothing was changed. Move the folder to a local drive, or to a shared one that "
+            "has locks."
+        ) from None
     with lock:
         yield
+
+
+def _why_forbidden(lock: Path) -> str:
+    if lock.exists():
+        return (
+            f"Cannot open {lock}, which another account has left. Once nobody else is running the "
+            "grader on this folder, delete that file and try again."
+        )
+    return (
+        f"Cannot use {lock.parent} for the results: this account may not write there. Ask its "
+        "owner to let you, or choose another folder."
+    )

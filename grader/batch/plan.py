@@ -4,11 +4,13 @@
 has `assess` mark each student, and gathers the results.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from msgspec.structs import replace
 
+from grader.batch import groups
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import lost
 from grader.batch.decisions.attribution import attribute, row_key
@@ -54,8 +56,12 @@ class Register:
         return {n: files for each in self.students for n, files in each.files_to_grade.items()}
 
     def assess(self, student: Student, graded: Graded) -> Assessment:
-        """Mark one student of this class."""
+        """Mark one student of this class, without regard to the rest of their team."""
         return assess(student, graded, self.whole_class, self.deadlines, self.inputs)
+
+    def assess_team(self, students: Iterable[Student], graded: Graded) -> list[Assessment]:
+        """Mark a team, and its members who are marked apart."""
+        return groups.together([self.assess(each, graded) for each in students], self.inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,11 +128,15 @@ def _present(enrolment: Enrolment) -> list[HandIn]:
 def plan(register: Register, graded: Graded) -> Plan:
     """The reports, the to-do list, the upload, the history and the next record."""
     inputs, old, enrolment = register.inputs, register.inputs.record, register.enrolment
-    assessments = {each.id: register.assess(each, graded) for each in register.students}
+    assessments = {
+        assessment.student.id: assessment
+        for _, team in groupby(register.students, key=lambda student: student.team.id)
+        for assessment in register.assess_team(team, graded)
+    }
     record = _after_marking(register, assessments, graded)
     changes = record.history[len(old.history) :]
     approved = approvals.approved(enrolment, assessments.keys(), inputs)
-    verdicts = gate.verdicts(assessments, record, approved, inputs)
+    verdicts = gate.verdicts(assessments, record, approved, enrolment.takes_feedback, inputs)
     marked = (each for each in verdicts.values() if each.assessment.student.is_marked)
     upload = upload_plan.plan(inputs, [cell for each in marked for cell in each.cells])
     record = _after_sending(record, verdicts, upload, inputs)
@@ -347,7 +357,8 @@ def _class_notices(assessments: Mapping[str, Assessment]) -> Iterator[str]:
     if teams := [each.id for each in students if each.team.match.may_be_a_team]:
         yield (
             f"These hand-ins may be groups', and only one member's row is filled: "
-            f"{first_few(teams)}. To fill the others, give the export of groups with --roster."
+            f"{first_few(teams)}. The LMS may give that grade to the whole group. To mark and "
+            "check each member's row, give the export of groups with --roster."
         )
     for title, names in lists.items():
         if names:

@@ -69,7 +69,9 @@ def _who_waits(plan: Plan, folder: Path, console: Console) -> Iterator[str]:
             yield from console.wrap(f"{first_few(ids, 30)}: {todo.text}", "", "  ", 2)
         for verdict in waiting:
             todos = verdict.assessment.report.todos
-            if why := staff.items(todo for todo in todos if not todo.is_about_everyone):
+            own = [todo for todo in todos if not todo.is_about_everyone]
+            if own or not todos:
+                why = staff.items(own) or "They wait with the rest of their group."
                 yield from console.wrap(f"{_who(verdict)}: {why}", "", "  ", 2)
         yield f"To settle these in a browser: grader review {staff.quoted(folder)}"
 

@@ -238,8 +238,8 @@ class State:
         for each in self._ids.pop(id_):
             self.comments.subtract(_comments_of(self.assessments.pop(each)))
             self.unmarked.discard(each)
-        for student in students:
-            self._put(self.register.assess(student, self.graded))
+        for assessment in self.register.assess_team(students, self.graded):
+            self._put(assessment)
 
     def ungraded(self, students: Iterable[Student]) -> dict[str, Files]:
         """Those of some students' files that need evidence, and have none yet."""

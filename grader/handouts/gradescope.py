@@ -1,6 +1,7 @@
 """Builds a Gradescope autograder. Run as a module, this is that autograder."""
 
 import json
+import os
 import signal
 import sys
 import time
@@ -25,11 +26,15 @@ from grader.runner.sandbox import Sandbox
 # Gradescope's defaults are 10 minutes and 768 MB for everything.
 DEADLINE_SECONDS = 520
 MEMORY_MB = 600
+# Gradescope starts the autograder as root. Students' code is run as `nobody`.
+_NOBODY = 65534
 
 _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
+umask 022  # students' code is run as another user, who must be able to read Python
+chmod 600 rubric.toml  # but not the seed
 suits() {{
   "$1" -c 'import sys, ensurepip; v = sys.version_info
 sys.exit(v[:2] != {version} or v.releaselevel != "final")' 2>/dev/null
@@ -59,6 +64,9 @@ _RUN = """\
 #!/usr/bin/env bash
 # Starts in /autograder. The first results stand only if the grader never writes its own.
 mkdir -p results
+# Students' code is run as another user, who may read neither the seed nor the results.
+chmod -R go-rwx results submission source/rubric.toml submission_metadata.json 2>/dev/null
+chmod -R go-w . 2>/dev/null
 echo '{fallback}' > results/results.json
 timeout --kill-after=10 {timeout} source/venv/bin/python -I -m grader.handouts.gradescope
 exit 0
@@ -99,7 +107,7 @@ def results(root: Path) -> dict[str, object]:
 
     signal.signal(signal.SIGALRM, check_the_clock)
     signal.alarm(DEADLINE_SECONDS + 1)
-    with Sandbox() as sandbox:
+    with Sandbox(user=_NOBODY if os.geteuid() == 0 else None) as sandbox:
         evidence = examine(files, rubric.settings(), sandbox, announce=check_the_clock)
     signal.alarm(0)
     return _as_results(mark(evidence, rubric), rubric.cap)

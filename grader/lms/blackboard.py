@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 
 from grader.common.errors import InputError
 from grader.common.table import Table, cell, heading
@@ -14,8 +16,18 @@ from grader.lms import exports
 from grader.lms.system import Claim, Gradebook, Id, IdKind, Item, Lms, Row, Sender, Wanted, one_row
 
 _NAME = "Blackboard"
-_IDENTITY = ("last name", "first name", "username", "student id")
-_ITEM = re.compile(r"(?s)(?P<title>.+?)\s*\[[^\[\]]*:(?P<worth>[^\[\]]*)\]\s*\|(?P<id>\d+)\s*")
+_IDENTITY = ("last name", "first name", "username", "student id")  # in this order, in any language
+_ITEM = re.compile(
+    r"(?s)(?P<title>.+?)\s*\[[^\[\]]*[:\uff1a](?P<worth>[^\[\]]*)\]\s*\|(?P<id>\d+)\s*"
+)
+# How the word for a score begins, in Blackboard's languages. A percentage or a letter has another.
+_SCORE = re.compile(
+    r"(?:score|puntuaci|puntaje|pontua|punteggio|punkte|punktzahl|ergebnis|note|poäng|poeng|point"
+    r"|wynik|skóre|puan|sgôr|балл|得分|分数|分數|スコア|得点|점수|الدرجة)\w*"
+)
+# A new attempt keeps the grade that the last one had, as in `Needs Grading(7.00)`.
+_STATUS_AND_GRADE = re.compile(r"[^\d()]+\(\s*(?P<grade>\d[\d.,]*)\s*\)")
+_EXEMPT = re.compile(r"exempt|exent|exim|isent|esent|esoner|dispens|befreit|vrijgest|免除")
 _AWAITS_A_MARK = ("-", "needs grading", "needs marking", "in progress")
 # The word `attempt`, and the labels of a receipt, are in the site's language.
 _ENTRY = re.compile(
@@ -30,10 +42,35 @@ _RENAMING = re.compile(rf"(?m)^[ \t]+{_LABEL}(.+)\n[ \t]+{_LABEL}(.+)")
 
 
 def _is_header(headings: list[str]) -> bool:
-    return "username" in headings and any(map(_ITEM.fullmatch, headings))
+    """In another language, it is known by its grade columns, which follow those of identity."""
+    first = next((n for n, title in enumerate(headings) if _ITEM.fullmatch(title)), None)
+    return first is not None and ("username" in headings or first > _IDENTITY.index("username"))
 
 
-def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
+def _in_english(table: Table) -> Table:
+    """The export with English headings for its identity columns, to read it by."""
+    if table.column("username") is not None:
+        return table
+    before_the_grades = list(takewhile(lambda title: not _ITEM.fullmatch(title), table.header))
+    english = _IDENTITY[: len(before_the_grades)]
+    return replace(table, header=[*english, *table.header[len(english) :]])
+
+
+def _grade_in(text: str, in_english: bool = True) -> str:
+    """The grade in a cell, without the status that may stand in its place or before it.
+
+    >>> [_grade_in(text) for text in ("7.00", "Needs Grading", "In Progress(7.00)")]
+    ['7.00', '', '7.00']
+    """
+    if found := _STATUS_AND_GRADE.fullmatch(text):
+        return found["grade"]
+    # In another language, words in a column of scores can only be a status.
+    is_a_status = heading(text) in _AWAITS_A_MARK if in_english else not re.search(r"\d", text)
+    return "" if is_a_status and not _EXEMPT.match(heading(text)) else text
+
+
+def _gradebook(as_saved: Table, wanted: Wanted) -> Gradebook:
+    table = _in_english(as_saved)
     username = table.column("username")
     students = [cells for _, cells in table.rows if cell(cells, username)]
     titles = {n: found for n, title in enumerate(table.header) if (found := _ITEM.fullmatch(title))}
@@ -41,14 +78,16 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
     items = [
         Item(column, found["title"], found["id"])
         for column, found in titles.items()
-        if "up to" not in found["worth"].lower()
+        if found["worth"].strip()[:1].isdigit()
     ]
-    item = exports.choose(table, items, students, wanted)
+    graded = [list(map(_grade_in, cells)) for cells in students]
+    item = exports.choose(table, items, graded, wanted)
     points, _, display = titles[item.column]["worth"].strip().partition(" ")
-    if heading(display) not in ("", "score"):
+    if display and not _SCORE.fullmatch(heading(display)):
         raise InputError(
             f"{table.path}: `{item.title}` is shown as {display[:40]}, so Blackboard would not "
-            "read a grade as points. Have it shown as a score, and download it again."
+            "read a grade as points. Have it shown as a score, and download it again. If that "
+            "word means a score, download it in English."
         )
     decimal = exports.decimal_of(table, points, list(titles))
     most = exports.maximum(table, points, decimal)
@@ -56,8 +95,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
 
     def row_of(cells: list[str]) -> Row:
         user, grade = cell(cells, username), cell(cells, item.column)
-        given = "" if heading(grade) in _AWAITS_A_MARK else grade
-        closed = f"says {grade}" if heading(grade) == "exempt" else ""
+        closed = f"says {grade}" if _EXEMPT.match(heading(grade)) else ""
         id_ = Id(IdKind.LOGIN, user)
         return Row(
             cells=cells,
@@ -66,7 +104,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
             name=name(cells),
             logins=logins(cells),
             maximum=most,
-            grade=given,
+            grade=_grade_in(grade, in_english=table is as_saved),
             closed=closed,
         )
 
@@ -74,12 +112,13 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
     rows, returned = list(map(row_of, students)), [*identity, item.column]
     return Gradebook(
         lms=BLACKBOARD,
-        table=table,
+        table=as_saved,
         rows=rows,
         item=item,
         decimal=decimal,
         returned_columns=returned,
         other_items=items,
+        key_columns=[n for n in (username, table.column("student id")) if n is not None],
     )
 
 
@@ -132,7 +171,7 @@ BLACKBOARD = Lms(
     lambda senders, book: [one_row(book.with_login(sender.id.text)) for sender in senders],
     is_header=_is_header,
     gradebook=_gradebook,
-    upload_step=(
+    upload_step=lambda book, regrade: (
         'Give it to "Upload" in the gradebook, and read the preview. Blackboard takes no '
         "feedback files in bulk, so send the reports yourself."
     ),

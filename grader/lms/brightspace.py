@@ -34,6 +34,11 @@ _ENTRY = re.compile(
     rf"(?s)(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) ?- "
     rf"(?P<time>{_FIELD}*?\b20\d\d\b{_FIELD}*?\d{_FIELD}*?))(?: - (?P<inner>.+)|(?P<zip>\.zip))?"
 )
+# Some sites write `STUDENT-ASSIGNMENT - LOGIN_Given_Family_TIME_file` instead.
+_WITH_UNDERSCORES = re.compile(
+    r"(?s)(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?)_(?P<time>[^_]*\b20\d\d\b[^_]+\d[^_]*?))"
+    r"(?:_(?P<inner>.+)|(?P<zip>\.zip))?"
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(
     r"(?:(?P<month>[a-z]+)\.? (?P<day>\d\d?)|(?P<day_first>\d\d?) (?P<month_second>[a-z]+)\.?),? "
@@ -95,6 +100,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         decimal=decimal,
         returned_columns=returned,
         other_items=items,
+        key_columns=keys,
     )
 
 
@@ -108,12 +114,31 @@ def _claims(tops: Sequence[Entry], book: Gradebook | None) -> dict[str, Claim]:
         if match := _ENTRY.fullmatch(entry.name[:400]):
             has_a_login = re.fullmatch(r"(\S+) - (.+)", match["name"])
             login, name = has_a_login.groups() if has_a_login else ("", match["name"])
-            sender = Sender(_NAME, match["id"], Id(IdKind.LEARNER, match["id"]), name, login=login)
-            inner = "work.zip" if match["zip"] else match["inner"] or ""
-            returned = match["prefix"] + (" - " if match["inner"] else "/")
-            when = match["time"]
-            claims[entry.name] = Claim(sender, inner, when, _time(when), return_as=returned)
+            separator = " - "
+        elif match := _WITH_UNDERSCORES.fullmatch(entry.name[:400]):
+            login, name = _login_and_name(match["name"], book)
+            separator = "_"
+        else:
+            continue
+        sender = Sender(_NAME, match["id"], Id(IdKind.LEARNER, match["id"]), name, login=login)
+        inner = "work.zip" if match["zip"] else match["inner"] or ""
+        returned = match["prefix"] + (separator if match["inner"] else "/")
+        when = match["time"]
+        claims[entry.name] = Claim(sender, inner, when, _time(when), return_as=returned)
     return claims
+
+
+def _login_and_name(text: str, book: Gradebook | None) -> tuple[str, str]:
+    """A login may hold underscores too, so the longest that the gradebook has is taken.
+
+    >>> _login_and_name("A001_Sample_One", None), _login_and_name("Sample_One", None)
+    (('A001', 'Sample One'), ('', 'Sample One'))
+    """
+    parts = text.split("_")
+    lengths = range(len(parts) - 2, 0, -1)
+    known = (n for n in lengths if book and book.with_login("_".join(parts[:n])))
+    length = next(known, 1 if lengths else 0)
+    return "_".join(parts[:length]), " ".join(parts[length:])
 
 
 def _time(text: str) -> datetime | None:
@@ -166,9 +191,9 @@ BRIGHTSPACE = Lms(
     is_header=_is_header,
     gradebook=_gradebook,
     feedback=_feedback,
-    upload_step=(
+    upload_step=lambda book, regrade: (
         'Give it to "Import" in Grades, and read the preview. Brightspace publishes imported '
         "grades to students at once."
     ),
-    feedback_step='Give it to "Add Feedback Files" on the assignment\'s page.',
+    feedback_step=lambda book: 'Give it to "Add Feedback Files" on the assignment\'s page.',
 )

@@ -89,6 +89,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         delimiter=table.delimiter if table.delimiter in ",;" else ",",
         leading_rows=[cells for _, cells in table.rows if not cell(cells, identifier)],
         other_items=items,
+        key_columns=[n for n in identity if "id" in heading(table.header[n]).split()],
     )
 
 
@@ -195,6 +196,14 @@ CANVAS = Lms(
     is_header=lambda headings: "id" in headings and bool({"student", "lastname"} & set(headings)),
     gradebook=_gradebook,
     feedback=_feedback,
-    upload_step='Give it to "Import" in the gradebook, and read the preview.',
-    feedback_step='Give it to "Re-upload submissions" on the assignment\'s page.',
+    feedback_adds_up=True,
+    individual_grading="Assign Grades to Each Student Individually",
+    upload_step=lambda book, regrade: (
+        'Give it to "Import" in the gradebook, and read the preview. Canvas posts the grades to '
+        "students at once, unless the assignment's posting policy is manual."
+    ),
+    feedback_step=lambda book: (
+        'Give it to "Re-upload submissions" on the assignment\'s page. Do so only once, as each '
+        "upload adds another comment."
+    ),
 )

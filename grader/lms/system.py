@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
@@ -85,6 +85,8 @@ class Gradebook:
     leading_rows: Sequence[list[str]] = ()  # what an upload has between its header and its students
     other_items: Sequence[Item] = ()
     says_lateness: bool = False
+    hides_grades: bool = False  # from students, who would still see a comment
+    key_columns: Sequence[int] = ()  # those that the importer finds a row by
 
     @property
     def column(self) -> str:
@@ -191,6 +193,7 @@ class Match:
     likely: tuple[Row, ...] = ()  # rows to offer to a person instead
     id: Id | None = None  # a better id than the sender's
     name: str = ""  # a better name than the rows' or the sender's
+    advice: str = ""  # what is likelier to help than naming its student
     may_be_a_team: bool = False  # of which only this one member is known
 
 
@@ -212,6 +215,14 @@ class Wanted(NamedTuple):
     key: str | None = None  # of the item that was filled before
 
 
+class Regrade(Enum):
+    """Whether an upload has rows that have been marked before."""
+
+    NO = auto()
+    YES = auto()
+    DID_NOT_LAND = auto()  # and it sends one of them the same grade as the last upload did
+
+
 @dataclass(frozen=True)
 class Lms:
     """One system."""
@@ -226,10 +237,12 @@ class Lms:
     # Given an earlier export and a new one, a sign that the new one is another assignment's.
     sign_of_another: Callable[[Gradebook, Gradebook], str] = lambda old, new: ""
     feedback: Callable[[Feedback], Files] | None = None  # the entries of feedback.zip
+    feedback_adds_up: bool = False  # whether a file that is sent again is added, not replaced
+    # If one member's grade goes to their whole group: the name of the setting that stops that.
+    individual_grading: str = ""
     # What to do with each file, to follow its name.
-    upload_step: str = ""
-    regrade_step: str = ""
-    feedback_step: str = ""
+    upload_step: Callable[[Gradebook, Regrade], str] = lambda book, regrade: ""
+    feedback_step: Callable[[Gradebook | None], str] = lambda book: ""
 
 
 def one_row(rows: Sequence[Row]) -> Match:

@@ -1,14 +1,14 @@
 """What to send to each row of a gradebook. Pure. A row that we do not fill is never sent."""
 
 import html
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.common.digests import short_hash
-from grader.common.table import cell, number_with
+from grader.common.table import no_formula, number_with
+from grader.common.text import brief
 from grader.lms.system import Gradebook, Row, letters
 from grader.marking.report import Mark
 
@@ -66,6 +66,12 @@ class Cell:
     is_overruled: bool = False  # whether the row, even if blank, is not what was released to it
 
     @property
+    def their_comment_shown(self) -> str:
+        """Someone else's comment, in a phrase."""
+        words = brief(self.their_comment.strip(), 80)
+        return f'the comment "{words}"' if words else "the comment with no words, such as an image"
+
+    @property
     def is_sent(self) -> bool:
         return self.fate in (Fate.FILLED, Fate.CHANGED)
 
@@ -81,10 +87,25 @@ def scaled(total: Mark, row: Row) -> float:
     return min(round(total.score / total.max_score * row.maximum, 2), row.maximum)
 
 
+def comment_in(book: Gradebook, row: Row) -> str:
+    """A row's comment, with its spaces: they are all that an export shows of an image or a link."""
+    has_one = book.comments is not None and book.comments < len(row.cells)
+    return row.cells[book.comments or 0] if has_one else ""
+
+
 def digest(comment: str) -> str:
-    """What stays the same when an LMS stores a comment as HTML and gives it back."""
-    text = re.sub(r"</?(p|br|div|span)\b[^>]*>", "", html.unescape(html.unescape(comment)))
-    return short_hash(letters(text).encode("utf-8"), length=12)
+    """What tells a comment from any other, whether or not its HTML is escaped."""
+    return short_hash(html.unescape(comment).encode("utf-8", "replace"), length=16)
+
+
+def is_ours(comment: str, our_entries: OurEntries) -> bool:
+    """Whether a comment has come back exactly as we sent it.
+
+    Before 1.3.0 only the letters of a comment were kept. Saving it again adds spaces at its end.
+    """
+    as_kept_before = short_hash(letters(html.unescape(comment)).encode("utf-8"), length=12)
+    was_ours = as_kept_before in our_entries.comments and comment == comment.strip()
+    return was_ours or digest(comment) in our_entries.comments
 
 
 def shown_grade(book: Gradebook, row: Row) -> float | None:
@@ -103,16 +124,16 @@ def shows(book: Gradebook, row: Row, grade: float) -> bool:
 def is_touched(book: Gradebook, row: Row) -> bool:
     """Whether anyone, ourselves included, has made an entry in a row."""
     has_a_grade = bool(row.grade) and not row.closed
-    return has_a_grade or row.was_marked or bool(cell(row.cells, book.comments))
+    return has_a_grade or row.was_marked or bool(comment_in(book, row))
 
 
 def seen(book: Gradebook, row: Row, our_entries: OurEntries) -> OurEntries:
     """What is still ours after a new export. Once one value is seen, the others are past."""
     grades = tuple(grade for grade in our_entries.grades if shows(book, row, grade))
-    comment = digest(cell(row.cells, book.comments))
+    comment = comment_in(book, row)
     return OurEntries(
         grades or our_entries.grades,
-        (comment,) if comment in our_entries.comments else our_entries.comments,
+        (digest(comment),) if is_ours(comment, our_entries) else our_entries.comments,
     )
 
 
@@ -145,12 +166,10 @@ def plan(
     """What to do with a row. What someone else may have chosen is kept, unless `replace` says."""
     is_overruled = delivery == Delivery.OVERRULED
     grade, comment = scaled(total, row), html.escape(summary, quote=False)
-    old_comment = cell(row.cells, book.comments)
+    old_comment = comment_in(book, row)
     could_be = [own for own in our_entries.grades if shows(book, row, own)]
     their_grade = "" if could_be and not is_overruled else row.grade
-    their_comment = (
-        "" if not old_comment or digest(old_comment) in our_entries.comments else old_comment
-    )
+    their_comment = "" if is_ours(old_comment, our_entries) else old_comment
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
         return Cell(
@@ -167,7 +186,8 @@ def plan(
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.CLOSED)
     if (their_grade or is_overruled) and replace == Replace.NOTHING:
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.DISPUTED)
-    may_comment = book.comments is not None and (replace == Replace.BOTH or not their_comment)
+    takes_comments = book.comments is not None and not book.hides_grades
+    may_comment = takes_comments and (replace == Replace.BOTH or not their_comment)
     has_our_comment = digest(old_comment) == digest(comment)
     # Rounding can hide which of two grades is there. Our comment, which states the mark, cannot.
     has_our_grade = could_be == [grade] or (grade in could_be and has_our_comment)
@@ -195,11 +215,22 @@ def as_written(book: Gradebook, grade: float | None) -> str:
     return "" if grade is None else f"{grade:.2f}".replace(".", book.decimal)
 
 
+def _as_text(text: str) -> str:
+    """A cell that no spreadsheet will run. Moodle's `-` for no time is read back, so it stays.
+
+    >>> [_as_text(text) for text in ("=1+1", "-", "Sample One")]
+    ["'=1+1", '-', 'Sample One']
+    """
+    is_a_formula = no_formula(text).startswith("'") and not text.startswith("'")
+    return f"'{text}" if is_a_formula and text.strip() != "-" else text
+
+
 def _file(book: Gradebook, columns: Sequence[int], cells: Sequence[Cell]) -> bytes:
     def line(old: list[str], new: dict[int | None, str | None]) -> list[str]:
-        return [new.get(n) or (old[n] if n < len(old) else "") for n in columns]
+        texts = {n: new.get(n) or (old[n] if n < len(old) else "") for n in columns}
+        return [text if n in book.key_columns else _as_text(text) for n, text in texts.items()]
 
-    lines = [line(each, {}) for each in (book.table.header, *book.leading_rows)]
+    lines = [[book.table.header[n] for n in columns], *(line(r, {}) for r in book.leading_rows)]
     for each in cells:
         new = {book.item.column: as_written(book, each.grade), book.comments: each.comment}
         lines.append(line(each.row.cells, new))

@@ -79,4 +79,5 @@ class Report:
     rubric: str = ""  # its id
     corrections: tuple[Correction, ...] = ()
     todos: tuple[Todo, ...] = ()
+    is_shared: bool = False  # by a team whose totals differ, so that it states none
     covered: tuple[str, ...] = ()  # the tasks of this hand-in, whether or not they were run

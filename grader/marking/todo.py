@@ -40,6 +40,8 @@ class Topic(StrEnum):
     NOT_DOWNLOADED = "download"
     CLOSED_ROW = "locked"
     OTHER_GRADE = "grade"
+    OLD_COMMENT = "comment"
+    GROUP_GRADE = "group"
 
 
 class Holds(Enum):
@@ -130,7 +132,12 @@ class Todo:
     @property
     def is_about_a_row(self) -> bool:
         """Whether it is about a grade in the LMS, and so may come and go with each export."""
-        return self.topic in (Topic.OTHER_GRADE, Topic.CLOSED_ROW)
+        return self.topic in (
+            Topic.OTHER_GRADE,
+            Topic.CLOSED_ROW,
+            Topic.OLD_COMMENT,
+            Topic.GROUP_GRADE,
+        )
 
     @property
     def is_about_everyone(self) -> bool:

@@ -13,7 +13,10 @@ _WIDTH = 86
 
 def source(report: Report, data: bytes, files: Collection[str]) -> bytes:
     """The file `data`, under the whole mark and the findings in `files`."""
-    lines = [f"Mark: {summary.out_of(report.total)}", "", *_lines(report, files, Console(_WIDTH))]
+    title = (
+        f"{summary.headline(report)}." if report.is_shared else f"Mark: {summary.headline(report)}"
+    )
+    lines = [title, "", *_lines(report, files, Console(_WIDTH))]
     lines += ["", "Line numbers are those of your file before these comments were added."]
     comments = (f"# {part}".rstrip() for line in lines for part in harmless(line).split("\n"))
     return "\n".join([*comments, "", text_in(data)]).encode("utf-8", "replace")

@@ -19,6 +19,13 @@ def out_of(mark: Mark) -> str:
     return f"{number(mark.score) or '-'}/{number(mark.max_score)}"
 
 
+def headline(report: Report) -> str:
+    """The total, or why a report has none."""
+    if report.is_shared:
+        return "Your own total is in the gradebook"
+    return "No mark yet" if report.total.score is None else out_of(report.total)
+
+
 def marks(amount: float) -> str:
     """So many marks."""
     return counted(amount, "mark")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 if sys.platform == "linux":
-    from grader.runner import kernel
+    from grader.runner import kernel, unprivileged
 
 MAX_FILE_BYTES = 1 << 20
 STANDARD_PATHS = sys.path.index("<libraries>") if "<libraries>" in sys.path else len(sys.path)
@@ -53,8 +53,15 @@ class Confinement:
         if sys.platform == "linux":
             self.jail = kernel.Jail(self.readable)
 
-    def enter(self, libraries: Sequence[str], scratch: str, memory: int, use_kernel: bool) -> str:
-        """Confine this process for good, with `libraries` readable too. Gives the level."""
+    def enter(
+        self,
+        libraries: Sequence[str],
+        scratch: str,
+        memory: int,
+        use_kernel: bool,
+        user: int | None,
+    ) -> str:
+        """Confine this process for good, as `user` if that is given. Gives the level."""
         if sys.platform != "win32":  # the parent also watches memory, on every system
             import resource
 
@@ -63,7 +70,11 @@ class Confinement:
                     resource.setrlimit(kind, (cap, cap))
         layers = 0
         if sys.platform == "linux" and use_kernel:
-            layers = self.jail.enter(libraries, scratch, MAX_FILE_BYTES)
+            layers += self.jail.limit_files(libraries, scratch, MAX_FILE_BYTES)
+        if sys.platform == "linux" and user is not None:
+            unprivileged.become(user, libraries)
+        if sys.platform == "linux" and use_kernel:
+            layers += self.jail.limit_calls()
         if layers < 2:
             _audit([*self.readable, *libraries], os.path.realpath(scratch))
         return ("basic", "partial", "full")[layers]

@@ -8,11 +8,12 @@ import signal
 from collections.abc import Iterable
 from contextlib import suppress
 
-from landlockpy import AccessFS, LandlockError, Ruleset
+from landlockpy import AccessFS, Ruleset
 from seccompy import Action, ArgCmp, CmpOp, Filter, SeccompError
 
 _PR_SET_PDEATHSIG = 1
 _F_GETFL = 3  # fcntl's later commands can have the kernel signal another process
+_READ_FILE = AccessFS.READ_FILE
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _WRITE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 _prctl = ctypes.CDLL(None).prctl
@@ -41,47 +42,41 @@ def native_libraries() -> list[str]:
 
 
 class Jail:
-    """Rules that are prepared once, before forking, and that each child then enters."""
+    """The rules that each child enters. Each method gives whether the kernel took its layer."""
 
     def __init__(self, readable: Iterable[str]) -> None:
-        self.files: Ruleset | None = None
-        self.calls: Filter | None = None
+        """This much is prepared once, before forking."""
+        self._readable = {path: _READ if os.path.isdir(path) else _READ_FILE for path in readable}
+        self._calls: Filter | None = None
         with suppress(Exception):  # whatever the reason, the level that is reported will show it
-            self.files = _file_rules(readable)
-        with suppress(Exception):
-            self.calls = _call_rules()
+            self._calls = _call_rules()
 
-    def enter(self, libraries: Iterable[str], scratch: str, file_bytes: int) -> int:
-        """Confine this process for good. Gives how many of the two layers the kernel took."""
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    def limit_files(self, libraries: Iterable[str], scratch: str, file_bytes: int) -> bool:
+        """The ruleset is made here. One from before the fork would gain every child's folder."""
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
-        layers = 0
-        if self.files:
-            with suppress(LandlockError, OSError), self.files as rules:
-                for folder in libraries:
-                    rules.allow_path(folder, _READ)
-                rules.allow_path(scratch, _READ | _WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE)
-                rules.restrict()
-                layers += 1
-        if self.calls:
+        with suppress(Exception), Ruleset() as rules:
+            for path, access in (self._readable | dict.fromkeys(libraries, _READ)).items():
+                with suppress(FileNotFoundError, PermissionError):
+                    rules.allow_path(path, access)
+            rules.allow_path(os.path.dirname(os.__file__), AccessFS.READ_DIR)
+            rules.allow_path(os.devnull, _WRITE)
+            rules.allow_path(scratch, _READ | _WRITE | AccessFS.MAKE_REG | AccessFS.REMOVE_FILE)
+            rules.restrict()
+            return True
+        return False
+
+    def limit_calls(self) -> bool:
+        """This comes last, as it forbids the calls that set the other limits."""
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if self._calls:
             with suppress(SeccompError, OSError):
                 others = Filter(default=Action.ALLOW)
                 for name in _SIGNALLING:
                     others.errno(name, errno.EPERM, args=[ArgCmp(0, CmpOp.NE, os.getpid())])
                 others.load()
-                self.calls.load()
-                layers += 1
-        return layers
-
-
-def _file_rules(readable: Iterable[str]) -> Ruleset:
-    rules = Ruleset()
-    for path in readable:
-        with suppress(FileNotFoundError, PermissionError):
-            rules.allow_path(path, _READ if os.path.isdir(path) else AccessFS.READ_FILE)
-    rules.allow_path(os.path.dirname(os.__file__), AccessFS.READ_DIR)
-    rules.allow_path(os.devnull, _WRITE)
-    return rules
+                self._calls.load()
+                return True
+        return False
 
 
 def _call_rules() -> Filter:

@@ -31,12 +31,18 @@ Started = tuple[int, list[IO[bytes]], Callable[[], int]]  # pid, pipes, a wait f
 class Sandbox:
     """A source of children. On Linux they are forked from a process with their imports made."""
 
-    def __init__(self, *ready: str) -> None:
-        """Start loading the workers in `ready` now, while the caller does something else."""
+    def __init__(self, *ready: str, user: int | None = None) -> None:
+        """Start loading the workers in `ready` now, while the caller does something else.
+
+        Root may name a `user`, by number, to run submissions as.
+        """
+        self.user = user
         self.folder = os.path.join(tempfile.gettempdir(), f"grader-{os.urandom(8).hex()}")
         janitor = str(Path(__file__).with_name("janitor.py"))
         self._janitor = _python([janitor, self.folder], stdin=subprocess.PIPE, bufsize=0)
         os.mkdir(self.folder, 0o700)
+        if user is not None:
+            os.chmod(self.folder, 0o711)  # so that it can reach its scratch folder
         self._servers: dict[str, tuple[subprocess.Popen[bytes], socket.socket]] = {}
         self._turns: dict[str, Lock] = defaultdict(Lock)  # for each server, one request at a time
         self._closed = False
@@ -60,7 +66,9 @@ class Sandbox:
             with self._turns[worker]:
                 if self._closed:
                     raise GraderError("the grader is stopping")
-                os.mkdir(scratch)
+                os.mkdir(scratch, 0o700)
+                if self.user is not None and worker == RUNNER:
+                    shutil.chown(scratch, self.user, self.user)
                 pid, pipes, wait = self._fork(worker) if CAN_FORK else self._spawn(worker)
                 self._tell_janitor("+", pid)
         except (OSError, ValueError) as error:

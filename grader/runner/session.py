@@ -37,7 +37,9 @@ class Session:
         self.child = child = sandbox.start(RUNNER, memory)
         try:
             limits = (memory, settings.imports, list(too_new(settings.python)), USE_KERNEL)
-            self.isolation: str = child.ask("set_up", child.scratch, *limits, seconds=60)
+            self.isolation: str = child.ask(
+                "set_up", child.scratch, *limits, sandbox.user, seconds=60
+            )
         except Stopped as stop:
             reason = brief(child.output.strip().rpartition("\n")[2]) or stop.failure.message
             raise GraderError(f"a child process failed to start: {reason}") from None

@@ -55,7 +55,12 @@ def _withhold(name: str) -> None:
 
 
 def set_up(
-    scratch: str, memory: int, imports: Sequence[str], withheld: Sequence[str], kernel: bool
+    scratch: str,
+    memory: int,
+    imports: Sequence[str],
+    withheld: Sequence[str],
+    kernel: bool,
+    user: int | None,
 ) -> str:
     """Confine this process for good. Gives the level of isolation reached."""
     for name in withheld:
@@ -72,7 +77,7 @@ def set_up(
     sys.setrecursionlimit = lambda limit: None
     sys.breakpointhook = lambda *args, **options: None
     vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
-    return _confinement.enter(folders, scratch, memory, kernel)
+    return _confinement.enter(folders, scratch, memory, kernel, user)
 
 
 def mute() -> None:

@@ -46,7 +46,9 @@ def write_all(folder: Path, plan: Plan) -> Written:
         if not assessment.student.is_marked_apart:
             _write_hand_in(folder, stems[id_], assessment, inputs.contents)
     # What a release sends is in its own folder, and is not left loose as well.
-    loose = to_send.for_the_lms(plan, uploads or {}, {} if inputs.news.release else reports)
+    loose = to_send.NOTHING
+    if not inputs.news.release:
+        loose = to_send.for_the_lms(plan, uploads or {}, reports)
     _write_or_remove(folder / names.FEEDBACK, loose.files.get(names.FEEDBACK))
     if inputs.book:
         write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
@@ -133,4 +135,6 @@ def _write_roster(folder: Path, plan: Plan) -> list[str]:
         offers = (f"{inputs.book.handle(row)}: {who(row)}" for row in team.match.likely)
         rows.append((team.id, "", team.name, "; ".join(offers)))
     write(path, roster.to_fill(rows))
+    if all(team.match.advice for team in unplaced):
+        return [unplaced[0].match.advice]
     return [f"To say whose the unmatched hand-ins are, fill in {path} and give it with --roster."]

@@ -1,18 +1,24 @@
 """feedback.zip: each report that may be sent, as its LMS takes it. Pure."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from grader.assignment.tasks import FILES
 from grader.batch.assess import Assessment
 from grader.batch.plan import Plan
-from grader.common.text import first_few
+from grader.batch.releases import gate
+from grader.batch.releases.gate import Verdict
+from grader.batch.work.marked_files import Work
+from grader.common.text import counted, first_few
 from grader.evidence.model import Files
-from grader.lms.known import BY_NAME
-from grader.lms.system import Feedback, Id, IdKind, Lms, Sender
-from grader.reports import commented
+from grader.lms.system import Feedback, Id, IdKind, Sender, who
+from grader.marking.decisions import TOTAL, Decision, Extend, SetLateness, part_of
+from grader.marking.lateness import Lateness
+from grader.marking.report import Mark, Report
+from grader.reports import commented, pages
 
 
 class Parcel(NamedTuple):
@@ -23,61 +29,99 @@ class Parcel(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def parcel(plan: Plan, pages: Mapping[str, bytes]) -> Parcel:
-    """The reports that the gate lets through, of the students who have these pages."""
-    lms, book = _lms(plan), plan.register.inputs.book
+def parcel(plan: Plan, made: Mapping[str, bytes]) -> Parcel:
+    """The reports that the gate lets through. `made` has the pages that are at hand, by id."""
+    inputs, lms = plan.register.inputs, plan.register.enrolment.takes_feedback
     if not lms or not lms.feedback:
         return Parcel({})
     entries: dict[str, bytes] = {}
-    withheld, unreachable = [], []
-    for id_, page in pages.items():
-        verdict, assessment = plan.verdicts[id_], plan.assessments[id_]
-        team = assessment.student.team
-        if assessment.student.is_marked_apart or assessment.report.total.score is None:
+    withheld, unreachable, unchanged = [], [], 0
+    for id_, verdicts in gate.by_team(plan.verdicts).items():
+        verdict = plan.verdicts[id_]
+        student, report = verdict.assessment.student, verdict.assessment.report
+        if report.total.score is None:
+            continue
+        if verdict.has_its_report:
+            unchanged += 1
             continue
         if not verdict.sends_report:
-            if verdict.outcome.goes or not plan.register.inputs.is_gated:
-                withheld.append(id_)
+            if any(each.outcome.goes for each in verdicts) or not inputs.is_gated:
+                withheld.append(_named(verdict.assessment))
             continue
+        team, page = student.team, made.get(id_)
+        if _marks_may_differ(verdicts):
+            report, page = _without_the_total(report), None
+        if page is None:
+            page = pages.student_page(report, student.work.files, inputs.rubric).encode(
+                "utf-8", "replace"
+            )
         sender = team.hand_in.sender if team.hand_in else _without_a_hand_in(team.name)
         is_from_it = sender.lms == lms.name
-        return_as = list(assessment.student.work.latest.return_as.values()) if is_from_it else []
-        files = partial(_commented, assessment) if is_from_it else dict
-        made = lms.feedback(Feedback(sender, team.match, book, return_as, page, files))
-        entries |= made
-        unreachable += [] if made else [id_]
+        return_as = list(student.work.latest.return_as.values()) if is_from_it else []
+        files = partial(_commented, report, student.work) if is_from_it else dict
+        own = lms.feedback(Feedback(sender, team.match, inputs.book, return_as, page, files))
+        entries |= own
+        unreachable += [] if own else [id_]
     remarks = []
     if withheld:
         why = "a mark that it would reach is in question, or the LMS shows another"
         remarks.append(f"No report is sent to {first_few(withheld, 30)}, as {why}.")
+    if unchanged:
+        remarks.append(
+            f"The feedback leaves out {counted(unchanged, 'report')} that went with an earlier "
+            f"upload and has not changed, as {lms.name} would add it a second time."
+        )
     if unreachable and entries:
         remarks.append(
             f"The zip cannot reach {first_few(unreachable, 30)}: send their reports yourself."
         )
-    return Parcel(entries, lms.feedback_step, tuple(remarks))
+    return Parcel(entries, lms.feedback_step(inputs.book), tuple(remarks))
+
+
+def _named(assessment: Assessment) -> str:
+    """A student, or a team with its members."""
+    team = assessment.student.team
+    if len(team.match.rows) > 1:
+        return f"{team.name} ({team.id}), which is {', '.join(map(who, team.match.rows))}"
+    return team.id if team.name == team.id else f"{team.name} ({team.id})"
+
+
+def _marks_may_differ(team: Sequence[Verdict]) -> bool:
+    """Whether a team's total, or a reason for it, may not be that of everyone who would read it."""
+    first = team[0].assessment
+    if first.student.team.match.may_be_a_team:  # a decision may be about the one member we know
+        return any(map(_is_personal, first.report.decisions))
+    totals = {(each.assessment.report.total, each.assessment.report.lines) for each in team}
+    return len(totals) > 1 or not all(each.assessment.has_an_agreed_mark for each in team)
+
+
+def _is_personal(decision: Decision) -> bool:
+    return part_of(decision.action) == TOTAL or isinstance(decision.action, Extend | SetLateness)
+
+
+def _without_the_total(report: Report) -> Report:
+    assert report.student
+    return replace(
+        report,
+        is_shared=True,
+        total=Mark(None, report.total.max_score),
+        lines=(),
+        decisions=tuple(each for each in report.decisions if not _is_personal(each)),
+        student=replace(report.student, attempt=None, lateness=Lateness()),
+    )
 
 
 def _without_a_hand_in(name: str) -> Sender:
     return Sender("", "", Id(IdKind.FOLDER, name), name)
 
 
-def _lms(plan: Plan) -> Lms | None:
-    """The system that most hand-ins came from, or else the gradebook's."""
-    teams = plan.register.enrolment.teams.values()
-    counts = Counter(team.hand_in.sender.lms for team in teams if team.hand_in)
-    by_count = (BY_NAME[name] for name, _ in counts.most_common())
-    book = plan.register.inputs.book
-    return next((lms for lms in by_count if lms.feedback), book.lms if book else None)
-
-
-def _commented(assessment: Assessment) -> dict[str, dict[str, bytes]]:
+def _commented(report: Report, work: Work) -> dict[str, dict[str, bytes]]:
     """The student's own files with their feedback, by the name of what each came in."""
-    work, returned = assessment.student.work, defaultdict[str, dict[str, bytes]](dict)
-    own = {name: data for name, data in work.own.items() if name not in work.chosen}
+    returned = defaultdict[str, dict[str, bytes]](dict)
+    own = {name: data for name, data in work.own.items() if name in work.latest.return_as}
     for name, data in own.items():
-        if name in work.latest.return_as:
-            # The first file also carries the findings on those that are not going back.
-            rest = [file for file in FILES if file not in own] if name == min(own) else []
-            text = commented.source(assessment.report, data, [name, *rest])
-            returned[work.latest.return_as[name]][name] = text
+        # The first file also carries the findings on those that are not going back.
+        rest = [file for file in FILES if file not in own] if name == min(own) else []
+        text = commented.source(report, data, [name, *rest])
+        returned[work.latest.return_as[name]][name] = text
     return returned

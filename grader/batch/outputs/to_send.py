@@ -5,12 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.batch import folder as names
+from grader.batch.inputs import Inputs
 from grader.batch.outputs import feedback
 from grader.batch.plan import Plan
 from grader.batch.releases.files import FORMAT, Account, Step
 from grader.batch.releases.gate import Outcome
 from grader.common.disk import zipped
 from grader.lms import upload
+from grader.lms.system import Regrade
+from grader.lms.upload import Cell, OurEntries
 from grader.reports import data, pages
 
 _AGAIN = "Do the same with this. Its rows have someone else's comment, which it leaves alone."
@@ -24,8 +27,11 @@ class ToSend(NamedTuple):
     remarks: tuple[str, ...]
 
 
+NOTHING = ToSend({}, (), ())
+
+
 def for_the_lms(plan: Plan, uploads: Mapping[str, bytes], reports: Mapping[str, bytes]) -> ToSend:
-    """These uploads and feedback.zip. `reports` has each student's page, by their id."""
+    """These uploads and feedback.zip. `reports` has the pages that are at hand, by id."""
     files, steps = dict(uploads), _upload_steps(plan, list(uploads))
     parcel = feedback.parcel(plan, reports)
     if parcel.entries:
@@ -36,14 +42,22 @@ def for_the_lms(plan: Plan, uploads: Mapping[str, bytes], reports: Mapping[str, 
 
 def _upload_steps(plan: Plan, uploads: Sequence[str]) -> list[Step]:
     inputs = plan.register.inputs
-    rows = [cell.row for cell in plan.upload.cells if cell.is_sent]
-    if not inputs.book or not rows:
+    cells = [cell for cell in plan.upload.cells if cell.is_sent]
+    if not inputs.book or not cells:
         return []
-    lms = inputs.book.lms
-    is_a_regrade = any(row.grade or row.was_marked for row in rows)
-    follows_a_release = inputs.is_gated and any(map(inputs.so_far.in_row, rows))
-    step = f"{lms.upload_step} {lms.regrade_step if is_a_regrade or follows_a_release else ''}"
-    return [Step(name, step.strip() if name == upload.FILE else _AGAIN) for name in uploads]
+    step = inputs.book.lms.upload_step(inputs.book, _regrade(cells, inputs))
+    return [Step(name, step if name == upload.FILE else _AGAIN) for name in uploads]
+
+
+def _regrade(cells: Sequence[Cell], inputs: Inputs) -> Regrade:
+    marked = [cell for cell in cells if cell.row.grade or cell.row.was_marked]
+    for cell in marked:
+        sent = inputs.record.our_entries.get(cell.row.id.text, OurEntries()).grades
+        is_sent_again = sent[-1:] == (cell.grade,) and not inputs.is_the_same_export
+        if is_sent_again and inputs.book and not upload.shows(inputs.book, cell.row, sent[-1]):
+            return Regrade.DID_NOT_LAND
+    follows_a_release = inputs.is_gated and any(inputs.so_far.in_row(cell.row) for cell in cells)
+    return Regrade.YES if marked or follows_a_release else Regrade.NO
 
 
 def as_a_release(plan: Plan) -> tuple[Account, ToSend]:

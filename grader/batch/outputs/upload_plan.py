@@ -134,7 +134,7 @@ def notices(cells: Sequence[Cell]) -> Iterator[str]:
     replaced: list[str] = []
     for cell in cells:
         grade = f"the grade {brief(cell.their_grade, 20)}"
-        comment = f'the comment "{brief(cell.their_comment, 80)}"'
+        comment = cell.their_comment_shown
         if cell.their_grade and cell.shows_our_mark:
             (replaced if cell.is_sent else kept).append(f"{who(cell.row)}: {grade}")
         if cell.their_comment and cell.shows_our_mark:

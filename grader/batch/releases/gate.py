@@ -1,6 +1,7 @@
 """The gate that every grade and report passes on its way out: who goes, and who waits. Pure."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -10,6 +11,7 @@ from grader.batch.outputs import history
 from grader.batch.record import Record, Released
 from grader.batch.releases import changes
 from grader.batch.releases.changes import Difference
+from grader.lms.system import Lms
 from grader.lms.upload import Cell, Delivery, Fate
 
 
@@ -43,12 +45,14 @@ class Verdict:
     now: Released | None  # what they would be given, if they have a total
     difference: Difference | None
     sends_report: bool = False
+    has_its_report: bool = False  # already, in an LMS that would show it twice
 
 
 def verdicts(
     assessments: Mapping[str, Assessment],
     record: Record,
     approved: frozenset[str],
+    takes_feedback: Lms | None,
     inputs: Inputs,
 ) -> dict[str, Verdict]:
     """What is sent for each student. Until a folder's first release, the gate stops nothing.
@@ -64,22 +68,27 @@ def verdicts(
             last_cause = last_causes.get(id_, history.GRADER)
             difference = changes.difference(assessment, now, last_cause, inputs)
         outcome = _outcome(assessment, difference, id_ in approved, inputs)
-        cells = tuple(_let_through(cell, outcome, inputs) for cell in assessment.cells)
         alone[id_] = Verdict(
-            assessment=assessment, outcome=outcome, cells=cells, now=now, difference=difference
+            assessment=assessment,
+            outcome=outcome,
+            cells=assessment.cells,
+            now=now,
+            difference=difference,
         )
-    # A team has one report, which reaches every member.
-    withheld = {
-        verdict.assessment.student.team.id
-        for verdict in alone.values()
-        if not verdict.assessment.has_an_agreed_mark or (inputs.is_gated and verdict.outcome.waits)
-    }
-    return {
-        id_: verdict
-        if verdict.assessment.student.team.id in withheld
-        else _with_its_report(verdict, inputs)
-        for id_, verdict in alone.items()
-    }
+    adds_up = bool(takes_feedback and takes_feedback.feedback_adds_up)
+    found: dict[str, Verdict] = {}
+    for members in by_team(alone).values():
+        team = [_with_its_cells(each, members, inputs) for each in members]
+        found |= {v.assessment.student.id: v for v in _with_the_report(team, adds_up, inputs)}
+    return found
+
+
+def by_team(verdicts: Mapping[str, Verdict]) -> dict[str, list[Verdict]]:
+    """The verdict on each team, followed by those on its members who are marked apart."""
+    teams = defaultdict(list)
+    for verdict in verdicts.values():
+        teams[verdict.assessment.student.team.id].append(verdict)
+    return dict(teams)
 
 
 def _outcome(
@@ -105,6 +114,16 @@ def _is_owed(cell: Cell, inputs: Inputs) -> bool:
     return cell.is_sent and delivery in (Delivery.DID_NOT_LAND, Delivery.OVERRULED)
 
 
+def _with_its_cells(verdict: Verdict, team: Sequence[Verdict], inputs: Inputs) -> Verdict:
+    """Where one member's grade would reach the rest, nobody's goes until everybody's may."""
+    outcome = verdict.outcome
+    others_wait = any(each.outcome.waits and each.cells for each in team)
+    if verdict.assessment.shares_its_grade and others_wait and outcome.goes:
+        outcome = Outcome.NEEDS_APPROVAL if verdict.difference else Outcome.IN_QUESTION
+    cells = tuple(_let_through(cell, outcome, inputs) for cell in verdict.cells)
+    return replace(verdict, outcome=outcome, cells=cells)
+
+
 def _let_through(cell: Cell, outcome: Outcome, inputs: Inputs) -> Cell:
     if not inputs.is_gated or not cell.is_sent or outcome in (Outcome.FIRST, Outcome.APPROVED):
         return cell
@@ -113,11 +132,32 @@ def _let_through(cell: Cell, outcome: Outcome, inputs: Inputs) -> Cell:
     return cell if _is_owed(cell, inputs) else Cell(cell.row, Fate.ALREADY_RIGHT, cell.grade)
 
 
-def _with_its_report(verdict: Verdict, inputs: Inputs) -> Verdict:
-    """The verdict on someone whose report may be sent."""
-    outcome = verdict.outcome
-    is_owed = any(each.report_is_owed for each in changes.given_to(verdict.assessment, inputs))
-    if outcome == Outcome.UNCHANGED and is_owed:
-        outcome = Outcome.REST
-    sends_report = outcome.goes or not inputs.is_gated
-    return replace(verdict, outcome=outcome, sends_report=sends_report)
+def _with_the_report(team: Sequence[Verdict], adds_up: bool, inputs: Inputs) -> list[Verdict]:
+    """A team has one report, which reaches every member. `adds_up` is as for an Lms."""
+    cells = [cell for each in team for cell in each.assessment.cells]
+    if (
+        not all(each.assessment.has_a_mark_to_send for each in team)
+        or (cells and not any(cell.shows_our_mark for cell in cells))
+        or (inputs.is_gated and any(each.outcome.waits for each in team))
+    ):
+        return list(team)
+    team = [
+        replace(each, outcome=Outcome.REST)
+        if each.outcome == Outcome.UNCHANGED and _is_owed_a_report(each, inputs)
+        else each
+        for each in team
+    ]
+    if inputs.is_gated:
+        goes = any(each.outcome.goes for each in team)
+        return [replace(each, sends_report=goes) for each in team]
+    has_it = adds_up and all(_has_the_report(each, inputs) for each in team)
+    return [replace(each, sends_report=not has_it, has_its_report=has_it) for each in team]
+
+
+def _is_owed_a_report(verdict: Verdict, inputs: Inputs) -> bool:
+    return any(each.report_is_owed for each in changes.given_to(verdict.assessment, inputs))
+
+
+def _has_the_report(verdict: Verdict, inputs: Inputs) -> bool:
+    was_given = bool(changes.given_to(verdict.assessment, inputs))
+    return was_given and not verdict.difference and not _is_owed_a_report(verdict, inputs)

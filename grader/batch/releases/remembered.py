@@ -25,7 +25,7 @@ def with_verdicts(record: Record, verdicts: Mapping[str, Verdict], inputs: Input
         rows = {each.row for each in given}
         offered = tuple(each for each in offered if each.row not in rows)
     elif inputs.news.gradebook and not inputs.news.release:
-        sent = [_in_cell(v, cell, inputs) for v in everyone for cell in v.cells if cell.is_sent]
+        sent = [offer for verdict in everyone for offer in _offers(verdict, inputs)]
         again = {(each.row, each.grade) for each in sent}
         offered = (*(each for each in offered if (each.row, each.grade) not in again), *sent)
     return replace(
@@ -69,6 +69,16 @@ def _given(verdict: Verdict, inputs: Inputs) -> list[Released]:
     if not verdict.cells:
         return [_as_sent(verdict)]
     return [_in_cell(verdict, cell, inputs) for cell in verdict.cells if cell.shows_our_mark]
+
+
+def _offers(verdict: Verdict, inputs: Inputs) -> Iterator[Released]:
+    """What `batch`'s own upload has for a student: a grade, or just a report that is new."""
+    assert inputs.book
+    is_new = verdict.difference or verdict.outcome == Outcome.REST
+    has_only_a_report = inputs.book.lms.feedback_adds_up and verdict.sends_report and is_new
+    for cell in verdict.cells:
+        if cell.is_sent or (has_only_a_report and cell.shows_our_mark and not inputs.is_gated):
+            yield replace(_in_cell(verdict, cell, inputs), export=inputs.book.fingerprint)
 
 
 def _as_sent(verdict: Verdict) -> Released:

@@ -72,6 +72,10 @@ def in_another_column(record: Record) -> Record:
 
 def after_export(record: Record, last: Gradebook | None, book: Gradebook) -> Record:
     """The record once `book` has been seen. It may show that `batch`'s upload was made."""
+    if last:
+        record = _without_rows(
+            record, {row.id.text for row in book.rows if _starts_afresh(row, last)}
+        )
     touched = [row.id.text for row in book.rows if upload.is_touched(book, row)]
     record = replace(
         record,
@@ -86,6 +90,28 @@ def after_export(record: Record, last: Gradebook | None, book: Gradebook) -> Rec
         record,
         released=updated(record.released, uploaded),
         offered=tuple(each for each in record.offered if each.row not in settled),
+    )
+
+
+def _starts_afresh(row: Row, last: Gradebook) -> bool:
+    """Whether Moodle has reopened a row's attempt, which then has a blank grade of its own."""
+    return not row.grade and any(
+        (row.is_reopened and not before.is_reopened)
+        or (row.stamp != before.stamp and before.was_marked and not row.was_marked)
+        for before in last.with_id(row.id)
+    )
+
+
+def _without_rows(record: Record, rows: Collection[str]) -> Record:
+    """The record once these rows hold nothing of ours. Their students have seen what was sent."""
+    sent = [*record.released, *(each for each in record.offered if each.row in rows)]
+    kept = (without_its_row(each) if each.row in rows else each for each in sent)
+    return replace(
+        record,
+        our_entries={row: own for row, own in record.our_entries.items() if row not in rows},
+        touched_rows=tuple(row for row in record.touched_rows if row not in rows),
+        offered=tuple(each for each in record.offered if each.row not in rows),
+        released=updated((), (each for each in kept if each.row or each.student)),
     )
 
 

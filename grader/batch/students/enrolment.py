@@ -13,7 +13,8 @@ from grader.batch.work.downloads import Sifted
 from grader.common.errors import suggestion
 from grader.common.table import heading
 from grader.common.text import brief
-from grader.lms.system import Gradebook, Match, Row, who, words
+from grader.lms.known import BY_NAME
+from grader.lms.system import Gradebook, Lms, Match, Row, who, words
 
 _COMMON = 10  # a word that more rows share says nothing of whose a hand-in is
 
@@ -60,6 +61,13 @@ class Enrolment:
     notices: tuple[str, ...]
     announcements: tuple[str, ...]
     download: Sifted
+
+    @cached_property
+    def takes_feedback(self) -> Lms | None:
+        """The system that feedback goes to: that of most hand-ins, or else the gradebook's."""
+        counts = Counter(team.hand_in.sender.lms for team in self.teams.values() if team.hand_in)
+        by_count = (BY_NAME[name] for name, _ in counts.most_common())
+        return next((lms for lms in by_count if lms.feedback), self.book.lms if self.book else None)
 
     def called(self, name: str) -> list[StudentId]:
         """Whom a name could mean. An id in grades.csv outranks every other name."""

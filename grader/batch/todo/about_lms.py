@@ -1,5 +1,6 @@
 """What a person must decide about a student's place in the LMS. Pure."""
 
+import re
 from collections.abc import Iterator
 
 from grader.batch.folder import ROSTER_TO_FILL
@@ -12,7 +13,9 @@ from grader.lms import upload
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Fate
 from grader.marking.decisions import NOBODY, TOTAL, Owner, ReplaceGrade, SetMark
+from grader.marking.report import Mark
 from grader.marking.todo import AskMark, AskOwner, Choice, Holds, Todo, Topic, item_id
+from grader.reports import summary
 
 _SET_A_TOTAL = AskMark("Set a total", TOTAL)
 _DOWNLOAD_IT = "Download their work, and give it to `grader batch`."
@@ -118,7 +121,8 @@ def _unmatched(student: Student, book: Gradebook) -> Todo:
             AskOwner("It belongs to this student"),
             Choice("This is right: it goes in no row", (Owner(NOBODY),)),
         ),
-        step=f"For many at once, fill in {ROSTER_TO_FILL} and give it with --roster.",
+        step=match.advice
+        or f"For many at once, fill in {ROSTER_TO_FILL} and give it with --roster.",
     )
 
 
@@ -136,10 +140,26 @@ def _facts(cell: Cell, inputs: Inputs) -> str:
     return digest_of(*facts)
 
 
-def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
-    """A row that will not be given our grade."""
-    book = inputs.book
+def _old_comment(cell: Cell, total: Mark) -> Iterator[Todo]:
+    """A comment of ours that a tutor has added to is theirs, and so is left with its old mark."""
+    stated = re.search(r"\bMark: ([\d.]+/[\d.]*\d)", cell.their_comment)
+    is_kept = cell.shows_our_mark and cell.comment is None
+    if stated and is_kept and stated[1] != summary.out_of(total):
+        yield Todo(
+            Topic.OLD_COMMENT,
+            digest_of(cell.row.id.text, stated[1], summary.out_of(total)),
+            f"The comment for {who(cell.row)} has been edited in the LMS, so it is kept. It still "
+            f'says "{stated[0]}", where the mark is now {summary.out_of(total)}.',
+            if_right="This is right: leave the comment",
+            step="Correct it in the LMS, and export again.",
+        )
+
+
+def about_the_cell(cell: Cell, mark: Mark, inputs: Inputs) -> Iterator[Todo]:
+    """A row that will not be given our grade, or our comment."""
+    book, most = inputs.book, mark.max_score
     assert book
+    yield from _old_comment(cell, mark)
     row, ours = cell.row, upload.as_written(book, cell.grade)
     facts = _facts(cell, inputs)
     theirs, agree = upload.shown_grade(book, row), []
@@ -153,9 +173,7 @@ def about_the_cell(cell: Cell, most: float, inputs: Inputs) -> Iterator[Todo]:
         step = "If that is wrong, change it in the LMS and export again."
         yield Todo(Topic.CLOSED_ROW, facts, text, ways=tuple(agree), if_right=leave, step=step)
     if cell.fate == Fate.DISPUTED:
-        comment = (
-            f' and the comment "{brief(cell.their_comment, 80)}"' if cell.their_comment else ""
-        )
+        comment = f" and {cell.their_comment_shown}" if cell.their_comment else ""
         kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}."
         if not row.grade:
             kept = f"Kept the blank grade{comment} of {who(row)}."

@@ -26,6 +26,10 @@ from grader.lms.system import (
 
 NAME = "Moodle"
 _ENTRY = re.compile(r"(.*?)_assignsubmission_[a-z]+(?:_(.*))?", re.DOTALL)
+_ALL_PARTICIPANTS = (
+    "If a group or a filter is selected, Moodle exports only those rows. Choose "
+    '"All participants", and export the worksheet again.'
+)
 Teams = dict[str, dict[str, list[Row]]]  # rows by their team's letters in a zip, then by its name
 
 
@@ -119,7 +123,7 @@ def _participant(sender: Sender, book: Gradebook, strict: bool) -> Match:
         other = who(numbered[0])
         doubt = f"its number is that of {other}, who has another name, so it may be a team's"
         return Match(doubt=doubt, likely=tuple(numbered))
-    return found
+    return found if numbered else Match(advice=_ALL_PARTICIPANTS)
 
 
 def _word_for_participant(row: Row) -> str:

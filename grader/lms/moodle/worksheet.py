@@ -32,7 +32,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         )
     if not students:
         raise InputError(f"{table.path} has no row with an identifier such as `Participant 4821`.")
-    if most is None:
+    if most is None or not (english or _has_one_maximum(students, most)):
         raise InputError(
             f"{table.path} has no `Maximum grade` column. The assignment must be graded in "
             "points, not on a scale."
@@ -84,12 +84,23 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         comments=comments,
         places=max(len(text.partition(decimal)[2]) for text in shown),
         says_lateness=status is not None,
+        hides_grades=name is None and status is not None,  # marking is blind
+        key_columns=[identifier],
     )
 
 
 def in_english(table: Table) -> bool:
     """Whether the worksheet's headings can be read."""
     return table.column("identifier") is not None and table.column("grade") is not None
+
+
+def has_a_workflow(book: Gradebook) -> bool:
+    """Whether the state of a marking workflow comes between the maximum and the lock."""
+    if in_english(book.table):
+        return book.table.column("marking workflow state") is not None
+    most = book.item.column + 1
+    modified, _ = _time_columns(book.table, [row.cells for row in book.rows], most)
+    return modified == most + 3
 
 
 def name_column(table: Table) -> int | None:
@@ -118,14 +129,18 @@ def _grade_column(table: Table, wanted: Wanted) -> int:
 
 
 def _is_a_worksheet(table: Table, students: Sequence[list[str]], grade: int) -> bool:
-    """Whether each row has one word and a number, and one maximum, beside Moodle's other cells."""
+    """Whether each row has one word and a number, beside Moodle's other cells."""
     labels = [_LABEL.fullmatch(cell(cells, 0)) for cells in students]
     prefixes = {label[1] if label else "" for label in labels}
-    maxima = {parse_number(cell(cells, grade + 1)) for cells in students}
     has_times = _time_columns(table, students, grade + 1)[1] is not None
     has_a_status = _status_column(table, students, grade) is not None
     is_numbered = len(prefixes) == 1 and "" not in prefixes
-    return is_numbered and len(maxima) == 1 and None not in maxima and (has_times or has_a_status)
+    return is_numbered and (has_times or has_a_status)
+
+
+def _has_one_maximum(students: Sequence[list[str]], column: int) -> bool:
+    maxima = {parse_number(cell(cells, column)) for cells in students}
+    return len(maxima) == 1 and None not in maxima
 
 
 def _decimal(table: Table, most: str, columns: Sequence[int]) -> str:
