@@ -27,7 +27,7 @@ from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.evidence.version import version
 from grader.lms import comparison, upload
-from grader.marking import totals
+from grader.marking import lateness, totals
 from tests.course.steps import take_steps
 from tests.course.term import Term
 from tests.course.work import Outcome
@@ -124,6 +124,19 @@ def the_late_penalty_is_added(patch):
     patch.setattr(totals, "_days_late", lambda *args: -days_late(*args))
 
 
+def work_is_as_late_as_its_last_arrival(patch):
+    patch.setattr(lateness, "_first", lambda arrivals: arrivals[-1])
+
+
+def extensions_add_up(patch):
+    latest = lateness._latest
+
+    def summed(deadlines, extension):
+        return latest(replace(deadlines, before_extensions=latest(deadlines, 0)), extension)
+
+    patch.setattr(lateness, "_latest", summed)
+
+
 def a_withdrawal_is_ignored(patch):
     patch.setattr(standing, "withdrawals", lambda rows: {})
 
@@ -186,6 +199,8 @@ def unlocked(row):
     [
         failed_tasks_earn_their_marks,
         the_late_penalty_is_added,
+        work_is_as_late_as_its_last_arrival,
+        extensions_add_up,
         a_withdrawal_is_ignored,
         the_later_of_two_decisions_wins_in_silence,
         a_lost_decision_is_not_missed,

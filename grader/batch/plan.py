@@ -272,7 +272,7 @@ def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarki
         ),
         late=by_sources.is_late,
         minutes_late=by_sources.minutes,
-        timing=student.timing.digest,
+        timing=student.sources_of_lateness,
         row=None if student.team.hand_in else student.rows[0].id,
         decided_by={row.id: row.by for row in rows if not isinstance(row.action, Note | Hold)},
     )
@@ -301,7 +301,7 @@ def _contexts(
             context = register.inputs.record.decisions.get(key) or bare_context(row)
             student_id = whose.get(key, StudentId(context.student, context.member))
             if key in whose:  # one that does not stand yet may do so later, on other work
-                student = assessments[student_id.team].student
+                student = assessments.get(student_id.text, assessments[student_id.team]).student
                 context = assessed.get(row) or context_of(row, student, register.inputs)
             contexts[key] = replace(
                 context, sheet=row.sheet, student=student_id.team, member=student_id.member

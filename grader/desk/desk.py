@@ -143,7 +143,7 @@ def _is_questioned(intent: Intent, state: State) -> bool:
         for decision, context in assessment.contexts.items():
             if decision.action == intent.action and subject(intent.action) and context.work != now:
                 return True
-            has_new_timing = context.timing not in ("", assessment.student.timing.digest)
+            has_new_timing = context.timing not in ("", assessment.student.sources_of_lateness)
             if decision.action == intent.action and (context.has_landed or has_new_timing):
                 return True
     return False

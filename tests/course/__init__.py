@@ -3,6 +3,8 @@
 work      What students hand in, and the rubric.
 sites     Moodle, Canvas and Blackboard: what they export, and what their importers do.
 decided   People's decisions, and which of them stand.
+lateness  How late some work is.
+attempts  Which attempts are compared, and what each would score.
 marks     One student's total.
 items     One student's to-do list.
 gate      What students have been given, and who may be sent what.

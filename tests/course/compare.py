@@ -24,11 +24,12 @@ def marks(term):
         expected = {"score": student.total, "max_score": most, **student.parts}
         shown = {part: seen.number(rows[id_][part]) for part in expected}
         assert shown == pytest.approx(expected, abs=0.0051), f"the marks of {id_}"
-        assert bool(rows[id_]["late"]) == student.is_late, f"whether {id_} was late"
+        assert bool(rows[id_]["late"]) == student.late.is_late, f"whether {id_} was late"
         if len(student.team_rows) == 1 and not term.site.has_teams:
             assert rows[id_]["name"] == student.team_rows[0].name, f"the name of {id_}"
         report = json.loads((term.folder / "reports" / f"{id_}.json").read_bytes())
         _adds_up(report, student)
+        _timing(report["student"], student)
         _corrections(report["corrections"], student)
         needs_style = any(item.topic == "hand" for item in student.items)
         assert ("mark for style is still" in rows[id_]["review"]) == needs_style
@@ -44,6 +45,14 @@ def _adds_up(report, student):
         assert added_up == pytest.approx(student.total, abs=0.0051 * (len(changes) + 1))
 
 
+def _timing(told, student):
+    """A student is told which hand-in was marked, when it came and how late that is."""
+    assert told["minutes_late"] == student.late.minutes, f"how late {student.id} was"
+    if student.hand_in:
+        assert (told["attempt"] == "earlier") == student.is_earlier
+        assert told["arrived"] == (student.late.time and student.late.time.isoformat())
+
+
 def _corrections(told, student):
     """A student is told of each file that a person had a hand in."""
     chosen = {each.on for each in student.decisions if each.act == Act.USE}
@@ -52,7 +61,7 @@ def _corrections(told, student):
     assert [each["file"] for each in told] == expected, f"the corrections of {student.id}"
     for each in (each for each in told if each["file"] in student.kept):
         assert bool(each["difference"]) == (each["file"] in changed)
-        is_earlier = student.kept[each["file"]] not in student.latest.values()
+        is_earlier = student.kept[each["file"]] not in student.attempt.values()
         assert ("earlier attempt" in each["origin"]) == is_earlier
 
 
@@ -63,8 +72,10 @@ def origins(term, reports):
         attempts = student.hand_in.attempts if student.hand_in else ()
         is_chosen = any(each.act == Act.USE for each in student.decisions)
         named = sum(attempt.time is not None for attempt in attempts)
-        assert ("Took the latest of" in page) == (named > 1 and not is_chosen), page
-        assert "The download names" not in page and "Last committed" not in page
+        assert ("Took the latest of" in page) == (
+            named > 1 and not is_chosen and not student.is_earlier
+        ), page
+        assert "The download names" not in page and "in commit" not in page
 
 
 def listed_items(student, to_do_list):
@@ -127,14 +138,14 @@ def history(term, before):
 
 def _causes(term, student):
     decisions = [d for d in term.course.decisions if d.about in (student.id, student.team)]
-    corrected = student.corrections.items()
+    corrected = term.course.corrections[student.team].items()
     return {
         "new files": [student.latest.get(name) for name in TASKS_IN],
         "correction": {code for name, (code, _) in corrected if name in term.policy.files},
         "decision": {each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)}
         | student.class_rows,
         "rubric": term.policy,
-        "lateness": (student.minutes_late or 0) if term.policy.late else 0,
+        "lateness": (student.late_by_sources.minutes or 0) if term.policy.late else 0,
     }
 
 
@@ -169,8 +180,14 @@ def feedback(term, home):
     expected = {}
     for student in term.course.marked.values():
         if student.gets_a_report and student.id == student.team:
-            expected |= dict.fromkeys(term.site.reports_go_to(student), student.total)
-    assert sent == pytest.approx(expected, abs=0.0051), "whose reports are sent"
+            expected |= dict.fromkeys(term.site.reports_go_to(student), student)
+    assert sent.keys() == expected.keys(), "whose reports are sent"
+    for id_, student in expected.items():
+        team = [each for each in term.course.marked.values() if each.team == student.id]
+        is_everyones = all(each.total == student.total and each.is_agreed for each in team)
+        if sent[id_] is not None or (is_everyones and len(team) == 1):
+            assert is_everyones, f"a member of {id_} is sent another's mark"
+            assert sent[id_] == pytest.approx(student.total, abs=0.0051)
 
 
 def other_peoples_entries(term, sent, notices):

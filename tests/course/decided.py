@@ -47,6 +47,7 @@ class Decision:
     exceptions: tuple = ()  # to a rule about a mistake
     maximum: float | None = None  # of its part, when it was made
     made_on: dict | None = None  # the student's files, when it was made
+    sources: object = None  # for a `late` row, what they then said of lateness
     confirms: set | None = None  # the keys of the items that were open then
     has_landed: bool = False  # for a grade that replaces someone else's
 

@@ -44,7 +44,8 @@ WAITING = (Verdict.NEEDS_APPROVAL, Verdict.IN_QUESTION)
 
 
 class Gate:
-    def __init__(self, shown):
+    def __init__(self, shown, reports_add_up):
+        self.reports_add_up = reports_add_up  # whether the LMS shows one that is sent again twice
         self.shown = shown
         self.is_in_use = False  # whether there has been a release
         self.releases = 0
@@ -111,17 +112,34 @@ class Gate:
             for row in student.rows:
                 if self.cell(row) in (Cell.SHOWS_IT, Cell.CANNOT_SAY):
                     student.grades.pop(row.id, None)
-        withheld = {
-            each.team
-            for each in students
-            if not each.is_agreed or (self.is_in_use and each.verdict in WAITING)
-        }
-        for student in students:
-            may_go = student.team not in withheld
-            is_owed = any(each.report_is_owed for each in self.given_to(student))
-            if may_go and is_owed and student.verdict == Verdict.STAYS:
+        for id_ in {each.team for each in students}:
+            self._judge_the_report([each for each in students if each.team == id_])
+
+    def _judge_the_report(self, team):
+        """A team has one report. It goes if anyone's grade is ours, and nobody's is in question."""
+        has_rows = any(each.rows for each in team)
+        if not all(each.is_ready for each in team) or (
+            has_rows and not any(e.agreeing for e in team)
+        ):
+            return
+        if self.is_in_use and any(each.verdict in WAITING for each in team):
+            return
+        for student in team:
+            if self._is_owed_a_report(student) and student.verdict == Verdict.STAYS:
                 student.verdict = Verdict.GOES
-            student.gets_a_report = may_go and (student.verdict in GOING or not self.is_in_use)
+        if self.is_in_use:
+            goes = any(each.verdict in GOING for each in team)
+        else:
+            goes = not self.reports_add_up or any(map(self._lacks_the_report, team))
+        for student in team:
+            student.gets_a_report = goes
+
+    def _is_owed_a_report(self, student):
+        return any(each.report_is_owed for each in self.given_to(student))
+
+    def _lacks_the_report(self, student):
+        is_new = not self.given_to(student) or self.has_changed(student)
+        return is_new or self._is_owed_a_report(student)
 
     def _verdict(self, student, is_approved):
         if student.items:
@@ -156,9 +174,14 @@ class Gate:
 
     def offer(self, students, sent):
         """`batch` has written an upload that has the rows `sent`."""
-        new = [
-            self._as_given(s, row.id, sent) for s in students for row in s.rows if row.id in sent
-        ]
+        new = []
+        for student in students:
+            is_new = self.has_changed(student) or (
+                student.verdict == Verdict.GOES and self.given_to(student)
+            )
+            has_a_report = self.reports_add_up and student.gets_a_report and not self.is_in_use
+            rows = [r.id for r in student.agreeing if r.id in sent or (has_a_report and is_new)]
+            new += [self._as_given(student, row, rows) for row in rows]
         again = [(each.row, each.grade) for each in new]
         self.offered = [each for each in self.offered if (each.row, each.grade) not in again] + new
 

@@ -1,9 +1,10 @@
 """What should be on one student's to-do list, and what each way of settling it means."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from tests.course.decided import Act, Decision, differ
+from tests.course.lateness import Unknown, code_in
 from tests.course.sites import MAXIMUM, WHO_EMAILED
 from tests.course.work import (
     FILE_OF,
@@ -105,14 +106,37 @@ def about_the_lms(student, policy):
         yield Item("download", facts, ("has a later hand-in",), Waits.UPLOAD)
     if any(row.draft for row in student.rows):
         yield Item("draft", student.latest, ("is a draft",), parts=TOTAL, ways=_set_a_total())
-    is_said = any(each.act == Act.LATE for each in student.decisions)
-    if policy.late and student.minutes_late is None and not is_said and not student.is_unplaced:
-        ways = {
-            "how many days": [Decision(Act.LATE, value=TYPED)],
-            "no penalty": [Decision(Act.LATE, value=0)],
-        }
-        words = ("not known by how much" if student.is_late else "It may be late",)
+
+
+def about_lateness(student, course):
+    policy, unknown = course.policy, student.late.unknown
+    if not policy.late or not student.hand_in:
+        return
+    days = {"how many days": [Decision(Act.LATE, value=TYPED)]}
+    if unknown == Unknown.OLD_WORKSHEET:
+        words = ("worksheet is older than this work",)
+        yield Item("lateness", student.latest, words, Waits.UPLOAD, TOTAL, ways=days)
+    elif unknown and not student.is_unplaced:
+        ways = days | {"no penalty": [Decision(Act.LATE, value=0)]}
+        words = ("not known by how much" if unknown == Unknown.AMOUNT else "It may be late",)
         yield Item("lateness", (), words, parts=TOTAL, can_be_right=False, ways=ways)
+    for row in [each for each in student.decisions if each.act == Act.LATE][-1:]:
+        otherwise = student.late_but_for_a_row
+        matters = otherwise.unknown or otherwise.days(policy) != student.late.days(policy)
+        then, now = (
+            code_in(each, policy.files, course.lost) for each in (row.made_on, student.own)
+        )
+        if matters and (then != now or row.sources != student.sources):
+            facts = student.own, student.sources[0], sorted(map(repr, student.sources[1]))
+            item = _about(row, "changed", facts, "since this was decided", waits=Waits.UPLOAD)
+            yield replace(item, parts=TOTAL, ways=item.ways | days)
+
+
+def about_an_earlier_attempt(latest, earlier, more, policy):
+    files = {n: earlier.own.get(n) for n in policy.files if n in earlier.own or n in latest.own}
+    words = (f"an earlier one would score {round(more, 2):g} more",)
+    ways = {"Mark the earlier attempt": _use(files)}
+    return Item("earlier", (latest.latest, earlier.own), words, parts=TOTAL, ways=ways)
 
 
 def _not_downloaded(student, policy):
@@ -125,11 +149,12 @@ def _not_downloaded(student, policy):
 
 
 def about_the_files(student, policy):
-    files, latest = student.files, student.latest
-    missing = [name for name in policy.files if name not in files]
+    # What is amiss with the latest attempt is no matter if an earlier one is marked.
+    files, latest = student.files, {} if student.is_earlier else student.latest
+    missing = [name for name in policy.files if name not in {*files, *student.chosen}]
     failing = tuple(task for task in policy.tasks if not outcome_of(task, files).is_a_pass)
     earlier = {name: code for attempt in student.earlier for name, code in attempt.items()}
-    found = {name: earlier[name] for name in missing if name in earlier}
+    found = {name: earlier[name] for name in missing if name in earlier and latest}
     has_a_notebook = NOTEBOOK in latest and "knight1.py" in missing
     if student.lost:
         words = ("has lost its copy",)

@@ -1,10 +1,8 @@
 """One student's marks, in the order that docs/formats.md gives."""
 
-from math import ceil
 from typing import NamedTuple
 
 from tests.course.decided import Act
-from tests.course.sites import DAY
 from tests.course.work import Outcome, outcome_of, types_outcome
 
 WRONG = "wrong answer"
@@ -49,8 +47,10 @@ def marks_of(student, policy, in_doubt):
     for rule in {rule for rule, _ in broken}:
         if policy.cost_of(rule) not in ("tasks", "warning"):
             total -= policy.cost_of(rule)
-    days = 0 if is_fixed else _days_late(student, policy)
-    if days:
+    days = 0 if is_fixed else student.late.days(policy)
+    if days and policy.late.zero_after_days in range(days):
+        total = 0
+    elif days:
         total -= round(policy.maxima["total"] * days * policy.late.percent_per_day / 100, 2)
     total = decided("total", max(total, 0))
     caps = [policy.cap, *(each.value for each in decisions if each.act == Act.CAP)]
@@ -102,11 +102,3 @@ def _credited(student, policy, earned, broken):
             credited[task] = round(policy.maxima[task] * worst.value / 100, 2)
             student.class_rows.add(worst)
     return credited
-
-
-def _days_late(student, policy):
-    if not policy.late:
-        return 0
-    said = {d.act: d.value * DAY for d in student.decisions if d.act in (Act.LATE, Act.EXTEND)}
-    minutes = said.get(Act.LATE, student.minutes_late or 0) - said.get(Act.EXTEND, 0)
-    return max(ceil((minutes - policy.late.grace_minutes) / DAY), 0)

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from tests.course import items
+from tests.course import attempts, items
 from tests.course.decided import EVERYONE, Act, differ, in_force, standing, unmarked
 from tests.course.gate import GOING, Cell, Gate, Verdict
 from tests.course.items import Waits, still_open
+from tests.course.lateness import Late, Sighting, Unknown, lateness, what_the_sources_say
 from tests.course.marks import marks_of
 from tests.course.sites import MAXIMUM
-from tests.course.work import DUE, TASKS_IN
+from tests.course.work import TASKS_IN
 
 TUTORS_COMMENT = 'See <a href="notes">my notes</a>'
 
@@ -20,9 +20,13 @@ TUTORS_COMMENT = 'See <a href="notes">my notes</a>'
 class HandIn:
     """What the folder holds of one student or team."""
 
+    sender: str = ""
     attempts: list = field(default_factory=list)
+    sightings: list = field(default_factory=list)
+    attempts_beside_an_empty_row: int = (
+        0  # how many came by email while Moodle said nothing was late
+    )
     left_with: object = None  # the download with which they left the class
-    modified: datetime | None = None  # when the LMS says that the latest attempt came
     is_withdrawn: bool = False
     is_replaced: bool = False
 
@@ -42,27 +46,40 @@ class Student:
     corrections: dict  # by file: the correction, and the files that it was made on
     latest: dict  # the files of their latest attempt
     earlier: list  # those of each attempt before it
-    own: dict  # the latest, with any file that a person chose in its place
+    attempt: dict  # the files of the one that is marked
+    own: dict  # those, with any file that a person chose in its place
     kept: dict  # those of them that the folder still has
     files: dict  # what is marked
     lost: list  # the files that the folder no longer has
     rules: dict  # about mistakes, by their names
     costs: dict  # of their shared comments, by key
     class_rows: set  # the decisions about everyone that reach them
-    is_late: bool = False
-    minutes_late: int | None = None
+    late: Late
+    late_but_for_a_row: Late
+    late_by_sources: Late
+    sources: object
+    better_attempt: object = None  # the item about an earlier attempt that would score more
     # What a run makes of them.
     parts: dict = field(default_factory=dict)
     total: float | None = None
     items: list = field(default_factory=list)
     grades: dict = field(default_factory=dict)  # for each row that should come to show our mark
     agreeing: list = field(default_factory=list)  # those rows, and any that do so as they are
+    is_ready: bool = False  # whether they have a total that no item holds back
     is_agreed: bool = False  # whether that is all of their rows
     mark: tuple = ()  # the total, and what it is out of
     grade: float | None = None  # the same, on the LMS's scale
     report: object = None
     verdict: Verdict | None = None
     gets_a_report: bool = False
+
+    @property
+    def is_earlier(self):
+        return self.attempt is not self.latest
+
+    @property
+    def chosen(self):
+        return {each.on for each in self.decisions if each.act == Act.USE}
 
     def has_set(self, part):
         return any(each.act == Act.MARK and each.on == part for each in self.decisions)
@@ -84,7 +101,7 @@ class Student:
 
 
 class Course:
-    def __init__(self, shown):
+    def __init__(self, shown, reports_add_up):
         self.policy = None
         self.shown = shown  # how the LMS's export rounds a grade
         self.hand_ins = {}
@@ -92,7 +109,7 @@ class Course:
         self.rows = {}  # of the last export
         self.downloads = []  # each that has been taken in, the latest last
         self.exports = []  # the same
-        self.gate = Gate(shown)
+        self.gate = Gate(shown, reports_add_up)
         self.replaces_grades = False
         self.decisions = []
         self.lost_rows = []  # decisions that have gone from their files
@@ -101,24 +118,25 @@ class Course:
         self.ours = defaultdict(set)  # by row: our grades that were last seen there, or sent since
         self.students = {}
         self.landed = []  # the decisions to replace a grade that this run finds to be done
-        self.last_marked = {}  # each student, as they were when they last had a report
+        self.shown_last = {}  # the students, as the run before had them
 
-    def run(self, download=None, export=None, add=False, replace_grades=False):
+    def run(
+        self, download=None, export=None, add=False, replace_grades=False, is_newly_saved=False
+    ):
         """Mark everyone, after this news. An export must not be an old one."""
         if export:
             self.rows, self.replaces_grades = export.rows, replace_grades
             self.exports.append(export)
             self.gate.see(export)
-        up_to_date = self._take_download(download or {}, add)
+        up_to_date = self._take_download(download or {}, add, is_newly_saved)
+        for id_, hand_in in self.hand_ins.items():
+            self._look_for(id_, hand_in, id_ in up_to_date, is_a_new_export=export is not None)
         if export:
-            self._take_export(up_to_date)
+            self._take_export()
         before, self.students, self.landed = self.students, {}, []
-        self.last_marked = {
-            id_: each for id_, each in self.last_marked.items() if id_ in before or id_ == each.team
-        }
+        self.shown_last = before
         for id_, hand_in, rows in self._the_class():
             for student in self._students(id_, hand_in, rows):
-                self._recall(student, before.get(student.id) or before.get(id_))
                 self._mark(student, is_a_new_export=export is not None)
                 self.students[student.id] = student
         for decision in self.landed:
@@ -176,16 +194,17 @@ class Course:
             self.hand_ins[name] = self.hand_ins.pop(earlier)
         self.named_folders[name] = whose
 
-    def _take_download(self, download, add):
+    def _take_download(self, download, add, is_newly_saved):
         """Gives those whose latest work the download surely has."""
         is_old = download in self.downloads[:-1]
         if download and not is_old and download not in self.downloads:
             self.downloads.append(download)
         new = []
         for id_, attempt in download.items():
-            attempts = self.hand_ins.get(id_, HandIn()).attempts
-            if attempt not in attempts:
-                self.hand_ins[id_] = HandIn([*attempts, attempt])
+            held = self.hand_ins.setdefault(id_, HandIn(id_))
+            if attempt not in held.attempts:
+                held.attempts.append(attempt)
+                held.is_withdrawn = held.is_replaced = False
                 new.append(id_)
             self.lost -= set(attempt.files.values())
         for id_, hand_in in self.hand_ins.items():
@@ -194,17 +213,31 @@ class Course:
                 hand_in.left_with = None
             elif download and not add and not is_old:
                 hand_in.left_with = hand_in.left_with or download
-        return [id_ for id_ in download if new and not self.hand_ins[id_].is_replaced]
+        is_recent = new or (is_newly_saved and not is_old)
+        return [id_ for id_ in download if is_recent and not self.hand_ins[id_].is_replaced]
 
-    def _take_export(self, up_to_date):
-        for id_, hand_in in self.hand_ins.items():
-            row = next((row for row in self._rows_of(id_) if row.sender == id_), None)
-            if not row:
-                continue
-            if id_ in up_to_date or not hand_in.modified:
-                hand_in.modified = row.modified
-            hand_in.is_withdrawn = row.submitted is False
-            hand_in.is_replaced = bool(row.modified) and row.modified > hand_in.modified
+    def _look_for(self, id_, hand_in, is_up_to_date, is_a_new_export):
+        """See what the worksheet says of a hand-in, and which attempt its time can be that of."""
+        rows, latest = self._rows_of(id_), len(hand_in.attempts) - 1
+        if not rows or rows[0].minutes_late is None:
+            return
+        if rows[0].sender != id_:
+            hand_in.attempts_beside_an_empty_row = latest + 1
+            return
+        if is_a_new_export:
+            hand_in.is_withdrawn, hand_in.is_replaced = rows[0].submitted is False, False
+        sighting = next((each for each in hand_in.sightings if each.time == rows[0].modified), None)
+        is_the_first = not hand_in.sightings and latest == 0
+        if not sighting and rows[0].modified and (is_a_new_export or is_the_first):
+            hand_in.sightings.append(sighting := Sighting(rows[0].modified))
+        if sighting:
+            sighting.extensions |= {row.id: row.extension for row in rows}
+            has_a_time = any(each.attempt == latest for each in hand_in.sightings)
+            if sighting.attempt is None and (is_up_to_date or not has_a_time):
+                sighting.attempt = latest
+            hand_in.is_replaced = sighting.attempt is None
+
+    def _take_export(self):
         is_news = [each.lines for each in self.exports[-2:-1]] != [self.exports[-1].lines]
         for row in self.rows.values():
             if is_news and self._cell(row) in (Cell.HAS_NONE, Cell.SHOWS_IT):
@@ -229,34 +262,79 @@ class Course:
 
     def _students(self, id_, hand_in, rows):
         """A student or a team, and then each member with decisions or lateness of their own."""
-        counts = Counter(row.minutes_late for row in rows)
-        typical = max(rows, key=lambda row: counts[row.minutes_late], default=None)
-        team = self._student(id_, id_, hand_in, rows, typical)
+
+        def minutes(row):
+            student = self._student(id_, id_, hand_in, rows, row)
+            return student.late_by_sources.minutes, student.late_but_for_a_row.minutes
+
+        late = {row: minutes(row) for row in rows}
+        counts = Counter(late.values())
+        typical = max(rows, key=lambda row: counts[late[row]], default=None)
+        team = self._with_the_attempt_that_counts(id_, id_, hand_in, rows, typical)
         apart = []
         for row in rows if len(rows) > 1 else ():
-            member = self._student(f"{id_}-{row.id}", id_, hand_in, rows, row)
-            has_other_lateness = self.policy.late and member.minutes_late != team.minutes_late
+            member = self._with_the_attempt_that_counts(f"{id_}-{row.id}", id_, hand_in, rows, row)
+            has_other_lateness = self.policy.late and late[row] != late[typical]
             if has_other_lateness or any(standing(self._about(member.id))):
                 member.rows = [row]
                 team.rows.remove(row)
                 apart.append(member)
         return [team, *apart]
 
-    def _student(self, id_, team, hand_in, rows, row):
+    def _with_the_attempt_that_counts(self, *who):
+        latest, policy = self._student(*who), self.policy
+        self._recall(latest)
+        is_late = latest.late.days(policy) or (
+            policy.late and latest.late.unknown == Unknown.AMOUNT
+        )
+        is_asked = is_late and not latest.chosen & set(policy.files)
+        earlier = attempts.distinct_earlier(latest, self) if policy.best_counts or is_asked else []
+        if not earlier:
+            return latest
+        every = [*(self._own(each, latest.latest) for each in earlier), latest.own]
+        *others, latest = [
+            self._student(*who, attempt=attempt, own=own, every=every)
+            for attempt, own in zip([*earlier, None], every, strict=True)
+        ]
+        scores = {id(each): attempts.score(each, policy) for each in (*others, latest)}
+        if policy.best_counts:
+            return max([latest, *reversed(others)], key=lambda each: scores[id(each)])
+        best = max(reversed(others), key=lambda each: scores[id(each)][::-1])
+        more = scores[id(best)].total - scores[id(latest)].total
+        if more > 0 and (scores[id(best)].is_sure or best.late.unknown):
+            latest.better_attempt = items.about_an_earlier_attempt(latest, best, more, policy)
+        return latest
+
+    def _own(self, files, latest):
+        return {name: files[name] for name in self.policy.files if files.get(name)} | unmarked(
+            latest
+        )
+
+    def _student(self, id_, team, hand_in, rows, row, *, attempt=None, own=None, every=()):
+        """With the latest attempt, or else with one of `every` attempt that is compared."""
         decisions, clashes = [], []
         for about in dict.fromkeys([team, id_]):
             stand, clash = standing(self._about(about))
             decisions += stand
             clashes += clash
         *earlier, latest = [each.files for each in hand_in.attempts] if hand_in else [{}]
-        own = latest | {d.on: d.value for d in decisions if d.act == Act.USE}
-        own = {name: own[name] for name in self.policy.files if name in own} | unmarked(latest)
+        corrections = self.corrections[team]
+        if every:
+            decisions = [each for each in decisions if self._goes_with(each, own, every)]
+            corrections = {
+                name: (code, made_on)
+                for name, (code, made_on) in corrections.items()
+                if attempts.goes_with(made_on, own, every, self, name)
+            }
+        else:
+            own = self._own(latest | {d.on: d.value for d in decisions if d.act == Act.USE}, latest)
         kept = {name: own[name] for name in TASKS_IN if name in own and own[name] not in self.lost}
-        files = kept | {name: code for name, (code, _) in self.corrections[team].items()}
+        files = kept | {name: code for name, (code, _) in corrections.items()}
         files |= {d.on: d.value for d in decisions if d.act == Act.MEND}
         of_the_class = {each.on: each for each in sorted(self._about(EVERYONE), key=_when)}
         shared = [of_the_class[each.shared] for each in decisions if each.shared]
-        student = Student(
+        but_for_late_rows = [each for each in decisions if each.act != Act.LATE]
+        return Student(
             id=id_,
             team=team,
             hand_in=hand_in,
@@ -265,9 +343,10 @@ class Course:
             is_unplaced=not rows and self._owner(team) != "nobody",
             decisions=decisions,
             clashes=clashes,
-            corrections=self.corrections[team],
+            corrections=corrections,
             latest=latest,
             earlier=earlier,
+            attempt=attempt or latest,
             own=own,
             kept=kept,
             files={name: code for name, code in files.items() if name in self.policy.files},
@@ -275,53 +354,41 @@ class Course:
             rules={name: each for name, each in of_the_class.items() if each.act == Act.CREDIT},
             costs={each.on: each.value for each in shared if each.value},
             class_rows=set(shared),
+            late=lateness(hand_in, own, row, decisions, self),
+            late_but_for_a_row=lateness(hand_in, own, row, but_for_late_rows, self),
+            late_by_sources=lateness(hand_in, own, row, [], self),
+            sources=what_the_sources_say(hand_in, rows, self),
         )
-        student.is_late, student.minutes_late = self._lateness(student, row)
-        return student
 
-    def _lateness(self, student, row):
-        hand_in = student.hand_in
-        if hand_in:
-            marked = [student.own.get(name) for name in self.policy.files]
-            used = [a for a in hand_in.attempts if set(a.files.values()) & set(marked)]
-            attempt = used[-1] if used else hand_in.attempts[-1]
-            if attempt.time:
-                minutes = max((attempt.time - DUE) // timedelta(minutes=1), 0)
-                return minutes > 0, minutes
-            if attempt.late is not None:
-                return attempt.late, None if attempt.late else 0
-        is_of_this_work = not hand_in or not (hand_in.is_withdrawn or hand_in.is_replaced)
-        if row and row.minutes_late is not None and is_of_this_work:
-            return row.minutes_late > 0, row.minutes_late
-        return self._last_known_lateness(student)
+    def _goes_with(self, decision, own, every):
+        if decision.act in (Act.MEND, Act.LATE):
+            return attempts.goes_with(decision.made_on, own, every, self, decision.on)
+        return decision.act != Act.USE or own is every[-1]
 
-    def _last_known_lateness(self, student):
-        before = self.last_marked.get(student.id) or self.last_marked.get(student.team)
-        if before and not differ(before.latest, student.latest, self.policy.files):
-            return before.is_late, before.minutes_late
-        return False, None
-
-    def _recall(self, student, before):
+    def _recall(self, student):
         """A new decision was made on the work that the last run showed, if it showed any."""
-        is_new_work = before and before.hand_in and before.latest != student.latest
-        shown = before if is_new_work else student
+        before = self.shown_last.get(student.id) or self.shown_last.get(student.team)
+        may_differ = before and (before.latest != student.latest or self.policy.best_counts)
+        shown = before if may_differ and before.hand_in else student
         for decision in self._about(student.id):
+            decision.sources = decision.sources or (before and before.sources) or student.sources
             if decision.made_on is None:
                 decision.made_on = shown.seen_by(decision)
-                if student.has_outgrown(decision, self.policy):
-                    decision.confirms = set()
 
     # What becomes of each student
 
     def _mark(self, student, is_a_new_export):
         policy = self.policy
-        raised = list(items.about_the_lms(student, policy))
+        for decision in self._about(student.id):
+            if decision.confirms is None and student.has_outgrown(decision, policy):
+                decision.confirms = set()
+        raised = [*items.about_the_lms(student, policy), *items.about_lateness(student, self)]
+        raised += filter(None, [student.better_attempt])
         lost = (each for each in self.lost_rows if each.about.partition("-")[0] == student.team)
         raised += map(items.about_a_lost_row, lost)
         if not student.is_marked:
             self._list(raised, student)
             return
-        self.last_marked[student.id] = student
         if not _waiting(raised, student, Waits.MARK):
             raised += items.about_the_files(student, policy)
         raised += items.about_the_runs(student, policy)
@@ -335,6 +402,7 @@ class Course:
             student.mark = student.total, most
             student.grade = min(round(student.total / most * MAXIMUM, 2), MAXIMUM)
         if student.total is not None and not _waiting(raised, student, Waits.UPLOAD):
+            student.is_ready = True
             raised += self._fill_rows(student, is_a_new_export)
         self._list(raised, student)
 

@@ -71,8 +71,9 @@ def feedback(folder):
 
 
 def mark_in(report):
-    """The total that a report or a comment states."""
-    return float(re.search(r'(?:class="mark">|Mark: )([\d.]+)/', report)[1])
+    """The total that a report or a comment states, if it states one."""
+    found = re.search(r'(?:class="mark">|Mark: )([\d.]+)/', report)
+    return found and float(found[1])
 
 
 def report(folder, id_):

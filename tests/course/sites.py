@@ -6,9 +6,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from tests.course.decided import Act
 from tests.course.work import DUE, saved
-from tests.moodle import Moodle
+from tests.moodle import ENGLISH_TIME, Moodle
 
 MAXIMUM = 15  # of the LMS's grade, which few totals fit exactly
 WHO_EMAILED = "19"  # a student who never hands in through the LMS
@@ -29,6 +28,7 @@ class Row:
     draft: bool = False
     modified: datetime | None = None
     minutes_late: int | None = None
+    extension: int = 0  # days
     graded: datetime | None = None
 
     @property
@@ -150,7 +150,6 @@ class MoodleSite(Site):
         return Attempt(self.work[sender])
 
     def row(self, id_, person):
-        minutes = self._minutes_late(person)
         return Row(
             id=id_,
             name=person.name,
@@ -162,8 +161,8 @@ class MoodleSite(Site):
             draft=person.draft,
             modified=person.submitted,
             graded=person.graded,
-            # From a day on the status has no minutes, and only the rubric's `due` can give them.
-            minutes_late=minutes - minutes % 60 if minutes >= DAY and person.extension else minutes,
+            minutes_late=self._minutes_late(person),
+            extension=person.extension,
         )
 
     def _minutes_late(self, person):
@@ -175,7 +174,11 @@ class MoodleSite(Site):
             days, rest = divmod(self._minutes_late(person), DAY)
             hours, minutes = divmod(rest, 60)
             said = f"{days} days {hours} hours" if days else f"{hours} hours {minutes} mins"
-            person.status = f"{said} late" if days or rest else ""
+            status = [f"{said} late"] if days or rest else []
+            if person.extension:
+                until = DUE + timedelta(days=person.extension)
+                status.append(f"Extension granted until: {until:{ENGLISH_TIME}}")
+            person.status = " - ".join(status)
         return self.lms.worksheet()
 
     def upload(self, data):
@@ -217,8 +220,7 @@ class CanvasSite(Site):
 
     def reports_go_to(self, student):
         """Canvas takes back the student's own files, so there must be one."""
-        chosen = {each.on for each in student.decisions if each.act == Act.USE}
-        own = student.kept.keys() - chosen
+        own = student.kept.keys() & student.latest.keys()
         return [student.id] if own and student.id.isdecimal() else []
 
 

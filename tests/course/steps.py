@@ -37,6 +37,16 @@ def hand_in_something_odd(term):
     _submit(term, term.rng.choice(term.senders), files)
 
 
+def hand_the_same_code_in_again(term):
+    """Unchanged, or with a comment added."""
+    sender = term.rng.choice(term.senders)
+    if files := dict(term.site.work.get(sender, {})):
+        if term.chance(0.5):
+            name = term.rng.choice(list(files))
+            files[name] = files[name]._replace(comment=f" See {next(term.counter)}.")
+        _submit(term, sender, files)
+
+
 def _submit(term, sender, files, draft=False, runs=True):
     last = term.last_time.get(sender, datetime.min)
     later = [time for minutes in TIMES if (time := DUE + timedelta(minutes=minutes)) > last]
@@ -605,6 +615,7 @@ def _run_after_deciding(term, about):
 WEIGHTS = {
     hand_in: 8,
     hand_in_something_odd: 3,
+    hand_the_same_code_in_again: 3,
     take_a_hand_in_back: 2,
     extend_in_the_lms: 2,
     type_a_grade: 4,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ class Term:
         kind = SITES[seed % len(SITES)]
         self.site = kind(places=self.rng.choice([2, 0]) if kind.has_status else 2)
         self.policy = Policy(**{key: self.rng.choice(each) for key, each in POLICIES.items()})
-        self.course = Course(self.site.lms.shown)
+        self.course = Course(self.site.lms.shown, reports_add_up=kind is CanvasSite)
         self.written = []
         self.last_time = {}  # at which each student or team handed in
         self.grades_sent = defaultdict(list)  # by row
@@ -143,14 +144,17 @@ class Term:
             fresh, self.emailed = Download(fresh.entries | files, fresh.attempts | attempts), None
         if fresh.entries:
             self.downloads.append(fresh)
-        self.give(fresh if fresh.entries else None, self.fresh_export() if export else None, add)
+        export = self.fresh_export() if export else None
+        self.give(fresh if fresh.entries else None, export, add, is_newly_saved=True)
 
-    def give(self, download, export, add=False):
+    def give(self, download, export, add=False, is_newly_saved=False):
         """`grader batch`, with news that may be old."""
         replace_grades = bool(export) and self.chance(0.06)
         options = ["--add"] * add + ["--replace-grades"] * replace_grades
         if download:
             options.append(self.put("download.zip", zipped(download.entries)))
+            if not is_newly_saved:
+                os.utime(options[-1], (0, 0))
         if export:
             options += ["--gradebook", self.put("export.csv", export.text.encode())]
         if self.policy != self.course.policy:
@@ -160,7 +164,7 @@ class Term:
 
         before, self.course.policy = self.course.marked, self.policy
         export = self._unless_old(export)
-        self.course.run(attempts, export, add, replace_grades)
+        self.course.run(attempts, export, add, replace_grades, is_newly_saved)
         left = seen.uploads(self.folder)
         status, said = self.batch(*options)
         assert export or seen.uploads(self.folder) in (left, []), "an upload without an export"

@@ -5,7 +5,14 @@ import re
 from tests.course.gate import Cell, Verdict
 
 # Nothing in a term of the model calls for these.
-NEVER = ("time zone", "git clone", "How late anyone was is not known", "is taken as")
+NEVER = (
+    "has a time zone",
+    "has no time zone",
+    "another year",
+    "git clone",
+    "How late anyone was is not known",
+    "is taken as",
+)
 FATES = ("filled", "changed", "already right", "kept", "waiting", "unmatched")
 
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -36,14 +36,16 @@ class Outcome(StrEnum):
 class Code(NamedTuple):
     """One knight file, of two lines."""
 
-    version: int  # no two files have the same
+    version: int  # no two files have the same, unless only their comments differ
     outcomes: tuple[tuple[str, Outcome], ...]
     broken: tuple[tuple[str, str], ...] = ()  # each rule that it breaks, and in which task
     types: Outcome = Outcome.PASSES
+    comment: str = ""
 
     @property
     def text(self):
-        return f"# This states its own result.\nSTATED = {json.dumps(self._asdict())}\n"
+        stated = json.dumps(self._replace(comment="")._asdict())
+        return f"# This states its own result.{self.comment}\nSTATED = {stated}\n"
 
 
 def saved(name, code):
@@ -81,6 +83,8 @@ class LatePolicy(NamedTuple):
     grace_minutes: int
     percent_per_day: float
     cap: float | None = None
+    zero_after_days: int | None = None
+    counts: str = "latest"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +98,11 @@ class Policy:
     loop: str | float = "tasks"  # what breaking that rule costs
     late: LatePolicy | None = None
     cap: float | None = None
+    due: datetime = DUE
+
+    @property
+    def best_counts(self):
+        return bool(self.late) and self.late.counts == "best"
 
     @property
     def maxima(self):
@@ -122,7 +131,7 @@ class Policy:
         for title, table in tables.items():
             lines.append(f"[{title}]")
             lines += [f"{key} = {json.dumps(v)}" for key, v in table.items() if v is not None]
-        return "\n".join([*lines, f"due = {DUE.isoformat()}"])
+        return "\n".join([*lines, f"due = {self.due.isoformat()}"])
 
 
 POLICIES = {
@@ -131,6 +140,13 @@ POLICIES = {
     "types": [0, 2],
     "style": [0, 0, 0, 0, 2, 4],
     "loop": ["tasks", "warning", 1.5, 9],
-    "late": [None, LatePolicy(0, 10), LatePolicy(10, 7), LatePolicy(10, 25, cap=4)],
+    "late": [
+        None,
+        LatePolicy(0, 10),
+        LatePolicy(10, 7, zero_after_days=2),
+        LatePolicy(10, 25, cap=4),
+        LatePolicy(10, 10, counts="best"),
+    ],
+    "due": [DUE, DUE, DUE, DUE + timedelta(days=1)],
     "cap": [None, None, None, 6.5],
 }

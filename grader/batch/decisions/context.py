@@ -48,7 +48,7 @@ def context_of(decision: Decision, student: Student, inputs: Inputs) -> Decision
         )
     if isinstance(decision.action, SetLateness) and not known.timing:
         last = None if inputs.is_given_now(decision) else student.last_marking
-        return replace(known, timing=(last and last.timing) or student.timing.digest)
+        return replace(known, timing=(last and last.timing) or student.sources_of_lateness)
     return known
 
 
@@ -65,7 +65,7 @@ def _seen_by_its_maker(
     work, maximum = student.work.fingerprint_for(action), inputs.rubric.maxima.get(part)
     if not last or inputs.is_given_now(decision):
         return work, maximum
-    may_be_another_attempt = inputs.rubric.best_counts and not student.work.chosen
+    may_be_another_attempt = inputs.rubric.best_counts
     if last.had_a_hand_in and (last.handed_in != student.work.handed_in or may_be_another_attempt):
         work = last.handed_in if isinstance(action, UseFile) else last.work
     last_maximum = inputs.record.maxima.get(part)

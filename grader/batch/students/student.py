@@ -13,7 +13,7 @@ from grader.batch.work import candidates, corrections, marked_files
 from grader.batch.work.candidates import Candidate
 from grader.batch.work.deadlines import ClassDeadlines
 from grader.batch.work.marked_files import Work
-from grader.batch.work.timing import Timing, timing
+from grader.batch.work.timing import Timing, digest_of_sources, timing
 from grader.common.text import brief
 from grader.evidence.model import Files
 from grader.lms.system import Row
@@ -36,6 +36,7 @@ class Student:
     corrections: Mapping[str, StoredCorrection]
     work: Work
     timing: Timing
+    sources_of_lateness: str  # a digest of what they say, which no decision can change
     last_marking: LastMarking | None
     # Where several attempts must be compared: the same student with each, and the latest last.
     with_each_attempt: tuple["Student", ...] = ()
@@ -79,13 +80,13 @@ def students_of(
         return _student(team, member, row, decided, corrected, deadlines, inputs=inputs)
 
     with_row = {row: student("", row) for row in rows or [None]}
-    counts = Counter(map(_source_of_lateness, with_row.values()))
-    whole_team = max(with_row.values(), key=lambda each: counts[_source_of_lateness(each)])
+    counts = Counter(map(_minutes_late, with_row.values()))
+    whole_team = max(with_row.values(), key=lambda each: counts[_minutes_late(each)])
     apart = []
     if len(rows) > 1:
         for row in rows:
             own = by_member[row.id.text] = decisions.get(StudentId(team.id, row.id.text), ())
-            differs = _source_of_lateness(with_row[row]) != _source_of_lateness(whole_team)
+            differs = _minutes_late(with_row[row]) != _minutes_late(whole_team)
             if standing(own) != Standing() or (inputs.rubric.late and differs):
                 apart.append(student(row.id.text, row))
     taken = {member.rows[0] for member in apart}
@@ -94,7 +95,7 @@ def students_of(
     return [replace(each, lost_decisions=lost) for each in students] if lost else students
 
 
-def _source_of_lateness(student: Student) -> tuple[float | None, float | None]:
+def _minutes_late(student: Student) -> tuple[float | None, float | None]:
     """What tells apart the members of a team whose deadlines give them different penalties."""
     return student.timing.by_sources.minutes, student.timing.but_for_a_late_row.minutes
 
@@ -118,6 +119,7 @@ def _student(
         marked_files.assemble(hand_in, stands.decisions, corrected, inputs), stands.decisions
     )
     stored = corrections.as_stored(latest.work.corrected, latest.work.fingerprint, last_marking)
+    sources = digest_of_sources(hand_in, team.match.rows, deadlines, inputs)
 
     def marked_on(candidate: Candidate) -> Student:
         work = candidate.work
@@ -139,6 +141,7 @@ def _student(
             corrections=stored,
             work=work,
             timing=timed,
+            sources_of_lateness=sources,
             last_marking=last_marking,
         )
 

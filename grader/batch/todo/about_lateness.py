@@ -109,14 +109,14 @@ def _old_late_row(
         return
     if not has_the_code_of(context.work, work, student.team.hand_in, inputs):
         change = "The work has changed"
-    elif context.timing != timing.digest:
+    elif context.timing != student.sources_of_lateness:
         change = "The deadline, or what is known of when the work came, has changed"
     else:
         return
     without_it = f"{counted(days, 'day')} late" if days else "on time"
     yield Todo(
         Topic.OLD_DECISION,
-        digest_of(row.id, work.fingerprint, timing.digest),
+        digest_of(row.id, work.fingerprint, student.sources_of_lateness),
         f"{change} since this was decided: {sentence(summary.decision(row))}",
         ways=(Choice("Withdraw it", (Withdraw(row.id),)), _SAY_HOW_LATE),
         if_right="This is right: it still applies",

@@ -217,7 +217,7 @@ def described(work: Work, hand_in: HandIn | None, inputs: Inputs) -> Iterator[Co
 
 
 def _called(own: OwnFile, work: Work) -> str:
-    return own.name if own.attempt is work.latest else f"{own.name} from an earlier attempt"
+    return own.name if own.attempt is work.attempt else f"{own.name} from an earlier attempt"
 
 
 def _most_like(
