@@ -41,6 +41,7 @@ class Participant:
     comment: str = ""  # HTML
     graded: datetime | None = None
     locked: bool = False
+    is_reopened: bool = False
     report: bytes = b""
 
 
@@ -61,6 +62,7 @@ class Moodle:
     def submit(self, id_, files):
         person = self.people[id_]
         person.files, person.submitted = files, self._later() if files else None
+        person.is_reopened = False
 
     def type_in(self, id_, grade=None, comment=None):
         """A tutor's entry on the grading page."""
@@ -68,6 +70,13 @@ class Moodle:
         person.grade = person.grade if grade is None else grade
         person.comment = person.comment if comment is None else comment
         person.graded = self._later()
+
+    def reopen(self, id_):
+        """The new attempt starts empty, with a blank grade of its own."""
+        old = self.people[id_]
+        self.people[id_] = Participant(
+            old.name, old.team, submitted=self._later(), is_reopened=True
+        )
 
     def clear(self, id_):
         """A tutor empties the grade."""
@@ -101,6 +110,8 @@ class Moodle:
         for id_, person in self.people.items():
             state = "Draft (not submitted)" if person.draft else submitted
             status = [state if person.files else nothing, *filter(None, [person.status])]
+            if person.is_reopened:
+                status[0] = "Reopened" if self.language == "English" else "Erneut geöffnet"
             writer.writerow(
                 [
                     f"{participant}{id_}",
@@ -113,7 +124,7 @@ class Moodle:
                     no if person.locked else yes,
                     self._time(person.submitted),
                     self._time(person.graded),
-                    html.unescape(re.sub(r"<[^>]*>", "", person.comment)),
+                    _exported(person.comment),
                 ]
             )
         return text.getvalue()
@@ -146,6 +157,12 @@ class Moodle:
                 number = re.fullmatch(r"[^_]+_(\d+)_assignsubmission_file_?/[^/]+", name)[1]
                 if person := self.people.get(int(number)):
                     person.report, person.graded = archive.read(name), now
+
+
+def _exported(comment):
+    """A comment that was imported comes back as it was. The editor's HTML gains spaces."""
+    spaces = "   " if comment.startswith("<p>") else ""
+    return html.unescape(re.sub(r"<[^>]*>", "", comment)) + spaces
 
 
 def _as_read(text):

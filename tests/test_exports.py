@@ -119,3 +119,40 @@ def test_a_worksheet_of_another_module_is_refused(room):
     write_tree(room.home, dict.fromkeys(names, INDIVIDUAL.encode()))
     statuses = [room.batch(under("one/", worth(8)), "--gradebook", room.home / n) for n in names]
     assert statuses == [0, 0, 2]
+
+
+@pytest.mark.parametrize("status", ["Needs Grading", "In Progress", "Necesita calificación"])
+def test_blackboard_shows_the_last_grade_beside_a_new_attempt(room, status):
+    def run(marks, day, grade):
+        files = {f"CW_s1_attempt_2026-03-0{day}-10-00-00_knight1.py": b"MARKS = %d" % marks}
+        room.batch(files, gradebook=f"Last Name,Username,{KNIGHTS}\nOne,s1,{grade}")
+        return room.uploaded("Username", KNIGHTS)
+
+    assert run(2, 1, "") == {"s1": "3.00"}
+    assert run(10, 2, f"{status}(3.00)") == {"s1": "15.00"}
+    assert run(8, 3, f"{status}(7.00)") == {}
+    assert "Kept the grade 7.00" in room.review("s1")
+
+
+def test_blackboard_is_known_by_its_shape_in_any_language(room):
+    files = {"CW_s1_intento_2026-03-01-10-00-00_knight1.py": b"MARKS = 10"}
+    column = "Knights [Puntos totales: 100 Puntuación] |7"
+    book = (
+        "Apellidos,Nombre,Nombre de usuario,Total [Puntos totales: hasta 100 Puntuación] |1,"
+        f"{column}\nUno,Muestra,s1,,Necesita calificación"
+    )
+    assert (
+        room.batch(files, gradebook=book.replace("100 Puntuación] |7", "100 Porcentaje] |7")) == 2
+    )
+    assert "shown as Porcentaje" in room.said
+    room.batch(files, gradebook=book)
+    assert room.uploaded("Nombre de usuario", column) == {"s1": "100.00"}
+
+
+def test_brightspaces_names_with_underscores(room):
+    start = "51234-98765 - A_001_Sample_One_Mar 9, 2026"
+    files = {f"{start} 905 AM_knight1.py": b"MARKS = 3", f"{start} 405 PM_knight1.py": b"MARKS = 9"}
+    column = "Knights Points Grade <Numeric MaxPoints:10>"
+    room.batch(files, gradebook=f"OrgDefinedId,Last Name,{column}\n#A_001,Other,")
+    assert room.uploaded("OrgDefinedId", column) == {"#A_001": "9.00"}
+    assert list(room.feedback()) == [f"{start} 405 PM_feedback.html"]

@@ -1,10 +1,4 @@
-"""Whose a hand-in is, where the LMS does not say: rosters, teams and git clones."""
-
-import os
-import shutil
-import subprocess
-
-import pytest
+"""Whose a hand-in is, where the LMS does not say: rosters and teams."""
 
 from tests.classroom import worth
 from tests.support import under, write_tree
@@ -23,8 +17,6 @@ name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_i
 "Two, Sample",12,,two,A,Team Alpha,71,
 "Three, Sample",13,,three,A,,,
 """
-LATE = "[course]\ndue = 2026-03-09T16:00:00+01:00\n[late]\npercent_per_day = 10"
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
 def test_canvass_groups_give_each_member_the_mark_whoever_hands_in(room):
@@ -85,48 +77,3 @@ def test_blind_marking_can_end_between_downloads(room):
         under("Sample One_11_assignsubmission_file/", worth(4)), "--add", gradebook=INDIVIDUAL
     )
     assert room.scores == {"11": "4"}
-
-
-def git(clone, *args, when="2026-03-01T00:00:00Z"):
-    identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.edu"]
-    dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], when)
-    command = ["git", "-C", clone, *identity, *args]
-    return subprocess.check_output(command, env=os.environ | dates, encoding="utf-8").strip()
-
-
-def commit(clone, files, when):
-    write_tree(clone, files)
-    git(clone, "init", "--quiet")
-    git(clone, "add", ".")
-    git(clone, "commit", "--quiet", "--message", "Work", when=when)
-    return git(clone, "rev-parse", "HEAD")
-
-
-@needs_git
-def test_a_clone_is_as_late_as_the_last_commit_to_its_knight_files(room):
-    clones = room.home / "cw-submissions"
-    on_time = commit(clones / "a", under("src/", worth(10)), "2026-03-09T09:59:00-05:00")
-    commit(clones / "a", {"README.md": b"Later"}, "2026-04-01T00:00:00Z")
-    commit(clones / "b", worth(5), "2026-03-01T00:00:00Z")
-    commit(clones / "b", worth(10), "2026-03-15T14:00:00Z")
-    git(clones, "clone", "--quiet", "--depth=1", (clones / "a").as_uri(), "shallow")
-    room.again(clones, rubric=LATE)
-    assert room.scores == {"a": "10", "b": "4", "shallow": "10"}
-    assert room.review("shallow") == "It may be late."
-    assert f'"commit": "{on_time}"' in room.text("reports/a.json")
-    assert "students can set themselves" in room.said
-
-
-@needs_git
-@pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
-def test_nothing_in_a_clone_is_run(room):
-    clone, witness = room.home / "class" / "a", room.home / "ran"
-    commit(clone, worth(10), "2026-03-10T14:00:00Z")
-    script = write_tree(clone, {".git/run": f"#!/bin/sh\ntouch '{witness}'".encode()}) / ".git/run"
-    script.chmod(0o755)
-    for key in ("core.pager", "core.fsmonitor", "gpg.program", "diff.external", "pager.rev-list"):
-        git(clone, "config", key, str(script))
-    git(clone, "config", "log.showSignature", "true")
-    room.again(clone.parent, rubric=LATE)
-    assert room.scores == {"a": "9"}
-    assert not witness.exists()

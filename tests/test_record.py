@@ -1,13 +1,16 @@
 """The results folder on disk: what it keeps, and what stops a run."""
 
+import errno
 import os
 import re
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.batch import folder
 from grader.batch.grading import executors
 from grader.common import disk
 from grader.examine.submission import no_evidence
@@ -354,3 +357,15 @@ def test_tutors_get_even_shares_that_new_hand_ins_do_not_reshuffle(tmp_path_fact
     loads = [list(shares.values()).count(f"tutor{n}") for n in range(count)]
     assert sum(loads) == sum(sizes)
     assert max(loads) - min(loads) <= 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="is about modes and flock")
+def test_the_lock_suits_a_shared_drive_or_says_why_not(room, monkeypatch):
+    room.batch(under("a/", worth(5)))
+    with folder.locked(room.out):
+        assert (room.out / ".lock").stat().st_mode & 0o666 == 0o666
+    for error, words in ((errno.ENOLCK, "cannot lock files"), (errno.EACCES, "delete that file")):
+        (room.out / ".lock").touch()
+        monkeypatch.setattr(folder.FileLock, "acquire", Mock(side_effect=OSError(error, "No")))
+        assert room.again() == 2
+        assert words in room.said and "resume" not in room.said

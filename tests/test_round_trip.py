@@ -158,3 +158,119 @@ def test_an_extension_in_another_language_is_not_taken_for_lateness(room):
     moodle.people[11].status = "Verlängertes Abgabeende bis: Montag, 9. März 2026, 15:32"
     run(room, moodle, rubric="[late]\npercent_per_day = 10")
     assert room.review("11") == ""
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        '<p><img src="board.png"></p>',
+        '<p>{}</p><img src="board.png">',
+        '<p><a href="a">{}</a></p>',
+        "{} 🐴",
+    ],
+)
+def test_a_comment_is_ours_only_if_it_comes_back_exactly(room, edit):
+    moodle = a_class(3, 4)
+    run(room, moodle)
+    follow_the_steps(room, moodle)
+    moodle.type_in(11, comment=(theirs := edit.format(moodle.people[11].comment)))
+    for id_ in (11, 12):
+        moodle.submit(id_, worth(9))
+    run(room, moodle)
+    assert "Kept, as someone else entered them (1)" in room.said
+    assert ('still says "Mark: 3/10"' in room.review("11")) == ("{}" in edit)
+    follow_the_steps(room, moodle)
+    assert [each.grade for each in moodle.people.values()] == [90, 90]
+    assert moodle.people[11].comment == theirs
+    assert moodle.people[12].comment.startswith("Mark: 9/10")
+
+
+def test_the_steps_do_not_lose_a_grade_that_was_entered_after_the_export(room):
+    moodle = a_class(3, 4)
+    run(room, moodle)
+    follow_the_steps(room, moodle)
+    moodle.submit(11, worth(5))
+    run(room, moodle)
+    assert "export afresh" in room.said and "All participants" in room.said
+    moodle.type_in(11, grade=90, comment="Appeal upheld")
+    follow_the_steps(room, moodle)
+    assert (moodle.people[11].grade, moodle.people[11].comment) == (90, "Appeal upheld")
+
+
+def test_the_box_is_named_once_moodle_has_skipped_a_regrade(room):
+    moodle = a_class(3, 4)
+    run(room, moodle)
+    follow_the_steps(room, moodle)
+    moodle.submit(11, worth(5))
+    run(room, moodle)
+    moodle.upload_feedback(room.files()["feedback.zip"])  # but not the grade
+    run(room, moodle)
+    assert "only just made, tick the box" in room.said
+
+
+@pytest.mark.parametrize("language", ["English", "German"])
+def test_a_removed_or_reopened_hand_in_waits_in_any_language(room, language):
+    moodle = a_class(3, 4, 5, language=language)
+    run(room, moodle)
+    follow_the_steps(room, moodle)
+    run(room, moodle)
+    moodle.submit(11, {})
+    moodle.reopen(12)
+    run(room, moodle)
+    assert [bool(room.review(id_)) for id_ in ("11", "12", "13")] == [True, True, False]
+    assert room.uploaded() == {} and len(room.feedback()) == 1
+    assert "did not land" not in room.said
+    moodle.submit(12, worth(8))
+    run(room, moodle)
+    assert "did not land" not in room.said
+    follow_the_steps(room, moodle)
+    assert moodle.people[12].grade == 80
+
+
+def test_a_tutors_grade_for_one_member_leaves_the_team_a_true_report(room):
+    moodle = Moodle(2)
+    for id_, person in moodle.people.items():
+        person.team = "Rooks"
+        moodle.submit(id_, worth(3))
+    moodle.type_in(12, grade=45)
+    download = {"Rooks_7_assignsubmission_file/knight1.py": b"MARKS = 8"}
+    room.batch(download, gradebook=moodle.worksheet())
+    assert room.uploaded() == {"Participant 11": "80.00"}
+    (page,) = room.feedback().values()
+    assert b"Your own total is in the gradebook" in page and b"8/10" not in page
+
+
+def test_blind_marking_and_a_workflow_are_in_the_steps(room):
+    worksheet = (
+        "Identifier,Status,Grade,Maximum grade,Marking workflow state,Feedback comments\n"
+        "Participant 11,Submitted for grading - Not marked -  - ,,10.00,Not marked,"
+    )
+    room.batch(
+        {"Participant_11_assignsubmission_file/knight1.py": b"MARKS = 8"}, gradebook=worksheet
+    )
+    assert "Mark:" not in room.text("upload.csv")
+    assert 'state to "Released"' in room.said and "until you have revealed" in room.said
+
+
+def test_an_export_of_one_group_leads_to_advice_about_groups(room):
+    moodle = a_class(3, 4)
+    room.batch(moodle.download(), gradebook="\n".join(moodle.worksheet().splitlines()[:2]))
+    assert "Moodle exports only those rows" in room.said and "--roster" not in room.said
+
+
+def test_a_scale_is_refused_as_that_in_any_language(room):
+    moodle = a_class(3, language="German")
+    worksheet = (
+        moodle.worksheet().replace("Bestwertung", "Skala").replace("100,00", "gut\nschlecht")
+    )
+    assert room.batch(moodle.download(), "--column", "Bewertung", gradebook=worksheet) == 2
+    assert "not on a scale" in room.said
+
+
+def test_a_name_that_looks_like_a_formula_stays_text_and_its_row_imports(room):
+    moodle = a_class(3)
+    moodle.people[11].name = "=1+1"
+    run(room, moodle)
+    assert room.table("upload.csv")[0]["Full name"] == "'=1+1"
+    follow_the_steps(room, moodle)
+    assert moodle.people[11].grade == 30

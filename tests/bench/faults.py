@@ -37,7 +37,11 @@ MODULES = (
     "batch/students/student.py",
     "batch/todo/*.py",
     "batch/work/downloads.py",
-    "batch/work/lateness.py",
+    "batch/work/arrivals.py",
+    "batch/work/listings.py",
+    "batch/best_attempt.py",
+    "batch/todo/about_lateness.py",
+    "marking/lateness.py",
     "batch/work/marked_files.py",
 )
 TEST = "tests/test_promises.py::test_a_term_goes_as_the_model_says"
