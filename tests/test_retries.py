@@ -64,6 +64,7 @@ def test_a_failed_import_is_trimmed_once_and_only_if_that_helps():
     assert tried(policy("2b", files), Kind.EXCEPTION, at_import=Frame("knight2.py", 7, "")) == []
 
 
+EVERY_START = starts.Patience.EVERY_START
 LARGEST = cases.open_starts(0)[-1]
 TEXTBOOK_SECONDS = 9
 
@@ -79,7 +80,7 @@ def tours_with(order):
 def test_a_slow_search_is_offered_a_start_that_suits_its_ties(seed):
     order = tuple(random.Random(seed).sample(board.JUMPS, 8))
     seconds = limits.attempt_seconds(50, 22, 10 * TEXTBOOK_SECONDS * (22 / 50) ** 4)
-    case, limit = starts.attempts(LARGEST, seconds, tours_with(order), False)[0]
+    case, limit = starts.attempts(LARGEST, seconds, tours_with(order), EVERY_START)[0]
     assert len(board.warnsdorff(50, case.route[0], order)) == 2500
     assert limit >= 2 * 10 * TEXTBOOK_SECONDS
 
@@ -87,7 +88,7 @@ def test_a_slow_search_is_offered_a_start_that_suits_its_ties(seed):
 @pytest.mark.parametrize("tours", [[], tours_with(board.JUMPS)], ids=["unforeseen", "clockwise"])
 @pytest.mark.parametrize("seconds", [1, 4, 10, limits.ATTEMPT_MARGIN * TEXTBOOK_SECONDS])
 def test_stalling_from_every_start_costs_under_ten_plain_checks(tours, seconds):
-    offered = starts.attempts(LARGEST, seconds, tours, False)
+    offered = starts.attempts(LARGEST, seconds, tours, EVERY_START)
     assert sum(limit for _, limit in offered) < 10 * (TEXTBOOK_SECONDS + 1)
     assert len({case for case, _ in offered}) == len(offered) >= (2 if tours else 4)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from grader.assignment.board import Route, exhaust, is_closed, moves, on_board
-from grader.evidence.model import Failure, Pos
+from grader.evidence.model import Arguments, Failure, Pos
 from grader.evidence.values import is_path
 
 _WRITTEN_OUT = 64  # a longer path is written as the numbers of its squares
@@ -23,6 +23,26 @@ class Case:
     tours: tuple[Route, ...] | None = None  # all that extend the route, if few enough to list
     steps: int = 0  # the size of the whole search tree
     indexed: bool = False  # whether the child answers `len` and `in` from an index
+
+    @staticmethod
+    def of(call: Arguments) -> "Case":
+        """The case of a call that has failed."""
+        listed = call.steps is not None and search_case(
+            call.dim, call.route, call.steps, call.closed
+        )
+        return listed or Case(call.dim, call.route, call.x, call.hits, call.closed)
+
+    def as_arguments(self, function: str) -> Arguments:
+        """What a failure keeps of its case."""
+        return Arguments(
+            function=function,
+            dim=self.dim,
+            route=self.route,
+            x=self.x,
+            hits=self.hits,
+            closed=self.closed,
+            steps=None if self.tours is None else self.steps,
+        )
 
     @property
     def path(self) -> list[Pos]:

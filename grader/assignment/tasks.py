@@ -41,7 +41,7 @@ class Function:
 
     def judged(self, answer: Answer) -> Answer:
         """`answer` with the referee's verdict. A failure is given the call that shows it."""
-        failure = answer.failure or self._verdict(answer)
+        failure = answer.failure or self.verdict(answer)
         if not failure:
             return answer
         about_f = failure.kind in (Kind.CALLED_TWICE, Kind.PAST_THE_HIT)
@@ -50,10 +50,12 @@ class Function:
             call=f"{self.name}({answer.case.as_python(trace_f=about_f)})",
             expected=failure.expected or self.expected(answer.case),
             got=failure.got or show(answer.value),
+            arguments=answer.case.as_arguments(self.name),
         )
         return answer._replace(failure=shown)
 
-    def _verdict(self, answer: Answer) -> Failure | None:
+    def verdict(self, answer: Answer) -> Failure | None:
+        """What is wrong with a result, if anything."""
         return referee.type_failure(self.result, answer.value) or self.judge(answer)
 
 

@@ -79,9 +79,19 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--fresh", action="store_true", help="ignore the results of earlier checks")
     add("--watch", action="store_true", help="check again at each save, until Ctrl-C")
 
-    add = command("debug", "Make a task's failing call in this terminal", "--seed", "--rubric")
+    add = command(
+        "hint",
+        "Show an edit that mends a task, or suggest ways to improve it",
+        "--seed",
+        "--rubric",
+    )
+    add("task", nargs="?", metavar="TASK", help="such as 1b; default: the first that needs fixing")
+    add("folder", type=Path, nargs="?", metavar="DIR", help="default: here")
+
+    add = command("debug", "Make a task's failing call, or play it in a page", "--seed", "--rubric")
     add("task", type=str.lower, choices=TASKS, metavar="TASK", help="such as 1b")
     add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
+    add("--out", type=Path, metavar="FILE.html", help="write a page that plays the call")
 
     add = command("lint", "Apply the no-mutation rules alone", "--rubric", "--format")
     add("files", type=Path, nargs="+", metavar="FILE", help="any Python file")
@@ -137,7 +147,19 @@ def parse(argv: Sequence[str] | None) -> Namespace:
 
     add = command("gradescope", "Build a Gradescope autograder", "--rubric", module="give")
     add("--out", type=Path, required=True, metavar="FILE.zip", help="the zip to upload")
-    return parser.parse_args(argv)
+    args = parser.parse_args(argv)
+    if args.command == "hint":
+        _sort_out_task_and_folder(args, commands.choices["hint"])
+    return args
+
+
+def _sort_out_task_and_folder(args: Namespace, parser: ArgumentParser) -> None:
+    """Either may be left out, so a single argument that is no task may be the folder."""
+    if args.task and args.task.lower() not in TASKS:
+        if args.folder or not Path(args.task).exists():
+            parser.error(f"{args.task!r} is not a folder, nor one of the tasks {', '.join(TASKS)}")
+        args.task, args.folder = None, Path(args.task)
+    args.task, args.folder = args.task and args.task.lower(), args.folder or Path()
 
 
 def cores() -> int:

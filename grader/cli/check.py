@@ -5,9 +5,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from grader.assignment.tasks import chosen, covered, files_for
-from grader.evidence.model import Evidence, Remark, Types
+from grader.evidence.model import Behaviour, Evidence, Remark, Types
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
 from grader.marking import rubric as rubrics
@@ -15,6 +17,9 @@ from grader.marking.totals import mark
 from grader.reports.check_screen import CheckScreen
 from grader.reports.console import Console, Progress
 from grader.syntax.dialect import newer_python_notice
+
+if TYPE_CHECKING:
+    from grader.tutor.waiting import Tutor
 
 
 def run(args: Namespace) -> int:
@@ -28,10 +33,29 @@ def run(args: Namespace) -> int:
     work = own_work(args.folder, files_for(covered(settings)))
     screen = CheckScreen(rubric, Console())
 
+    @cache
+    def tutor() -> "Tutor":
+        """Its time starts when it is first needed, and work that passes never loads it."""
+        from grader.tutor.advice import FOR_A_CHECK
+        from grader.tutor.search import Search
+        from grader.tutor.waiting import Tutor
+
+        return Tutor(work.files, settings, Search(FOR_A_CHECK), args.fresh)
+
+    def advised(evidence: Evidence, *to_mend: Behaviour) -> Evidence:
+        mendable = [task for task in to_mend if evidence.may_be_mended(task)]
+        progress.show("Trying small edits ..." if mendable else "")
+        advice = [tutor().advice_on(task, evidence) for task in mendable]
+        progress.show("")
+        return evidence.advised(advice)
+
     def show_new_tasks(evidence: Evidence, types: Callable[[], Types]) -> None:
         progress.show("")
         if args.format == "text":
-            for line in screen.new_lines(mark(evidence, rubric), types):
+            report = mark(evidence, rubric)
+            for line in screen.new_lines(
+                report, types, lambda t: mark(advised(evidence, t), rubric)
+            ):
                 print(line, flush=True)
 
     with Progress() as progress:
@@ -43,7 +67,9 @@ def run(args: Namespace) -> int:
             announce=lambda text: progress.show(f"Checking {text} ..."),
             so_far=lambda so_far: show_new_tasks(so_far.evidence, so_far.types),
         )
-    show_new_tasks(evidence, lambda: evidence.types)
+        show_new_tasks(evidence, lambda: evidence.types)
+        if args.format == "json":
+            evidence = advised(evidence, *evidence.tasks)
     notes = [*work.notes, newer_python_notice(sys.version_info[:2], settings.python)]
     remarks = [Remark("", None, note) for note in notes if note]
     report = mark(replace(evidence, remarks=(*remarks, *evidence.remarks)), rubric)

@@ -1,9 +1,14 @@
 """`grader debug`."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from grader.assignment.tasks import TASKS, chosen, covered, files_for
-from grader.cli.debugger import Debugger, sample_call
+from grader.assignment.case import Case
+from grader.assignment.tasks import FUNCTIONS, TASKS, chosen, covered, files_for
+from grader.cli.debugger import Debugger, sample_case
+from grader.common.disk import write_output
+from grader.common.errors import InputError
+from grader.evidence.model import Evidence, Files, Settings
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
 from grader.marking import rubric as rubrics
@@ -14,6 +19,8 @@ from grader.reports.console import Console, Progress
 def run(args: Namespace) -> int:
     settings = rubrics.load(args.rubric).settings(args.seed)
     tasks, console = chosen([args.task], settings), Console()
+    if args.out and args.out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out must name an .html file, and not {args.out}.")
     work = own_work(args.folder, files_for(covered(settings)))
 
     def say(text: str, style: str = "") -> None:
@@ -21,18 +28,25 @@ def run(args: Namespace) -> int:
 
     with Progress() as progress:
         progress.show(f"Looking for a call that {args.task} gets wrong ...")
-        [task] = examine_now(work.files, settings, tasks, announce=lambda text: None).tasks
+        evidence = examine_now(work.files, settings, tasks, announce=lambda text: None)
+    [task] = evidence.tasks
     failure = task.failure
     if failure and not failure.call:
         say(f"{task.id} fails before any call can be made.", "bold")
         print(*terminal.failure_lines(task, failure, console), sep="\n")
         return 1
+    if args.out:
+        _write_the_page(args.out, evidence, work.files, settings)
+        say(f"Wrote {args.out}. Open it in a browser.")
+        return 1 if failure else 0
     if failure:
         say(f"{task.id} gets this call wrong:", "bold")
         calls = summary.calls(failure)
     else:
         say(f"{task.id} gets every call right, so here is a sample:", "bold")
-        calls = [sample_call(TASKS[task.id], settings.seed)]
+        calls = [
+            f"{TASKS[task.id].names[0]}({sample_case(TASKS[task.id], settings.seed).as_python()})"
+        ]
     if task.stand_ins:
         lent = summary.waits_on(task)
         say(f"The check used correct stand-ins for {lent}, but this call uses your own.", "yellow")
@@ -47,3 +61,29 @@ def run(args: Namespace) -> int:
     if failure.picture:
         print("", *terminal.picture_lines(failure.picture, console), sep="\n")
     return 1
+
+
+def _write_the_page(path: Path, evidence: Evidence, files: Files, settings: Settings) -> None:
+    """The failing call, or else a sample, as it runs in the sandbox."""
+    from grader.reports.pages import playback_page
+    from grader.runner.sandbox import Sandbox
+    from grader.tutor.playback import recorded
+    from grader.tutor.problem import Problem
+
+    [behaviour] = evidence.tasks
+    task, failure = TASKS[behaviour.id], behaviour.failure
+    function, case = task.functions[0], sample_case(task, settings.seed)
+    cannot = f"This call cannot be played. `grader debug {task.id}` makes it in this terminal."
+    if failure:
+        if not failure.arguments:
+            raise InputError(cannot)
+        function, case = FUNCTIONS[failure.arguments.function], Case.of(failure.arguments)
+    with Sandbox() as sandbox:
+        problem = Problem(
+            task=task, files=files, evidence=evidence, settings=settings, sandbox=sandbox
+        )
+        playback = recorded(problem, (function, case))
+    if not playback:
+        raise InputError(cannot)
+    call = f"{function.name}({case.as_python()})"
+    write_output(path, playback_page(playback, call, behaviour, problem.code.sources))

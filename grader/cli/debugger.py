@@ -11,6 +11,7 @@ from types import ModuleType
 
 from pyrsistent import plist
 
+from grader.assignment.case import Case
 from grader.assignment.tasks import FILES, Task
 from grader.common.text import brief
 from grader.intake.handin import FoundFiles
@@ -20,12 +21,11 @@ from grader.syntax.dialect import Version
 _RECURSION_LIMIT = 1000  # Python's default, which a check also has
 
 
-def sample_call(task: Task, seed: int) -> str:
+def sample_case(task: Task, seed: int) -> Case:
     """One of the calls that the task is tested with, neither trivial nor large."""
     function = task.functions[0]
     cases = sorted(function.cases(seed), key=lambda case: (case.dim != 5, abs(case.steps - 10)))
-    case = next(case for case in cases if len(case.route) > 1)
-    return f"{function.name}({case.as_python()})"
+    return next(case for case in cases if len(case.route) > 1)
 
 
 def _stop_in_the_caller() -> None:

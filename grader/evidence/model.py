@@ -1,9 +1,9 @@
 """The values that examining makes of a submission's files: Evidence, and its pieces."""
 
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum, auto
-from typing import Literal
+from typing import ClassVar, Literal
 
 PUBLIC_SEED = 0
 RULES = ("rebind", "mutable-data", "mutation", "loop", "escape")
@@ -28,6 +28,20 @@ class Settings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Repair:
+    """An edit that was tried, after which a task earned its full marks."""
+
+    file: str
+    line: int
+    quoted: str  # that line, as it was handed in
+    words: str  # a sentence that says what kind of change it is
+    name: str  # of the mistake that it mends
+    # These are empty where a course does not show fixes.
+    source: str  # the whole file, with the edit made
+    difference: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Violation:
     """One breach of a rule. It is a warning if no task reaches it."""
 
@@ -39,6 +53,8 @@ class Violation:
     source: str
     advice: str
     tasks: tuple[str, ...] = ()
+    loop: int | None = None  # the first line of the loop that it is part of, if any
+    rewrite: Repair | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +89,7 @@ class Diagnosis:
     name: str
     advice: str
     unless_written: str = ""  # a pattern for code that already follows the advice
+    is_a_guess: bool = False  # it is often right for such a failure, and no more than that
 
 
 class Kind(StrEnum):
@@ -148,6 +165,19 @@ class FailsWhen(StrEnum):
     AFTER_OTHERS = auto()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Arguments:
+    """A failing call, as data: see `Case`."""
+
+    function: str
+    dim: int
+    route: tuple[Pos, ...]
+    x: Pos | None
+    hits: tuple[tuple[Pos, tuple[Pos, ...]], ...] | None
+    closed: bool
+    steps: int | None  # None unless its whole search tree is known
+
+
 @dataclass(frozen=True)
 class Failure:
     """Why a call, an import or a whole task failed. A task's shows its smallest failing call."""
@@ -165,6 +195,9 @@ class Failure:
     got_type: str = ""  # the name of the type of a result that has the wrong one
     file: str = ""  # the file that is missing, or has a syntax error, if that is the cause
     fails_when: FailsWhen = FailsWhen.ALONE
+    variables: str = ""  # a sentence on their values, at the line that raised
+    arguments: Arguments | None = None  # of a call of its own that fails when it is made alone
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True)
@@ -179,6 +212,17 @@ class Behaviour:
     near_limit: bool = False
     output: str = ""
     needs_left_out: bool = False  # whether it works only with top-level lines that break a rule
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What the tutor found for one task. It owes nothing to the machine, so it can be stored."""
+
+    task: str
+    repair: Repair | None = None
+    is_a_rewrite: bool = False  # whether the repair does no more than bring it within the rules
+    isolation: ClassVar[str] = "none"
+    timed_out: ClassVar[bool] = False
 
 
 @dataclass(frozen=True)
@@ -221,3 +265,44 @@ class Evidence:
     def complete(self) -> bool:
         """Whether the grader managed every check."""
         return "ungraded" not in (self.types.status, *(task.status for task in self.tasks))
+
+    def may_be_mended(self, task: Behaviour) -> bool:
+        """Whether a task has a call that fails by itself, or else a loop that breaks a rule."""
+        if task.failure:
+            return task.failure.arguments is not None
+        return any(each.loop and task.id in each.tasks for each in self.violations)
+
+    def advised(self, advice: Iterable[Advice]) -> "Evidence":
+        """The same, with each repair beside the failure or the loops that it mends."""
+        found = {each.task: each for each in advice}
+        repairs = {task: each.repair for task, each in found.items()}
+        rewrites = {task: each.repair for task, each in found.items() if each.is_a_rewrite}
+        return self._with_repairs(
+            lambda task, failure: repairs.get(task),
+            lambda violation: next(filter(None, map(rewrites.get, violation.tasks)), None),
+        )
+
+    def without_fixes(self) -> "Evidence":
+        """The same, with the place and the kind of each repair, but not the edit."""
+
+        def hidden(repair: Repair | None) -> Repair | None:
+            return repair and replace(repair, source="", difference="")
+
+        return self._with_repairs(
+            lambda task, failure: hidden(failure.repair),
+            lambda violation: hidden(violation.rewrite),
+        )
+
+    def _with_repairs(
+        self,
+        of_a_task: Callable[[str, Failure], Repair | None],
+        of_a_loop: Callable[[Violation], Repair | None],
+    ) -> "Evidence":
+        def repaired(task: Behaviour) -> Behaviour:
+            failure = task.failure and replace(
+                task.failure, repair=of_a_task(task.id, task.failure)
+            )
+            return replace(task, failure=failure)
+
+        rewritten = (replace(v, rewrite=of_a_loop(v)) if v.loop else v for v in self.violations)
+        return replace(self, tasks=tuple(map(repaired, self.tasks)), violations=tuple(rewritten))

@@ -22,6 +22,7 @@ ENGINE = (
     "rules",
     "runner",
     "syntax",
+    "tutor",
     "typecheck",
 )
 

@@ -17,7 +17,7 @@ from grader.evidence.model import (
     Kind,
     Settings,
 )
-from grader.examine import trial, variants
+from grader.examine import starts, trial, variants
 from grader.examine.policy import Run
 from grader.rules.code import Code
 from grader.runner.meter import slowness
@@ -120,7 +120,7 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
     at_import = None
     with caller:
         try:
-            result = trial.run(task, caller.settings.seed, ask, caller.setup.other_ties)
+            result = trial.run(task, caller.settings.seed, ask, _patience(caller.setup))
             if result.failure and result.failure.call in failing:
                 checked = _tried_alone(result.failure, *failing[result.failure.call], caller)
                 result = result._replace(failure=checked)
@@ -140,6 +140,12 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
     )
 
 
+def _patience(setup: variants.Setup) -> starts.Patience:
+    if setup.other_ties:
+        return starts.Patience.ONE_START
+    return starts.Patience.HASTY if setup.hasty else starts.Patience.EVERY_START
+
+
 def _tried_alone(
     failure: Failure, function: Function, case: Case, seconds: float, caller: Caller
 ) -> Failure:
@@ -152,7 +158,14 @@ def _tried_alone(
     second = caller.ask(function, case, seconds).failure
     if second:
         because = "This call is right the first time, so that first call changed something."
-        return replace(second, message=f"{because} {second.message}", fails_when=FailsWhen.REPEATED)
+        return replace(
+            second,
+            message=f"{because} {second.message}",
+            fails_when=FailsWhen.REPEATED,
+            arguments=None,
+        )
     because = "This call is right when it is made alone, so an earlier call changed something."
     message = f"{because} After other calls: {failure.message}"
-    return replace(failure, message=message, diagnosis=None, fails_when=FailsWhen.AFTER_OTHERS)
+    return replace(
+        failure, message=message, diagnosis=None, fails_when=FailsWhen.AFTER_OTHERS, arguments=None
+    )

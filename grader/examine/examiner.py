@@ -4,13 +4,22 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from threading import Thread
 from typing import TypeVar
 
-from grader.assignment.tasks import HELPERS, TASK_OF, Task
+from grader.assignment.case import Case
+from grader.assignment.tasks import FUNCTIONS, HELPERS, TASK_OF, Task
 from grader.common.errors import GraderError, InputError
-from grader.evidence.model import WRONG_ANSWERS, Behaviour, Failure, Files, Kind, Remark, Settings
+from grader.evidence.model import (
+    WRONG_ANSWERS,
+    Behaviour,
+    Failure,
+    Files,
+    Kind,
+    Remark,
+    Settings,
+)
 from grader.evidence.store import Store, key
 from grader.examine import caller, method
 from grader.examine.policy import Policy, Run
@@ -23,8 +32,8 @@ Announce = Callable[[str], None]
 T = TypeVar("T")
 
 
-def beside(work: Callable[[], T]) -> Callable[[], T]:
-    """Start `work` in a thread that Ctrl-C need not wait for. Gives a way to await its result."""
+def started(work: Callable[[], T]) -> Future[T]:
+    """Start `work` in a thread that Ctrl-C need not wait for."""
     result: Future[T] = Future()
 
     def finish() -> None:
@@ -34,7 +43,7 @@ def beside(work: Callable[[], T]) -> Callable[[], T]:
             result.set_exception(error)
 
     Thread(target=finish, daemon=True).start()
-    return result.result
+    return result
 
 
 @dataclass
@@ -48,13 +57,19 @@ class Runs:
     store: Store | None
     announce: Announce
     made: list[Run] = field(default_factory=list)
-    early: dict[tuple[str, Setup], Callable[[], Run]] = field(default_factory=dict)
+    begun: dict[tuple[str, Setup], Callable[[], Run]] = field(default_factory=dict)
     slowest: Task | None = None  # to run beside the others, if someone is waiting
 
     def run(self, task: Task, setup: Setup) -> Run:
-        same_import = (run for run in self.made if run.at_import and run.setup == setup)
-        result = self.early.get((task.id, setup), partial(self._stored_or_new, task, setup))
-        self.made.append(next(same_import, None) or result())
+        # Haste makes no difference to an import, nor to a run with other ties.
+        patient = replace(setup, hasty=False)
+        imports = (run for run in self.made if run.at_import)
+        same_import = (run for run in imports if replace(run.setup, hasty=False) == patient)
+        asked = patient if setup.other_ties else setup
+        result = self.begun.setdefault(
+            (task.id, asked), cache(partial(self._stored_or_new, task, asked))
+        )
+        self.made.append(replace(next(same_import, None) or result(), setup=setup))
         return self.made[-1]
 
     def _start_the_slowest(self) -> None:
@@ -65,8 +80,8 @@ class Runs:
             and not self.code.sources[task.file].error
             and not any(r.at_import for r in self.made)
         ):
-            setup = Setup(task.file, self.code.left_out(task.file))
-            self.early[task.id, setup] = beside(partial(self._stored_or_new, task, setup))
+            setup = Policy(task, self.code, False, lambda other: False).first_setup(())
+            self.begun[task.id, setup] = started(partial(self._stored_or_new, task, setup)).result
 
     def _stored_or_new(self, task: Task, setup: Setup) -> Run:
         if_passed, if_failed = self._names(task, setup)
@@ -143,10 +158,22 @@ class Examiner:
             return behaviour
         failure = slips.diagnosed(behaviour.failure, task, code, settings.python)
         if failure.call and failure.kind != Kind.NOT_STARTED:
-            failure = next(self._in_copies(task, run.setup), failure)
+            failure = next(self._in_copies(task, run.setup), None) or self._seen(failure, run.setup)
         if failure.diagnosis and slips.is_contradicted(failure.diagnosis, task, code):
             failure = replace(failure, diagnosis=None)
         return replace(behaviour, failure=failure)
+
+    def _seen(self, failure: Failure, setup: Setup) -> Failure:
+        """`failure`, with what its call is seen to do when it is made again."""
+        is_explained = failure.raised.startswith("NameError") or failure.kind == Kind.UNWRITTEN
+        if not failure.arguments or is_explained:
+            return failure
+        from grader.examine.watching import watched
+        from grader.hints.observations import Observer
+
+        call = FUNCTIONS[failure.arguments.function], Case.of(failure.arguments)
+        seen = watched(call, self.code, setup, self.runs.settings, self.runs.sandbox)
+        return Observer(seen, failure, self.code).informed() if seen else failure
 
     def pays_for_what_was_left_out(self, task: Task) -> bool:
         """Whether it needs the effect of such a statement, other than through another task."""
@@ -169,4 +196,4 @@ class Examiner:
                 more = f" {failure.diagnosis.advice}" if failure.diagnosis else ""
                 place = self.code.frame(task.file, copy.lineno, name)
                 diagnosis = replace(why, advice=why.advice + more)
-                yield replace(failure, diagnosis=diagnosis, frames=(place,))
+                yield replace(failure, diagnosis=diagnosis, frames=(place,), arguments=None)

@@ -56,13 +56,20 @@ class Policy:
     def first_setup(self, earlier: Sequence[Run]) -> Setup:
         """As submitted, except for trials that break a rule or are known to stop an import."""
         trimmed = {file for run in earlier for file in run.setup.trimmed}
-        left_out = self.code.left_out(self.task.file)
-        return Setup(self.task.file, left_out, tuple(filter(trimmed.__contains__, self._files)))
+        is_ranked = self.task.is_a_search and ORDERED_MOVES.name in self._helpers
+        return Setup(
+            self.task.file,
+            self.code.left_out(self.task.file),
+            tuple(filter(trimmed.__contains__, self._files)),
+            hasty=is_ranked,
+        )
 
     def next_setup(self, last: Run) -> Setup | None:
         """A more lenient setup that may help after `last`, if there is one."""
         if not last.failure:
             return None
+        if last.setup.hasty and last.setup.other_ties:
+            return replace(last.setup, other_ties=False, hasty=False)
         options = self._after_import(last) if last.at_import else self._after_call(last)
         return next((setup for setup in options if setup != last.setup), None)
 
@@ -71,7 +78,11 @@ class Policy:
         first, failure = runs[0].setup, runs[-1].failure
         if not first.left_out or not failure or failure.kind in OUT_OF_TIME:
             return None
-        return replace(first, left_out=())
+        return replace(first, left_out=(), hasty=False)
+
+    @property
+    def _helpers(self) -> set[str]:
+        return self.code.reach.mentions(self.task) & set(HELPERS)
 
     @property
     def _files(self) -> tuple[str, ...]:
@@ -107,12 +118,16 @@ class Policy:
             return
         if kind in (Kind.TIME, Kind.SLEEP) and last.noisy:
             yield replace(setup, mute=True)
-        used = self.code.reach.mentions(self.task) & set(HELPERS)
+        used, ranks = self._helpers, ORDERED_MOVES.name
+        may_be_unlucky = kind == Kind.STALL and ranks in used and not self.fails(TASK_OF[ranks])
+        if setup.hasty and may_be_unlucky:  # a pass with other ties need not wait for every stall
+            yield replace(setup, other_ties=True)
+        if setup.hasty and kind == Kind.STALL:
+            yield replace(setup, hasty=False)
         if self.follow_through:
             lent = self._failed(lambda earlier: bool(used.intersection(earlier.names)))
             yield replace(setup, stand_ins=tuple(dict.fromkeys([*setup.stand_ins, *lent])))
-        ranks = ORDERED_MOVES.name
-        if kind == Kind.STALL and ranks in used and not self.fails(TASK_OF[ranks]):
+        if may_be_unlucky:
             yield replace(setup, other_ties=True)
 
     def _failed(self, suspected: Callable[[Task], bool]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Which starts to offer on a large board, and for how long. Pure."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import lru_cache
 
 from grader.assignment import limits, ties
@@ -10,10 +11,19 @@ from grader.evidence.model import Pos
 
 _WORTH_PLANNING = 5.0  # seconds for each start. Below this, it is cheap just to try them all
 _LEAST_STARTS = 4  # for ties that cannot be foreseen, however slow the search is
+_HASTY_STARTS = 2
+
+
+class Patience(Enum):
+    """How many starts to offer on each board."""
+
+    EVERY_START = auto()
+    HASTY = auto()  # the first few, as a stall is not yet the last word
+    ONE_START = auto()  # for the grader's own ties, which finish from any
 
 
 def attempts(
-    starts: Sequence[Case], seconds: float, tours: Sequence[Route], just_one: bool
+    starts: Sequence[Case], seconds: float, tours: Sequence[Route], patience: Patience
 ) -> list[tuple[Case, float]]:
     """Each start to try, in order, with its limit. `tours` are the search's own, on smaller boards.
 
@@ -21,7 +31,7 @@ def attempts(
     """
     last_chance = limits.last_chance_seconds(seconds)
     affordable = 1 + int(max(limits.BOARD_SECONDS - last_chance, 0) // seconds)
-    if just_one:
+    if patience == Patience.ONE_START:
         starts = starts[:1]
     elif seconds < _WORTH_PLANNING:
         starts = starts[:affordable]
@@ -31,7 +41,9 @@ def attempts(
         starts = likeliest_first(starts, tours)[:affordable]
     else:
         starts = starts[: max(affordable, _LEAST_STARTS)]
-    return [*((case, seconds) for case in starts[:-1]), (starts[-1], last_chance)]
+    planned = [*((case, seconds) for case in starts[:-1]), (starts[-1], last_chance)]
+    hasty = _HASTY_STARTS if seconds < _WORTH_PLANNING else 1
+    return planned[:hasty] if patience == Patience.HASTY else planned
 
 
 def likeliest_first(starts: Sequence[Case], tours: Sequence[Route]) -> Sequence[Case]:

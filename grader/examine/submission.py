@@ -22,7 +22,7 @@ from grader.evidence.model import (
 )
 from grader.evidence.store import Store
 from grader.evidence.version import version
-from grader.examine.examiner import Announce, Examiner, Runs, beside
+from grader.examine.examiner import Announce, Examiner, Runs, started
 from grader.rules.code import Code
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
@@ -64,7 +64,7 @@ def examine(
     code = read(files, settings)
     tasks = [TASKS[task] for task in covered(settings) if task in (only or TASKS)]
     checked: Callable[[], Types] = partial(_types, sandbox, code, settings)
-    checked = beside(checked) if so_far else checked
+    checked = started(checked).result if so_far else checked
     types = cache(lambda: _placed(checked(), code))
     slowest = tasks[-1] if so_far and len(tasks) > 2 else None
     runs = Runs(files, settings, code, sandbox, store, announce, slowest=slowest)

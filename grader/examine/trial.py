@@ -13,6 +13,7 @@ from grader.assignment.cases import Starts
 from grader.assignment.tasks import Function, Task
 from grader.evidence.model import OUT_OF_TIME, WRONG_ANSWERS, Failure, Kind
 from grader.examine import starts
+from grader.examine.starts import Patience
 from grader.hints import on_answers, theories
 from grader.hints.explanation import explained
 
@@ -44,12 +45,12 @@ def required(task: Task, seed: int) -> Sequence[Call]:
     return sorted(calls, key=lambda call: (call[1].dim > 8, call[1].steps, len(call[1].route)))
 
 
-def run(task: Task, seed: int, ask: Ask, one_start: bool = False) -> Answers:
+def run(task: Task, seed: int, ask: Ask, patience: Patience = Patience.EVERY_START) -> Answers:
     """The required cases, then the large ones. It stops at the first failure."""
     calls = required(task, seed)
     trial = _all_of([c for c in calls if len(c[1].route) <= _LONG_PATH], ask, Answers(None))
     for function in task.functions:
-        trial = trial if trial.failure else _large(function, seed, ask, trial, one_start)
+        trial = trial if trial.failure else _large(function, seed, ask, trial, patience)
     last = [call for call in calls if len(call[1].route) > _LONG_PATH]
     trial = trial if trial.failure else _all_of(last, _index_first(ask), trial)
     for function in task.functions:
@@ -170,19 +171,21 @@ def _smallest(function: Function, answer: Answer, ask: Ask) -> Answer:
     return answer
 
 
-def _large(function: Function, seed: int, ask: Ask, trial: Answers, one_start: bool) -> Answers:
+def _large(function: Function, seed: int, ask: Ask, trial: Answers, patience: Patience) -> Answers:
     solved: Answer | None = None  # on the board before
     boards = function.large(seed)
     for number, offered in enumerate(boards):
         left = boards[number:]
         if solved and len(left) == _INDEXED_BOARDS:
-            quick_tours = _with_the_index(function, left, solved, trial.tours, ask)
-            if quick_tours:
-                return trial._replace(tours=quick_tours)
+            match _with_the_index(function, left, solved, trial.tours, ask):
+                case Answer() as stalled if patience == Patience.HASTY:
+                    return Answers(_on_a_large_board(stalled, _INDEXED_STARTS, trial))
+                case list(quick_tours):
+                    return trial._replace(tours=(*trial.tours, *quick_tours))
         dim, closed = offered[0].dim, offered[0].closed
         before = (solved.case.dim, solved.seconds) if solved else (1, 0.0)
         seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
-        attempts = starts.attempts(offered, seconds, trial.tours, one_start)
+        attempts = starts.attempts(offered, seconds, trial.tours, patience)
         answer = _first_to_finish(function, attempts, ask)
         if answer.failure:
             return Answers(_on_a_large_board(answer, len(attempts), trial))
@@ -206,8 +209,8 @@ def _first_to_finish(
 
 def _with_the_index(
     function: Function, boards: Sequence[Starts], solved: Answer, tours: tuple[Route, ...], ask: Ask
-) -> tuple[Route, ...] | None:
-    """`tours` and one for each of `boards`, if the index gives them quickly. Nothing else counts.
+) -> list[Route] | Answer | None:
+    """A tour of each of `boards`, if the index gives them quickly, or else any answer that stalled.
 
     No limit rests on a time with the index: if it fails, every start is still offered in full.
     """
@@ -216,15 +219,16 @@ def _with_the_index(
     latest = ask(function, replace(solved.case, indexed=True), solved.seconds)
     if latest.failure or latest.seconds > _LEAST_GAIN * solved.seconds:
         return None
+    found: list[Route] = []
     for offered in boards:
         seconds = limits.attempt_seconds(offered[0].dim, latest.case.dim, latest.seconds)
-        likeliest = starts.likeliest_first(offered, tours)[:_INDEXED_STARTS]
+        likeliest = starts.likeliest_first(offered, (*tours, *found))[:_INDEXED_STARTS]
         attempts = [(replace(case, indexed=True), seconds) for case in likeliest]
         latest = _first_to_finish(function, attempts, ask)
         if latest.failure:
-            return None
-        tours = (*tours, tuple(reversed(latest.path)))
-    return tours
+            return latest if latest.failure.kind == Kind.TIME else None
+        found.append(tuple(reversed(latest.path)))
+    return found
 
 
 def _on_a_large_board(answer: Answer, tried: int, trial: Answers) -> Failure:

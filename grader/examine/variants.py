@@ -32,10 +32,21 @@ class Setup:
     stand_ins: tuple[str, ...] = ()  # functions that the grader supplies
     mute: bool = False  # whether `print` does nothing
     other_ties: bool = False  # whether a correct ordered_moves is replaced, for its ties alone
+    hasty: bool = (
+        False  # whether the first sign of a stall ends the run, for other ties to be tried
+    )
 
 
-def modules(code: Code, setup: Setup, python: Version) -> dict[str, CodeType | None]:
-    """What the child can import, by name. None is a module that must not be found."""
+def modules(
+    code: Code,
+    setup: Setup,
+    python: Version,
+    finish: Callable[[str, Body], Body] = lambda name, body: body,
+) -> dict[str, CodeType | None]:
+    """What the child can import, by name. None is a module that must not be found.
+
+    `finish` may change each file's statements once more.
+    """
     visible = code.imported_by(setup.file)
     lent = (*setup.stand_ins, tasks.ORDERED_MOVES.name) if setup.other_ties else setup.stand_ins
     left_out = set(map(code.statement, setup.left_out))
@@ -55,7 +66,7 @@ def modules(code: Code, setup: Setup, python: Version) -> dict[str, CodeType | N
         if python < (3, 14) <= sys.version_info:
             body = with_eager_annotations(body)
         body = _with_stand_ins(name, body, lent) if lent else body
-        made[name.removesuffix(".py")] = _compiled(name, tuple(body))
+        made[name.removesuffix(".py")] = _compiled(name, tuple(finish(name, body)))
     return made
 
 

@@ -22,11 +22,13 @@ from grader.marking.totals import mark
 from grader.reports import summary, terminal
 from grader.reports.console import Console
 from grader.runner.sandbox import Sandbox
+from grader.tutor.advice import for_a_report
 
 # Gradescope's defaults are 10 minutes and 768 MB for everything.
 DEADLINE_SECONDS = 520
 MEMORY_MB = 600
 # Gradescope starts the autograder as root. Students' code is run as `nobody`.
+_SECONDS_FOR_ADVICE = 120
 _NOBODY = 65534
 
 _SETUP = """\
@@ -109,6 +111,8 @@ def results(root: Path) -> dict[str, object]:
     signal.alarm(DEADLINE_SECONDS + 1)
     with Sandbox(user=_NOBODY if os.geteuid() == 0 else None) as sandbox:
         evidence = examine(files, rubric.settings(), sandbox, announce=check_the_clock)
+        if time.monotonic() < deadline - _SECONDS_FOR_ADVICE:
+            evidence = for_a_report(evidence, files, rubric.settings(), sandbox)
     signal.alarm(0)
     return _as_results(mark(evidence, rubric), rubric.cap)
 
@@ -119,11 +123,13 @@ def _as_results(report: Report, cap: float | None) -> dict[str, object]:
     for task in evidence.tasks:
         lines = texts[task.id] = [TASKS[task.id].title, summary.verdict(task, report)]
         lines += terminal.failure_lines(task, task.failure, console) if task.failure else ()
-        for violation in [v for v in evidence.violations if task.id in v.tasks][:10]:
+        own = [violation for violation in evidence.violations if task.id in violation.tasks]
+        for violation in summary.one_for_each_loop(own)[:10]:
             lines += [
                 *terminal.violation_lines(violation, console),
                 summary.cost(violation, report),
             ]
+        lines += terminal.tried_lines(task, report, console, shows_the_edit=True)
     tests = [
         {
             "name": f"{part}: {texts[part][0]}",

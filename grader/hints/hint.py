@@ -27,6 +27,7 @@ class Hint:
     exceptions: tuple[Raised, ...] = ()  # it is given for any of these
     kinds: tuple[Kind, ...] = ()  # it is given for these failures, if nothing better is known
     unless_written: str = ""  # a pattern for code that already follows the advice
+    is_a_guess: bool = False  # whether other mistakes can lead to it too
 
     def given(self, **details: object) -> Diagnosis:
         """The hint as one student reads it.
@@ -34,7 +35,9 @@ class Hint:
         >>> Hint("no file", "Hand in {file}.").given(file="knight2.py").advice
         'Hand in knight2.py.'
         """
-        return Diagnosis(self.name, self.advice.format(**details), self.unless_written)
+        advice = self.advice.format(**details)
+        worded = f"This is only a guess. {advice}" if self.is_a_guess else advice
+        return Diagnosis(self.name, worded, self.unless_written, self.is_a_guess)
 
     def is_given_for(self, failure: Failure) -> bool:
         return failure.diagnosis is not None and failure.diagnosis.name == self.name

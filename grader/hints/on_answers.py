@@ -114,6 +114,7 @@ WORST_MOVE_FIRST = Hint(
     "worst move first",
     "On small boards the search tried the move with the most onward moves first. `cons` and "
     "`mcons` add at the front, so they reverse what they are given.",
+    is_a_guess=True,
 )
 WARNSDORFF_NOT_USED = Hint(
     "Warnsdorff's order not used",
@@ -124,6 +125,12 @@ DEAD_ENDS_DROPPED = Hint(
     "dead ends dropped",
     "A move with no onward moves is still a legal move, and it goes first. The last move of every "
     "tour is one.",
+)
+TIES_DROPPED = Hint(
+    "ties dropped",
+    "When several moves have the same number of onward moves, only one of them is kept, as happens "
+    "when that number is the key of a dict. Sort the moves themselves, by that number: "
+    "sorted(moves, key=...).",
 )
 DEAD_ENDS_LAST = Hint(
     "dead ends last",
@@ -143,6 +150,7 @@ SLOW_OR_UNLUCKY_SEARCH = Hint(
     "slow or unlucky search",
     "The search is right on small boards. Check that each step does a fixed amount of work for "
     "each square of the path, and try other ties in ordered_moves.",
+    is_a_guess=True,
 )
 MOVE_NEVER_TRIED = Hint(
     "move never tried",
@@ -168,6 +176,7 @@ OUT_OF_TIME = Hint(
     "out of time",
     "This call is small: searching it in full takes {steps}. Look for a loop that never ends, for "
     "moves onto visited squares, and for the same work done twice.",
+    is_a_guess=True,
 )
 DEAD_END_COUNTED = Hint(
     "dead end counted",
@@ -183,12 +192,14 @@ BAD_STEP = Hint(
     "path so far and its newest square, and `cons` the move onto that same path.",
     unless_written=r"_moves\(\w+, path, path\.first\)(?s:.*)\bpath\.cons\(\w+\)",
     kinds=(Kind.OFF_BOARD, Kind.REVISIT, Kind.NOT_A_JUMP),
+    is_a_guess=True,
 )
 GIVEN_PATH_NOT_KEPT = Hint(
     "given path not kept",
     "The given path must be the tail of the result, unchanged. Grow it with path.cons(move), and "
     "do not start again from one of its squares.",
     kinds=(Kind.PATH_LOST,),
+    is_a_guess=True,
 )
 STOPS_EARLY = Hint(
     "stops early",
@@ -200,36 +211,43 @@ TOUR_LISTED_TWICE = Hint(
     "tour listed twice",
     "Each legal move must be tried once, and its tours gathered once.",
     kinds=(Kind.TOUR_TWICE,),
+    is_a_guess=True,
 )
 WRONG_TYPE_OF_RESULT = Hint(
     "wrong type of result",
     "Check what each `return` gives against the task's signature.",
     kinds=(Kind.TYPE,),
+    is_a_guess=True,
 )
 WRONG_SQUARE_ACCEPTED_OR_REFUSED = Hint(
     "wrong square accepted or refused",
     "There are three tests: 0 <= x[0] < dim, 0 <= x[1] < dim, and x not in path. Try each on this "
     "call.",
+    is_a_guess=True,
 )
 NOT_THE_FIRST_HIT = Hint(
     "not the first hit",
     "Take xs from the front. The result is the first f(x) that is not None, and is None only if "
     "there is no such result.",
+    is_a_guess=True,
 )
 ILLEGAL_MOVE_OFFERED = Hint(
     "illegal move offered",
     "Make the eight jumps from x, and keep those for which is_legal holds.",
     kinds=(Kind.ILLEGAL_MOVE,),
+    is_a_guess=True,
 )
 MOVE_OFFERED_TWICE = Hint(
     "move offered twice",
     "Check that your eight jumps all differ, and that each is used once.",
     kinds=(Kind.MOVE_TWICE,),
+    is_a_guess=True,
 )
 LEGAL_MOVE_LEFT_OUT = Hint(
     "legal move left out",
     "Every one of the eight jumps that is_legal accepts must be there.",
     kinds=(Kind.MOVE_MISSING,),
+    is_a_guess=True,
 )
 MOVES_OUT_OF_ORDER = Hint(
     "moves out of order",

@@ -3,23 +3,10 @@
 from grader.hints.hint import Hint
 
 NO_FILE = Hint("no file", "This task belongs in a file named {file}, beside the others.")
-MISSING_RETURN = Hint(
-    "missing return",
-    "This line works out a value, and then throws it away, so the function gives None. The "
-    "`return` is missing: put it in front.",
-)
-NO_RETURN_ON_ONE_BRANCH = Hint(
-    "no return on one branch", "`{name}` can reach its end without a `return`, and then gives None."
-)
 IS_FOR_EQUALS = Hint(
     "is for ==",
     "`is` asks whether two values are the very same object, which equal numbers and tuples need "
     "not be. Write `{right}` in place of `{wrong}`.",
-)
-RESULT_GIVEN_FOR_A_FUNCTION = Hint(
-    "result given for a function",
-    "`first` needs a function, which it calls on each element. This line calls `{name}` at once "
-    "instead. Write `lambda move: {name}(...)`, and use `move` in it.",
 )
 PATH_TAKEN_APART = Hint(
     "path taken apart",
@@ -34,11 +21,6 @@ START_NEVER_OFFERED = Hint(
     "start never offered",
     "The start is in the path, so it is never a legal move from here. To see whether it is one "
     "jump away, give an empty path: legal_moves(dim, plist(), ...).",
-)
-SQUARES_ADDED = Hint(
-    "squares added with +",
-    "`+` joins two tuples into a longer one. Add the coordinates one by one: (x[0] + dx, x[1] + "
-    "dy).",
 )
 GENERATOR_KEPT = Hint(
     "generator kept",
@@ -58,21 +40,6 @@ PARAMETER_IGNORED = Hint(
     "This function is given each `{name}` in turn, but never uses it, so it gives the same result "
     "for all of them.",
 )
-ARGUMENT_NEVER_USED = Hint(
-    "argument never used",
-    "`{function}` never uses its parameter `{name}`, but the right answer depends on it. See what "
-    "this code uses in its place.",
-)
-SEARCH_NEVER_GOES_ON = Hint(
-    "search never goes on",
-    "`{name}` never calls itself. After each move, it must search on from the longer path: "
-    "{name}(dim, path.cons(move)).",
-)
-MAP_FOR_FILTER = Hint(
-    "map for filter",
-    "`map` gives the answer of the test for each square, True or False. To keep the squares that "
-    "pass the test, write `filter` in its place.",
-)
 STACK_NEVER_SHRINKS = Hint(
     "stack never shrinks",
     "The path that was just explored stays in `{name}`, so a dead end is tried again for ever. "
@@ -88,24 +55,15 @@ TRAMPOLINE_FORGOTTEN = Hint(
     "This is a step that has not been run. Give it to the trampoline, and return the result: "
     "`return trampoline(...)`.",
 )
-RESULT_OF_CONS_THROWN_AWAY = Hint(
-    "result of cons thrown away",
-    "`{name}` does not change a PList: it gives a new one. Use that result, as in `longer = "
-    "path.cons(move)`.",
-)
 START_TAKEN_FOR_THE_KNIGHT = Hint(
     "start taken for the knight",
     "path[-1] is the square where the path began. The knight is on the newest square, path.first.",
-)
-PATH_NEVER_GROWS = Hint(
-    "path never grows",
-    "`{name}` calls itself with the same path, so it never ends. Pass path.cons(move).",
-    unless_written=r"\.m?cons\b",
 )
 ENDLESS_RECURSION = Hint(
     "endless recursion",
     "`{name}` keeps calling itself, though few moves are left. Check that each call is nearer the "
     "end than the last, and that the end is tested first.",
+    is_a_guess=True,
 )
 RECURSIVE_HELPER = Hint(
     "recursive helper",

@@ -17,6 +17,7 @@ FIRST_OF_AN_EMPTY_LIST = Hint(
         Raised("index out of range", line=r"\[0\]"),
         Raised(r"(min|max)\(\) (arg|iterable argument) is .*empty"),
     ),
+    is_a_guess=True,
 )
 PLIST_USED_AS_A_LIST = Hint(
     "PList used as a list",
@@ -58,6 +59,7 @@ LIST_FOR_A_SQUARE = Hint(
     "list for a square",
     "A square is a tuple, (x, y), rather than a list.",
     exceptions=(Raised("unhashable type: 'list'"),),
+    is_a_guess=True,
 )
 CONS_ON_A_SQUARE = Hint(
     "cons on a square",
@@ -69,6 +71,7 @@ NOT_A_PLIST = Hint(
     "Only a PList has .first, .rest and .cons. This is a list, a tuple or a generator, so wrap it "
     "in plist(...) where it is made.",
     exceptions=(Raised("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'"),),
+    is_a_guess=True,
 )
 WRONG_ARGUMENTS = Hint(
     "wrong arguments",
@@ -80,11 +83,13 @@ NUMBER_TAKEN_FOR_A_SQUARE = Hint(
     "A square is a pair, and a path is a PList of pairs. plist(x) takes the square x apart: write "
     "plist([x]) or path.cons(x).",
     exceptions=(Raised("'int' object is not subscriptable|unpack non-iterable int"),),
+    is_a_guess=True,
 )
 NEXT_OF_NOTHING = Hint(
     "next of nothing",
     "next(...) or toolz.first met an empty sequence. Use next(xs, None).",
     exceptions=(Raised("StopIteration"),),
+    is_a_guess=True,
 )
 DONE_FORGOTTEN = Hint(
     "Done forgotten",
@@ -96,6 +101,7 @@ NONE_USED_AS_A_RESULT = Hint(
     "None used as a result",
     "A search gives None when it fails. Test `is not None` first.",
     exceptions=(Raised("'NoneType' (object|is|has)"),),
+    is_a_guess=True,
 )
 
 # The first that fits is given.

@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import (
     CLOSED_TOUR,
-    FIRST,
-    IS_LEGAL,
     LEGAL_MOVES,
     ORDERED_MOVES,
-    TASK_OF,
     Task,
 )
 from grader.evidence.model import Diagnosis, Failure, Kind
@@ -51,56 +48,6 @@ def _meaning(value: ast.expr, file: File) -> ast.expr:
     return value
 
 
-def _gave_none(failure: Failure) -> bool:
-    return failure.got == "None" or "NoneType" in failure.raised
-
-
-def _is_last_in_its_function(statement: ast.AST, file: File) -> bool:
-    parent = file.parent[statement]
-    blocks = (getattr(parent, field, None) for field in ("body", "orelse"))
-    if not any(isinstance(block, list) and block[-1:] == [statement] for block in blocks):
-        return False
-    is_a_branch = isinstance(parent, ast.If) and _is_last_in_its_function(parent, file)
-    return is_a_branch or isinstance(parent, ast.FunctionDef)
-
-
-def _returns_on_every_branch(block: Sequence[ast.stmt]) -> bool:
-    match block[-1:]:
-        case [ast.If(_, body, orelse)]:
-            return _returns_on_every_branch(body) and _returns_on_every_branch(orelse)
-        case [ast.Return() | ast.Raise() | ast.Match() | ast.Try() | ast.While()]:
-            return True
-    return False
-
-
-def _missing_return(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.Expr(ast.Constant() | ast.Yield() | ast.YieldFrom()):
-            return None
-        case ast.Expr(ast.Call(ast.Name("print" | "breakpoint"))):
-            return None
-        case ast.Expr() if _gave_none(place.failure):
-            if _is_last_in_its_function(place.node, place.file):
-                return on_code.MISSING_RETURN.given()
-    return None
-
-
-def _branch_without_return(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.FunctionDef(name, _, body) if name in place.task.names:
-            is_none = place.failure.kind == Kind.TYPE and _gave_none(place.failure)
-            if is_none and not _returns_on_every_branch(body):
-                return on_code.NO_RETURN_ON_ONE_BRANCH.given(name=name)
-    return None
-
-
-def _cons_thrown_away(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.Expr(ast.Call(ast.Attribute(_, "cons" | "mcons" as method))):
-            return on_code.RESULT_OF_CONS_THROWN_AWAY.given(name=method)
-    return None
-
-
 def _is_for_equals(place: Place) -> Diagnosis | None:
     def is_computed(value: ast.expr) -> bool:
         match value:
@@ -116,14 +63,6 @@ def _is_for_equals(place: Place) -> Diagnosis | None:
     return None
 
 
-def _result_for_a_function(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.Call(ast.Name(FIRST.name), [_, ast.Call(ast.Name(name), arguments)]):
-            if name in TASK_OF and len(arguments) >= 2:
-                return on_code.RESULT_GIVEN_FOR_A_FUNCTION.given(name=name)
-    return None
-
-
 def _path_taken_apart(place: Place) -> Diagnosis | None:
     match place.node:
         case ast.Call(ast.Name("plist"), [ast.Name() as given]):
@@ -135,14 +74,6 @@ def _path_taken_apart(place: Place) -> Diagnosis | None:
                 took_a_square_for_a_path or is_a_list_of_paths
             ):
                 return on_code.PATH_TAKEN_APART.given(name=given.id)
-    return None
-
-
-def _squares_added(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.BinOp(ast.Name() as left, ast.Add(), ast.Name() | ast.Tuple()):
-            if _is_parameter(left, "Pos", place.file):
-                return on_code.SQUARES_ADDED.given()
     return None
 
 
@@ -200,40 +131,6 @@ def _parameter_ignored(place: Place) -> Diagnosis | None:
     return None
 
 
-def _argument_never_used(place: Place) -> Diagnosis | None:
-    """A task's function that raised, and reads another value where it needs a parameter."""
-    match place.node:
-        case ast.FunctionDef(name, arguments) if name in place.task.names:
-            raised_here = any(frame.function == name for frame in place.failure.frames)
-            read = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
-            unread = [each.arg for each in arguments.args if each.arg not in read]
-            if place.failure.kind == Kind.EXCEPTION and raised_here and len(unread) == 1:
-                return on_code.ARGUMENT_NEVER_USED.given(function=name, name=unread[0])
-    return None
-
-
-def _search_never_goes_on(place: Place) -> Diagnosis | None:
-    """A search that is nothing but a call of `first`, whose function does not recurse."""
-    match place.node:
-        case ast.FunctionDef(name, _, [*_, ast.Return(ast.Call(ast.Name(FIRST.name), [_, f]))]):
-            called = {ast.unparse(node.func) for node in ast.walk(f) if isinstance(node, ast.Call)}
-            own_helpers = {each for each in called if each.isidentifier()} - TASK_OF.keys()
-            is_in_view = isinstance(f, ast.Lambda) and not own_helpers
-            if name in place.task.names and is_in_view and name not in called:
-                return on_code.SEARCH_NEVER_GOES_ON.given(name=name)
-    return None
-
-
-def _map_for_filter(place: Place) -> Diagnosis | None:
-    """A list of moves that holds the answers of a test, where it should hold what passed it."""
-    match place.node:
-        case ast.Call(ast.Name("map"), [test, *_]):
-            holds_answers = re.match(r"plist\(\[(True|False)\b", place.failure.got)
-            if holds_answers and IS_LEGAL.name in ast.unparse(test):
-                return on_code.MAP_FOR_FILTER.given()
-    return None
-
-
 def _stack_never_shrinks(place: Place) -> Diagnosis | None:
     """A search that reads the top of its stack and adds to the stack, but takes nothing off."""
     match place.node:
@@ -248,24 +145,14 @@ def _stack_never_shrinks(place: Place) -> Diagnosis | None:
 
 
 Finder = Callable[[Place], Diagnosis | None]
-CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
-    _result_for_a_function,
-    _path_taken_apart,
-    _squares_added,
-    _missing_return,
-    _argument_never_used,
-)
+CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (_path_taken_apart,)
 EVERY: Sequence[Finder] = (
-    _cons_thrown_away,
     *CAUSES_OF_EXCEPTIONS,
-    _branch_without_return,
     _is_for_equals,
     _start_for_the_knight,
     _knight_for_the_start,
     _start_never_offered,
     _xor_for_a_power,
     _parameter_ignored,
-    _search_never_goes_on,
-    _map_for_filter,
     _stack_never_shrinks,
 )

@@ -162,9 +162,7 @@ def _in_the_recursion(failure: Failure, task: Task, code: Code) -> Slips:
                 text for parameter in own for text in (f"{parameter}.rest", f"{parameter}[1:]")
             }
             place = code.frame(file, calls[0].lineno, name)
-            if own in given:
-                yield on_code.PATH_NEVER_GROWS.given(name=name), place
-            elif len(repeated) == 1 and all(tails.intersection(each) for each in given):
+            if len(repeated) == 1 and all(tails.intersection(each) for each in given):
                 yield on_code.RECURSIVE_HELPER.given(name=name), place
             elif not endless and name != "trampoline" and _bounces(task, code):
                 yield on_code.LAMBDA_FORGOTTEN.given(name=name), None

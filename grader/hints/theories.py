@@ -137,10 +137,17 @@ def of_ranking(seen: Seen) -> Theories:
         in_front = sorted(answer.path, key=lambda m: bool(moves(case.dim, case.route, m)))
         return answer._replace(value=in_front)
 
+    def has_one_of_each_tie(answer: Answer) -> bool:
+        dim, route, x = answer.case.dim, answer.case.route, answer.case.x
+        counts = onward(dim, route, moves(dim, route, x) if x else [])
+        return sorted(onward(dim, route, answer.path)) == sorted(set(counts))
+
     yield from _of_moves(seen)
     only_dead_ends = not any(moves(c.dim, c.route, move) for c, _, move in _left_out(seen))
     if seen.kinds == {Kind.MOVE_MISSING} and only_dead_ends:
         yield on_answers.DEAD_ENDS_DROPPED.given()
+    if seen.kinds == {Kind.MOVE_MISSING} and all(map(has_one_of_each_tie, seen.answers)):
+        yield on_answers.TIES_DROPPED.given()
     if seen.kinds != {Kind.ORDER}:
         return
     on_an_empty_board = [onward(a.case.dim, (), a.path) for a in seen.answers]

@@ -75,6 +75,7 @@ class Rubric:
     cap: float | None = None
     tutors: tuple[str, ...] = ()
     anonymous: bool = False  # whether the desk shows ids in place of names
+    show_fixes: bool = True  # whether students see a tried edit, as well as its place and kind
     hand_in: str = ""  # where students hand in
     notes: str = ""  # for the handout
 
@@ -182,6 +183,7 @@ _TABLES: Mapping[str, Schema] = {
         "cap": _MARK,
         "tutors": (_is_people, 'a list of different names, such as ["tutor1", "tutor2"]'),
         "anonymous": _SWITCH,
+        "show_fixes": _SWITCH,
     },
     "late": {
         "grace_minutes": (_between(0, 100_000), "a number from 0 to 100000"),
@@ -216,6 +218,8 @@ def load(path: Path | None) -> Rubric:
     path = path or COURSE_RUBRIC
     rubric = parse(read_input(path, MAX_BYTES), path)
     require_runnable(rubric, path)
+    if path != COURSE_RUBRIC and COURSE_RUBRIC.exists() and not load(None).show_fixes:
+        return replace(rubric, show_fixes=False)  # a student's own rubric cannot undo that
     return rubric
 
 
@@ -271,6 +275,7 @@ def _parse(data: Mapping[str, Any]) -> Rubric:
         cap=course.get("cap"),
         tutors=tuple(course.get("tutors", ())),
         anonymous=course.get("anonymous", False),
+        show_fixes=course.get("show_fixes", True),
         hand_in=brief(course.get("hand_in", ""), 500),
         notes=harmless(course.get("notes", "")),
     )
@@ -315,6 +320,7 @@ def as_toml(rubric: Rubric) -> str:
     return f"""{_stated(rubric)}
 # Under [course], `anonymous = true` has the desk show ids in place of names. `cap` there limits
 # the whole class: to cap one student, give them a `cap` row of decisions instead.
+# With `show_fixes = false`, students are told where an edit mends their code, but not shown it.
 #
 # Under [late], `zero_after_days = 7` gives 0 to work that is more than 7 days late, and
 # `counts = "best"` marks the attempt that scores most after its penalty, in place of the latest.
@@ -344,6 +350,7 @@ def _stated(rubric: Rubric) -> str:
             "cap": rubric.cap,
             "tutors": rubric.tutors,
             "anonymous": rubric.anonymous or None,
+            "show_fixes": None if rubric.show_fixes else False,
         },
         'name = "Functional Programming, coursework 2"\n'
         'due = 2026-03-09T16:00:00\nhand_in = "Moodle, under Coursework 2"\n'

@@ -67,7 +67,7 @@ def mark(
     has_total = len(scores) == len(included) or _is_fixed(decisions)
     allowed = {*rubric.maxima, None}
     return Report(
-        evidence=evidence,
+        evidence=evidence if rubric.show_fixes else evidence.without_fixes(),
         total=Mark(_tidy(tally.score) if has_total else None, _tidy(tally.most)),
         marks=marks,
         penalties=penalties,

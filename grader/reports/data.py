@@ -8,7 +8,7 @@ import msgspec
 
 from grader.common.table import csv_text, no_formula
 from grader.common.text import number
-from grader.evidence.model import Behaviour, Failure, Remark, Violation
+from grader.evidence.model import Behaviour, Failure, Remark, Repair, Violation
 from grader.marking.decisions import Decision, columns
 from grader.marking.report import Report, StudentDetails
 from grader.reports.cohort import Cohort, notes
@@ -32,7 +32,7 @@ def of_report(report: Report) -> Json:
         "schema": SCHEMA,
         **_fields(report.total, *_MARK),
         "tasks": [_task(task, report) for task in evidence.tasks],
-        "violations": [_fields(each, *_VIOLATION, "tasks") for each in evidence.violations],
+        "violations": list(map(_violation, evidence.violations)),
         "penalties": report.penalties,
         "types": {
             "status": evidence.types.status,
@@ -92,8 +92,25 @@ def _failure(failure: Failure) -> Json:
     return {
         **_fields(failure, "message", "call", "expected", "got"),
         "frames": [_fields(each, "file", "line", "function", "source") for each in failure.frames],
-        "diagnosis": failure.diagnosis and _fields(failure.diagnosis, "name", "advice"),
+        "diagnosis": _diagnosis(failure),
+        "repair": _repair(failure.repair),
     }
+
+
+def _diagnosis(failure: Failure) -> Json | None:
+    """A guess gives way to an edit that was tried."""
+    diagnosis, repair = failure.diagnosis, failure.repair
+    if repair and (not diagnosis or diagnosis.is_a_guess):
+        return {"name": repair.name, "advice": repair.words}
+    return _fields(diagnosis, "name", "advice") if diagnosis else None
+
+
+def _repair(repair: Repair | None) -> Json | None:
+    return _fields(repair, "file", "line", "source") if repair and repair.source else None
+
+
+def _violation(violation: Violation) -> Json:
+    return {**_fields(violation, *_VIOLATION, "tasks"), "rewrite": _repair(violation.rewrite)}
 
 
 def of_lint(violations: Iterable[Violation], errors: Iterable[Remark]) -> Json:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from grader.assignment.tasks import FILES, TASKS
 from grader.common.text import listing
-from grader.evidence.model import Behaviour, Files, Kind
+from grader.evidence.model import Behaviour, Files, Kind, Repair
 from grader.marking.decisions import Comment, costs_in
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
@@ -31,6 +31,7 @@ class Finding:
     line: int | None = None
     last_line: int | None = None  # where a whole function is meant
     advice: str = ""
+    repair: Repair | None = None
     task: Behaviour | None = None  # for its call, picture and stack
     tasks: tuple[str, ...] = ()
 
@@ -109,13 +110,14 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         function = _function(sources[file], (called,) if called else TASKS[task.id].names)
         line = function.lineno if function else next((f.line for f in failure.frames), None)
         yield Finding(
-            f"{task.id}: {summary.mistake(failure)}",
+            f"{task.id}: {summary.label(failure)}",
             failure.message,
             _cost(report, (task.id,)),
             file=file,
             line=line,
             last_line=function.end_lineno if function else None,
-            advice=failure.diagnosis.advice if failure.diagnosis else "",
+            advice=summary.advice(failure),
+            repair=None if summary.rewrite_for(task.id, report) else failure.repair,
             task=task,
             tasks=(task.id,),
         )
@@ -129,17 +131,24 @@ def _function(file: Source, names: tuple[str, ...]) -> ast.FunctionDef | None:
 
 def _of_rules(report: Report) -> Iterator[Finding]:
     counted: set[object] = set()
-    for v in report.evidence.violations[:MOST_VIOLATIONS]:
-        penalty, cost = report.penalties.get(v.rule), ""
+    violations = report.evidence.violations[:MOST_VIOLATIONS]
+    said = {(v.file, v.line, v.column, v.rule): v for v in summary.one_for_each_loop(violations)}
+    for v in violations:
+        penalty, cost, costs_more = report.penalties.get(v.rule), "", False
         if summary.is_costly(v, report):
             passed = tuple(t.id for t in report.evidence.tasks if t.id in v.tasks and not t.failure)
             subjects = passed if penalty == "tasks" else (v.rule,)
             new = tuple(subject for subject in subjects if subject not in counted)
             counted.update(subjects)
             lost = summary.marks_lost(report, new) if isinstance(penalty, str) else penalty
-            cost = f"Cost {summary.marks(lost)}" if lost and new else "Counted above"
+            costs_more = bool(lost and new)
+            cost = f"Cost {summary.marks(lost or 0)}" if costs_more else "Counted above"
             cost = cost if lost or summary.marks_lost(report, v.tasks) else ""
-        text = f"{v.message[:1].upper()}{v.message[1:]}. {summary.cost(v, report)}"
+        whole_loop = said.get((v.file, v.line, v.column, v.rule))
+        if not whole_loop and not costs_more:
+            continue
+        message = (whole_loop or v).message
+        text = f"{message[:1].upper()}{message[1:]}. {summary.cost(v, report)}"
         yield Finding(
             f"The {v.rule} rule",
             text,
@@ -148,6 +157,7 @@ def _of_rules(report: Report) -> Iterator[Finding]:
             line=v.line,
             last_line=None,
             advice=v.advice,
+            repair=v.rewrite if whole_loop else None,
             task=None,
             tasks=v.tasks,
         )

@@ -17,7 +17,8 @@ from markupsafe import Markup, escape
 from grader.assignment.tasks import TASKS
 from grader.common.table import csv_text, no_formula
 from grader.common.text import harmless, listing, number, sentence, text_in
-from grader.evidence.model import Files, Picture
+from grader.evidence.model import Behaviour, Files, Picture
+from grader.evidence.playback import Playback
 from grader.marking.decisions import Comment, Mend, columns
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
@@ -26,6 +27,7 @@ from grader.reports import cohort as cohorts
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
 from grader.reports.findings import Finding, findings, sources_of
+from grader.syntax.source import Source
 
 TEMPLATES = Path(__file__).with_name("templates")
 # Each of these parts keeps its own templates, which are named as in "desk/home.html".
@@ -57,9 +59,9 @@ def environment() -> Environment:
     return made
 
 
-def render(template: str, script: str = "", **values: object) -> str:
-    """A page from the templates folder, with the one `script` from there that it may run."""
-    code = (TEMPLATES / script).read_text(encoding="utf-8") if script else ""
+def render(template: str, *scripts: str, **values: object) -> str:
+    """A page from the templates folder, with the only `scripts` from there that it may run."""
+    code = "".join((TEMPLATES / script).read_text(encoding="utf-8") for script in scripts)
     digest = base64.b64encode(hashlib.sha256(code.encode("utf-8")).digest()).decode("ascii")
     page = environment().get_template(template)
     return page.render(values, script=Markup(code), script_hash=digest)
@@ -188,4 +190,24 @@ def _cell(value: object) -> object:
 def tour_page(picture: Picture, closed: bool) -> str:
     """A tour that can be played, and stepped through."""
     board = Markup(svg.playable(picture, closed))
-    return render("tour.html", "player.js", picture=picture, board=board, closed=closed)
+    return render("tour.html", "tour.js", "player.js", picture=picture, board=board, closed=closed)
+
+
+def playback_page(
+    playback: Playback, call: str, task: Behaviour, sources: Mapping[str, Source]
+) -> str:
+    """A call of the student's own, which can be played beside their code."""
+    ran = dict.fromkeys(moment.file for moment in playback.moments)
+    given = Picture(playback.dim, playback.given, given=len(playback.given), caption="The search")
+    return render(
+        "playback.html",
+        "playback.js",
+        "player.js",
+        title=f"{task.id}: {'the call that fails' if task.failure else 'a sample call'}",
+        call=call,
+        failure=task.failure,
+        playback=playback,
+        data=vars(playback),
+        listings={name: sources[name].lines[:_MOST_LINES] for name in ran if name in sources},
+        board=Markup(svg.searchable(given)),
+    )

@@ -1,17 +1,20 @@
 """The phrases that every form of a report shares."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from math import ceil
 
 from grader.assignment.tasks import TASK_OF, TASKS
 from grader.common.text import counted, listing, number
-from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Violation
+from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Repair, Violation
 from grader.marking import decisions as kinds
 from grader.marking.decisions import Decision, part_of
 from grader.marking.report import Correction, Line, Mark, MarkedAttempt, Report, StudentDetails
 
 _LONGEST_CALL = 400  # characters
+HOW_TO_READ_AN_EDIT = "take out the lines marked `-`, and put in those marked `+`."
 
 
 def out_of(mark: Mark) -> str:
@@ -84,7 +87,7 @@ def verdict(task: Behaviour, report: Report) -> str:
     if failure:
         if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
             return "not started"
-        return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {mistake(failure)}"
+        return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {label(failure)}"
     if broken := _rules_that_cost(task, report):
         return f"works, but breaks {listing(broken)}"
     lenders = {TASK_OF[name].id for name in task.stand_ins}
@@ -136,6 +139,45 @@ def mistake(failure: Failure) -> str:
     if failure.kind == Kind.FILE and failure.frames:
         return "syntax error"
     return failure.diagnosis.name if failure.diagnosis else _KINDS.get(failure.kind, "wrong answer")
+
+
+def label(failure: Failure) -> str:
+    """The same for a student, who is not told a guess as if it were known."""
+    is_a_guess = failure.diagnosis and failure.diagnosis.is_a_guess
+    return mistake(replace(failure, diagnosis=None) if is_a_guess else failure)
+
+
+def guess(failure: Failure) -> str:
+    """What there is to say when nothing better is known."""
+    diagnosis = failure.diagnosis
+    if failure.repair or (diagnosis and not diagnosis.is_a_guess):
+        return ""
+    return f"{failure.variables} {diagnosis.advice if diagnosis else ''}".strip()
+
+
+def advice(failure: Failure) -> str:
+    """The hint on a failure. A guess gives way to an edit that was tried."""
+    diagnosis = failure.diagnosis
+    return diagnosis.advice if diagnosis and not diagnosis.is_a_guess else guess(failure)
+
+
+def rewrite_for(task: str, report: Report) -> Repair | None:
+    """The task's loops in functional form, if that was tried and passed."""
+    own = (each.rewrite for each in report.evidence.violations if task in each.tasks)
+    return next(filter(None, own), None)
+
+
+def one_for_each_loop(violations: Sequence[Violation]) -> list[Violation]:
+    """The violations, with the first of each loop's standing for the rest."""
+    groups: dict[object, list[Violation]] = defaultdict(list)
+    for each in violations:
+        groups[(each.file, each.loop) if each.loop else each].append(each)
+    merged = []
+    for first, *rest in groups.values():
+        rules = dict.fromkeys(f"the {v.rule} rule" for v in rest if v.rule != first.rule)
+        also = f". The same loop also breaks {listing(list(rules))}" if rules else ""
+        merged.append(replace(first, message=first.message + also))
+    return merged
 
 
 def cause(failure: Failure) -> object:

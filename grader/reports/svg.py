@@ -93,17 +93,35 @@ def playable(picture: Picture, closed: bool) -> str:
     dim = picture.dim
     route = (*picture.path, picture.path[0]) if closed else picture.path
     points = " ".join("{},{}".format(*_centre(dim, square)) for square in route)
-    width, radius = max(4, dim / 6), max(15, dim * 0.8)
-    line = f'fill="none" stroke="{_INK}" stroke-width="{width:g}" stroke-linejoin="round"'
+    line = _moving_line(dim)
     parts = [
         f'<g opacity=".45">{"".join(_trail(picture, closed))}</g>',
         f'<polyline id="trail" points="{points}" pathLength="{max(len(route) - 1, 1)}" {line}/>',
         *_steps(picture),
-        f'<g id="knight"><circle r="{radius:g}" fill="{_INK}" stroke="#fff" stroke-width="3"/>',
-        _text(0, 0, "K", radius * 1.2, "#fff"),
-        "</g>",
+        _moving_knight(dim),
     ]
     return _board(dim, picture.caption, parts, key=_key_to_steps(picture))
+
+
+def searchable(given: Picture) -> str:
+    """The squares that came with a call, and a trail and a knight for a script to move."""
+    dim = given.dim
+    parts = [
+        *(_square(dim, square, f'fill="{_GIVEN}" opacity=".45"') for square in given.path),
+        f'<polyline id="trail" {_moving_line(dim)}/>',
+        _moving_knight(dim),
+    ]
+    return _board(dim, given.caption, parts, key=[(_GIVEN, "The squares that were given")])
+
+
+def _moving_line(dim: int) -> str:
+    return f'fill="none" stroke="{_INK}" stroke-width="{max(4, dim / 6):g}" stroke-linejoin="round"'
+
+
+def _moving_knight(dim: int) -> str:
+    radius = max(15, dim * 0.8)
+    disc = f'<circle r="{radius:g}" fill="{_INK}" stroke="#fff" stroke-width="3"/>'
+    return f'<g id="knight">{disc}{_text(0, 0, "K", radius * 1.2, "#fff")}</g>'
 
 
 def _colour(picture: Picture, step: int) -> str:

@@ -60,8 +60,32 @@ def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterat
         yield from console.wrap(lent, "dim")
     if failure.printed:
         yield console.paint(console.clip(f"This call last printed: {failure.printed}"), "dim")
-    if failure.diagnosis:
+    if failure.diagnosis and not failure.diagnosis.is_a_guess:
         yield from console.wrap(f"Hint: {failure.diagnosis.advice}", "yellow")
+
+
+def tried_lines(
+    task: Behaviour, report: Report, console: Console, shows_the_edit: bool
+) -> Iterator[str]:
+    """The edit that was tried, or else the guess. A rewritten loop is shown in any case."""
+    failure, rewrite = task.failure, summary.rewrite_for(task.id, report)
+    repair = rewrite or (failure and failure.repair)
+    if not repair:
+        if failure and (guess := summary.guess(failure)):
+            yield from console.wrap(f"Hint: {guess}", "yellow")
+        return
+    yield from ["", *console.wrap(f"Tried on your code: {repair.words}", "green")]
+    if repair.difference and (rewrite or shows_the_edit):
+        yield from console.wrap(f"In {repair.file}, {summary.HOW_TO_READ_AN_EDIT}", "dim")
+        for line in harmless(repair.difference).split("\n"):  # whole, so that they can be copied
+            yield console.paint(line, {"-": "red", "+": "green"}.get(line[:1], ""))
+        return
+    yield console.paint(console.clip(f"  {repair.file}:{repair.line}"), "dim")
+    yield console.clip(f"    {repair.quoted.strip()}")
+    if repair.difference:
+        yield from console.wrap(
+            f"Try it yourself first. `grader hint {task.id}` shows the edit.", "dim"
+        )
 
 
 def _pasteable(program: str, width: int) -> list[str]:

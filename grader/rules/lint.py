@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.evidence.model import Violation
-from grader.rules import escape, loop, mutable_data, mutation, rebind
+from grader.rules import escape, in_loops, loop, mutable_data, mutation, rebind
 from grader.rules.breach import Breach, place
 from grader.rules.program import Program
 from grader.rules.reach import Reach
@@ -32,6 +32,8 @@ def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
     nodes: dict[Violation, list[ast.AST]] = {}
     said: dict[tuple[ast.AST, str, str], Violation] = {}
     for (line, column, rule), (node, message, advice) in sorted(found.items()):
+        around = None if rule == "escape" else in_loops.loop_of(node, file)
+        way_out = in_loops.way_out(around, file) if around else ""
         violation = Violation(
             rule=rule,
             file=source.name,
@@ -39,7 +41,8 @@ def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
             column=column + 1,
             message=message,
             source=source.quote(line),
-            advice=advice,
+            advice=way_out or advice,
+            loop=around.lineno if around and way_out else None,
         )
         subject = file.parent[node] if isinstance(node, ast.alias) else node
         nodes.setdefault(said.setdefault((subject, rule, message), violation), []).append(node)

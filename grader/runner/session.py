@@ -17,6 +17,7 @@ from grader.runner.sandbox import RUNNER, Sandbox
 from grader.syntax.dialect import too_new
 
 USE_KERNEL = True
+Request = tuple[str, str, tuple[object, ...]]  # a module, one of its functions, and arguments
 Modules = Mapping[str, CodeType | None]  # None for one that must not be found
 
 
@@ -27,6 +28,8 @@ class Reply:
     value: object = None
     asked: tuple[object, ...] = ()  # what a function argument was called with
     failure: Failure | None = None  # why there is no value. Its frames are the whole stack
+    steps: int = 0  # of Python, where they were counted
+    notes: object = None  # on a call that was watched, as the child wrote them
 
 
 class Session:
@@ -67,6 +70,23 @@ class Session:
         """Call a function of a loaded module. If `indexed`, long PLists are not walked."""
         return self._request("call", module, function, tuple(args), indexed, seconds=seconds)
 
+    def call_within(
+        self, steps: int, patches: Mapping[str, CodeType] | None, request: Request, seconds: float
+    ) -> Reply:
+        """Call a function for so many steps. Each of any `patches` is run after its module."""
+        return self._outcome("call_within", steps, patches, request, seconds=seconds)
+
+    def watch(
+        self,
+        steps: int,
+        request: Request,
+        files: Sequence[str],
+        passed_over: Sequence[str],
+        seconds: float,
+    ) -> Reply:
+        """Call a function for so many steps, with a `Watcher`."""
+        return self._outcome("watch", steps, request, files, passed_over, seconds=seconds)
+
     def mute(self) -> None:
         """Make `print` do nothing from now on."""
         with suppress(Stopped):  # the next request will fail in the same way
@@ -89,11 +109,13 @@ class Session:
         except Stopped as stop:
             return Reply(failure=stop.failure)
         try:
+            measured = Reply(steps=int(reply.get("steps", 0)), notes=reply.get("notes"))
             if "error" not in reply:
-                return Reply(_value(reply["value"]), tuple(map(_value, reply["asked"])))
+                asked = tuple(map(_value, reply["asked"]))
+                return replace(measured, value=_value(reply["value"]), asked=asked)
             stack = (Frame(brief(f), int(n or 0), brief(name)) for f, n, name in reply["frames"])
             failure = self._raised(brief(reply["error"], 80), brief(reply["text"]))
-            return Reply(failure=replace(failure, frames=tuple(stack)))
+            return replace(measured, failure=replace(failure, frames=tuple(stack)))
         except Exception:  # whatever is wrong with the reply, it is the submission's doing
             self.child.close()
             return Reply(failure=Failure(Kind.CHANNEL, FORGED, got="no result"))

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
-from typing import NoReturn
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
 
-from grader.runner import confine, index, wire
+from grader.runner import confine, index, watcher, wire
 
 RECURSION_LIMIT = 1000  # Python's default
 _LIBRARIES = ("pyrsistent.typing", "toolz.curried", "dataclasses", "enum", "math", "__future__")
@@ -26,6 +26,7 @@ class _Submission:
 
     def __init__(self, modules: Mapping[str, CodeType | None]) -> None:
         self.modules = modules
+        self.patches: Mapping[str, CodeType] = {}  # to run after a module's own statements
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name not in self.modules:
@@ -40,6 +41,11 @@ class _Submission:
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = f"{module.__name__}.py"
         exec(self.modules[module.__name__] or "", vars(module))
+        exec(self.patches.get(module.__name__, ""), vars(module))
+
+
+class OutOfSteps(BaseException):
+    """A call has taken all the steps that it was allowed."""
 
 
 def _no_input(prompt: object = "") -> NoReturn:
@@ -77,6 +83,7 @@ def set_up(
     sys.setrecursionlimit = lambda limit: None
     sys.breakpointhook = lambda *args, **options: None
     vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
+    setattr(builtins, watcher.HOOK, lambda site, value, *more: value)  # until a call is watched
     return _confinement.enter(folders, scratch, memory, kernel, user)
 
 
@@ -102,7 +109,72 @@ def call(module: str, function: str, data: Sequence[object], with_index: bool) -
         return _watch(lambda: target(*args), asked)
 
 
-def _watch(action: Callable[[], object], asked: list[object]) -> object:
+def call_within(
+    steps: int, patches: Mapping[str, CodeType] | None, request: tuple[str, str, Sequence[object]]
+) -> object:
+    """Call a function, for so many steps. With `patches`, import the submission afresh first."""
+    if patches is not None:
+        submission = sys.meta_path[0]
+        assert isinstance(submission, _Submission)
+        submission.patches = patches
+        for name in submission.modules:
+            sys.modules.pop(name, None)
+        imported = _watch(lambda: import_module(request[0]) and None, [])
+        if "error" in imported:
+            return imported
+    module, function, data = request
+    asked: list[object] = []
+    return _counted(steps, module, function, [wire.unpack(arg, asked) for arg in data], asked)
+
+
+def watch(
+    steps: int,
+    request: tuple[str, str, Sequence[object]],
+    files: Sequence[str],
+    passed_over: Sequence[str],
+) -> object:
+    """Call a function for so many steps, and note what it does. It may grow its second argument."""
+    module, function, data = request
+    asked: list[object] = []
+    args = [wire.unpack(arg, asked) for arg in data]
+    notes = watcher.Watcher(files, passed_over, given=args[1])
+    setattr(builtins, watcher.HOOK, notes.seen)
+    return _counted(steps, module, function, args, asked, notes.entered) | {
+        "notes": notes.finished()
+    }
+
+
+def _counted(
+    steps: int,
+    module: str,
+    function: str,
+    args: Sequence[object],
+    asked: list[object],
+    entered: Callable[[FrameType], Any] = lambda frame: None,
+) -> dict[str, object]:
+    """A step is a call of any Python function, or one more item from a generator."""
+    left = steps
+
+    def count(frame: FrameType, event: str, arg: object) -> Any:
+        nonlocal left
+        left -= 1
+        if left < 0:
+            raise OutOfSteps
+        return entered(frame)
+
+    def traced() -> object:
+        target = vars(sys.modules[module])[function]
+        sys.settrace(count)
+        try:
+            return target(*args)
+        finally:
+            sys.settrace(None)
+
+    with index.indexed():
+        return _watch(traced, asked) | {"steps": steps - left}
+
+
+def _watch(action: Callable[[], object], asked: list[object]) -> dict[str, object]:
     _set_recursion_limit(RECURSION_LIMIT + 10)  # our own frames do not count
     try:
         return {"value": wire.pack(action()), "asked": wire.pack(tuple(asked[:1000]))}
@@ -121,4 +193,11 @@ def _watch(action: Callable[[], object], asked: list[object]) -> object:
         return {"error": wire.name_of(error), "text": text, "frames": frames[:1200]}
 
 
-VERBS = {"set_up": set_up, "mute": mute, "load": load, "call": call}
+VERBS = {
+    "set_up": set_up,
+    "mute": mute,
+    "load": load,
+    "call": call,
+    "call_within": call_within,
+    "watch": watch,
+}

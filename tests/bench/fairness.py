@@ -63,7 +63,9 @@ def plans(work):
     largest, finished = cases.open_starts(0)[-1], Counter()
     for seed in range(200):
         order = tuple(random.Random(seed).sample(JUMPS, 8))
-        first, second = starts.attempts(largest, 18, tours_with(order), just_one=False)[:2]
+        first, second = starts.attempts(
+            largest, 18, tours_with(order), starts.Patience.EVERY_START
+        )[:2]
         lengths = [len(warnsdorff(50, case.route[0], order)) for case, _ in (first, second)]
         finished[lengths.index(2500) + 1 if 2500 in lengths else "neither"] += 1
     print(f"the first of the offered starts from which an order finishes: {dict(finished)}")

@@ -18,6 +18,7 @@ from grader.evidence.store import Store
 from grader.evidence.version import version
 from grader.examine.submission import examine, no_evidence
 from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
+from grader.tutor.advice import for_a_report
 
 Jobs = Mapping[str, Files]
 Results = Generator[tuple[str, Evidence], None, None]
@@ -37,7 +38,8 @@ def grade(
         if not hasattr(_local, "sandbox"):
             _local.sandbox = Sandbox(RUNNER, CHECKER)
             atexit.register(_local.sandbox.__exit__)
-        return examine(files, settings, _local.sandbox, store=store)
+        evidence = examine(files, settings, _local.sandbox, store=store)
+        return for_a_report(evidence, files, settings, _local.sandbox)
     except Exception as error:
         return no_evidence(files, settings, f"The grader failed: {error!r}")
 

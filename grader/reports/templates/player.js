@@ -1,20 +1,12 @@
-const [slider, trail, knight, where, play, speed] =
-  ["step", "trail", "knight", "where", "play", "speed"].map((id) => document.getElementById(id));
+// The controls of a player. The script before this one has `draw(step, last)`.
+const [slider, play, speed] = ["step", "play", "speed"].map((id) => document.getElementById(id));
 const last = Number(slider.max);
-const squares = where.dataset.dim ** 2;
-const CELL = 40;
 let timer = null;
 
 function show(moves) {
   slider.value = moves;
   const made = Number(slider.value);
-  const { x, y } = trail.points[made];
-  trail.style.strokeDasharray = `${made} ${last + 1}`;  // every jump is as long as any other
-  knight.setAttribute("transform", `translate(${x} ${y})`);
-  const square = `(${Math.floor(x / CELL)}, ${where.dataset.dim - 1 - Math.floor(y / CELL)})`;
-  where.textContent = made < squares
-    ? `The knight is on square ${made + 1} of ${squares}, at ${square}.`
-    : `The knight is back on square 1, at ${square}.`;
+  draw(made, last);
   if (made === last) pause();
 }
 

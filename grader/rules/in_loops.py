@@ -1,0 +1,131 @@
+"""The breaches that belong to one loop, and the way out for that loop in its own variables.
+
+Advice for each line goes in a circle: a list is refused, then rebinding, then a new name.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from grader.common.text import brief, listing
+from grader.rules.scopes import File, Function, bound_name
+
+Loop = ast.For | ast.While
+_ADDS = ("append", "add", "extend", "insert", "appendleft")
+_TAKES = ("pop", "remove", "discard", "popleft")
+
+
+def loop_of(node: ast.AST, file: File) -> Loop | None:
+    """The outermost loop that holds `node`, or else one that changes the name that it is given."""
+    around = [each for each in _around(node, file) if isinstance(each, Loop)]
+    if around:
+        return around[-1]
+    statement = next((each for each in _around(node, file) if isinstance(each, ast.stmt)), None)
+    if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
+        return None
+    own = {binding for name in _changed(statement, file) for binding in file.lookup(name.id, name)}
+    for loop in (each for each in file.scope if isinstance(each, Loop)):
+        if any(own.intersection(file.lookup(name.id, name)) for name in _changed(loop, file)):
+            return loop
+    return None
+
+
+def _around(node: ast.AST, file: File) -> Iterator[ast.AST]:
+    """`node`, and all that holds it within its function."""
+    while node in file.parent and not isinstance(node, Function):
+        yield node
+        node = file.parent[node]
+
+
+def _changed(statement: ast.stmt, file: File) -> Iterator[ast.Name]:
+    """The names that a statement binds, or whose values it changes, in order."""
+    names = (node for node in file.walk(statement) if isinstance(node, ast.Name))
+    for name in sorted(names, key=lambda name: (name.lineno, name.col_offset)):
+        parent = file.parent[name]
+        is_stored_into = isinstance(getattr(parent, "ctx", None), ast.Store | ast.Del)
+        is_its_own = getattr(parent, "value", None) is name
+        is_changed = is_stored_into or _method(name, file) in (*_ADDS, *_TAKES, "sort", "reverse")
+        if bound_name(name) or (is_its_own and is_changed):
+            yield name
+
+
+def _method(name: ast.Name, file: File) -> str:
+    parent = file.parent[name]
+    return parent.attr if isinstance(parent, ast.Attribute) else ""
+
+
+def way_out(loop: Loop, file: File) -> str:
+    """How to do without a loop that breaks a rule. Nothing if it only rebinds a name of its own."""
+    changed = list(_changed(loop, file))
+    added = [name.id for name in changed if _method(name, file) in _ADDS]
+    taken = [name.id for name in changed if _method(name, file) in _TAKES]
+    if isinstance(loop, ast.While):
+        return _for_a_while(_carried(loop, changed, file), taken, loop.lineno)
+    item, items = ast.unparse(loop.target).strip("()"), brief(ast.unparse(loop.iter), 50)
+    if put_back := [name for name in dict.fromkeys(taken) if name in added]:
+        return _for_backtracking(put_back, item, _function_of(loop, file), loop.lineno)
+    clause = f"for {item} in {items}"
+    if any(isinstance(node, ast.Return | ast.Break) for node in file.walk(loop)):
+        return (
+            f"The loop on line {loop.lineno} looks for the first `{item}` that suits, and stops. "
+            f"Ask for that directly: `next((... {clause} if ...), None)` gives the first such "
+            f"value, and `any(... {clause})` says whether there is one. Neither looks any further."
+        )
+    for name in _carried(loop, changed, file)[:1]:
+        return (
+            f"The loop on line {loop.lineno} builds up `{name}`, a little on each pass, and no new "
+            f"name for it will help. Say in one expression what `{name}` comes to, in place of the "
+            f"loop. For a list: `plist(... {clause} if ...)`. For a total: `sum(... {clause})`."
+        )
+    return ""
+
+
+def _carried(loop: Loop, changed: Sequence[ast.Name], file: File) -> list[str]:
+    """Those of the names that the loop changes which also have a life outside it."""
+    inside = set(file.walk(loop))
+    outside = (node for node in file.walk(file.scope[loop].node) if node not in inside)
+    used = {node.id if isinstance(node, ast.Name) else bound_name(node) for node in outside}
+    own = (name for name in changed if not _is_a_target(name, file))
+    return list(dict.fromkeys(name.id for name in own if name.id in used or not bound_name(name)))
+
+
+def _is_a_target(node: ast.AST, file: File) -> bool:
+    parent = file.parent[node]
+    if isinstance(parent, ast.Tuple):
+        return _is_a_target(parent, file)
+    return isinstance(parent, ast.For | ast.comprehension) and parent.target is node
+
+
+def _function_of(loop: Loop, file: File) -> str:
+    return getattr(file.scope[loop].node, "name", "search")
+
+
+def _for_backtracking(names: Sequence[str], item: str, function: str, line: int) -> str:
+    quoted = listing([f"`{name}`" for name in names])
+    instead = (
+        "Have it return its result. To find one tour, give the legal moves from `path.first` to "
+        "`first` in place of the loop. To gather them all, use `sum(...)` or `plist(...)`."
+    )
+    return (
+        f"The loop on line {line} adds `{item}` to {quoted}, searches on, and then takes it off "
+        f"again. A PList needs no undoing: `path.cons({item})` is a longer path for that one call, "
+        f"and `path` stays as it was. So let `{function}` take the path as a parameter, in place "
+        f"of {quoted}, and pass it `path.cons({item})`. {instead}"
+    )
+
+
+def _for_a_while(carried: Sequence[str], taken: Sequence[str], line: int) -> str:
+    quoted = listing([f"`{name}`" for name in carried]) or "the values that change"
+    names = ", ".join(carried) or "..."
+    stack = ""
+    if taken:
+        stack = (
+            f" Make `{taken[0]}` a PList: `{taken[0]}.first` is the item that you take off, and "
+            f"`{taken[0]}.rest.mcons(...)` is the rest with new items on top, the last one first."
+        )
+    return (
+        f"Each pass of the loop on line {line} makes new values of {quoted} from the old. Write "
+        f"one pass as a function, `step({names})`. Where the loop would end, it returns the "
+        "answer. Where the loop would go round again, it calls `step` with the new values."
+        f"{stack} For thousands of passes, as in 3c, return `lambda: step(...)` and `Done(answer)` "
+        "instead, and give the first call to `trampoline`."
+    )

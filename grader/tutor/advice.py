@@ -1,0 +1,53 @@
+"""Which tasks to search an edit for, and how far."""
+
+import sys
+from collections.abc import Iterator
+
+from grader.assignment.tasks import TASKS
+from grader.evidence.model import Advice, Evidence, Files, Settings
+from grader.runner.sandbox import Sandbox
+from grader.tutor.problem import Problem
+from grader.tutor.rewrites import within_the_rules
+from grader.tutor.search import Effort, Search
+
+FOR_A_CHECK = Effort(tries=10_000, steps=10**8, confirmations=20, seconds=3)
+FOR_A_HINT = Effort(tries=10_000, steps=10**8, confirmations=20, seconds=30)
+FOR_A_REPORT = Effort(tries=400, steps=400_000, confirmations=4)
+
+
+def advice_on(problem: Problem, search: Search) -> Advice:
+    """The first repair that the search finds. If the grader is at fault, there is none."""
+    try:
+        return next(_repairs(problem, search), Advice(problem.task.id))
+    except Exception:  # advice must never cost anyone their mark
+        if sys.flags.dev_mode:
+            raise
+        return Advice(problem.task.id)
+
+
+def _repairs(problem: Problem, search: Search) -> Iterator[Advice]:
+    starts = list(within_the_rules(problem)) if problem.violations else [problem]
+    for start in starts:
+        if start.edits and search.as_it_stands(start):
+            yield Advice(problem.task.id, start.as_a_repair(start.edits[0]), is_a_rewrite=True)
+    for start in starts if problem.behaviour.failure else ():
+        if mended := search.with_small_edits(start):
+            yield Advice(problem.task.id, mended.as_a_repair(mended.edits[len(start.edits)]))
+
+
+def for_a_report(
+    evidence: Evidence, files: Files, settings: Settings, sandbox: Sandbox
+) -> Evidence:
+    """The evidence with its repairs. The search is bounded by counts, so a rerun finds the same."""
+    search, advice = Search(FOR_A_REPORT), []
+    for behaviour in evidence.tasks:
+        if search.goes_on and evidence.may_be_mended(behaviour):
+            problem = Problem(
+                task=TASKS[behaviour.id],
+                files=files,
+                evidence=evidence,
+                settings=settings,
+                sandbox=sandbox,
+            )
+            advice.append(advice_on(problem, search))
+    return evidence.advised(advice)

@@ -1,0 +1,100 @@
+"""The edits to try on a failing task's own code, in the order that a tutor would think of them."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from grader.assignment.tasks import FILES, STARTER, Task
+from grader.rules.code import Code
+from grader.rules.scopes import File
+from grader.syntax.same_code import dumped
+from grader.tutor.changes import Sort, Spot, Tweak
+from grader.tutor.problem import Problem
+from grader.tutor.splices import Edit, Node, overlap, text_of
+
+_MOST_NODES = 600
+_MOST_TWINS = 8
+_HEAD_START = 4  # for a change to a line that is suspected, in places among the sorts
+_RANKS = {sort: rank for rank, sort in enumerate(Sort)}
+
+
+def edits(problem: Problem) -> list[Edit]:
+    """Each change alone, and the same change at several places."""
+    failure = problem.behaviour.failure
+    suspects = {(frame.file, frame.source) for frame in failure.frames} if failure else set()
+    ranked: list[tuple[float, Edit]] = []
+    for file, nodes in _own_nodes(problem.code, problem.task).items():
+        text, source = text_of(file), file.source
+        if any(edit.file != source.name for edit in problem.edits):
+            continue
+        changes = [change for node in nodes for change in Spot(node, text).changes()]
+        for together in (*([change] for change in changes), *_twins(changes, file)):
+            rank: float = _RANKS[together[0].sort] + (0.5 if together[1:] else 0)
+            if any((source.name, source.quote(each.node.lineno)) in suspects for each in together):
+                rank -= _HEAD_START
+            ranked.append((rank, _as_one(together, source.name)))
+    return list(dict.fromkeys(edit for _, edit in sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _as_one(changes: Sequence[Tweak], file: str) -> Edit:
+    return Edit(
+        file,
+        tuple(splice for change in changes for splice in change.splices),
+        lines=tuple(change.node.lineno for change in changes),
+        words=changes[0].words,
+        name=changes[0].sort.value,
+        imports=tuple(dict.fromkeys(line for change in changes for line in change.imports)),
+    )
+
+
+def _twins(changes: Sequence[Tweak], file: File) -> Iterator[list[Tweak]]:
+    """Groups of the same change: on one line, to code that reads the same, or everywhere."""
+    groups: dict[object, list[Tweak]] = defaultdict(list)
+    for change in changes:
+        around = file.parent[change.node]
+        alike = text_of(file).of(around) if isinstance(around, ast.expr) else ""
+        for where in (change.node.lineno, alike, None):
+            groups[change.sort, change.how, where].append(change)
+    for group in groups.values():
+        splices = [splice for change in group for splice in change.splices]
+        if 1 < len(group) <= _MOST_TWINS and not overlap(splices):
+            yield group
+
+
+def _own_nodes(code: Code, task: Task) -> dict[File, list[Node]]:
+    """The code that the task reaches, less annotations, docstrings and what the starter gave."""
+    units = code.reach.own_code(task)
+    found: dict[File, list[Node]] = defaultdict(list)
+    for file in code.reach.program.files.values():
+        for statement in file.source.tree.body:
+            is_reached = any(node in units for node in file.walk(statement))
+            if is_reached and dumped(statement) not in _starter_statements():
+                found[file] += _editable(statement, file)
+    return {file: nodes[:_MOST_NODES] for file, nodes in found.items()}
+
+
+def _editable(node: ast.AST, file: File) -> Iterator[Node]:
+    match node:
+        case ast.Import() | ast.ImportFrom() | ast.arg() | ast.JoinedStr() | ast.Raise():
+            return
+        case ast.Expr(ast.Constant()):
+            return
+        case ast.Expr(ast.Call(ast.Name("print"))):
+            yield node
+            return
+        case ast.Assign([ast.Name(name)]) if name[0].isupper() and not name.isupper():
+            return  # it names a type
+    if isinstance(node, ast.expr | ast.stmt):
+        yield node
+    annotation = getattr(node, "returns", None) or getattr(node, "annotation", None)
+    for child in file.children(node):
+        if child is not annotation:
+            yield from _editable(child, file)
+
+
+@cache
+def _starter_statements() -> set[str]:
+    trees = (ast.parse(Path(STARTER, name).read_bytes()) for name in FILES)
+    return {dumped(statement) for tree in trees for statement in tree.body}
