@@ -26,7 +26,7 @@ MISTAKES = {
     "1b-order-reversed-by-mcons": "anticlockwise order",
     "1c-count-hard-coded": "rest of the path ignored",
     "1c-drops-closed-tours": "closed tours dropped",
-    "1c-enum-exhausted-generator": "generator for a PList",
+    "1c-enum-exhausted-generator": "generator used up",
     "2a-calls-f-twice": "f called twice",
     "2a-empty-path-is-falsy": "empty path treated as None",
     "2b-function-missing": "not started",

@@ -10,7 +10,8 @@ from grader.assignment.tasks import TASKS
 from grader.common.errors import InputError
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.marking import rubric
-from grader.marking.decisions import Adjust, Cap, Decision, Extend, SetLateness, SetMark
+from grader.marking.decisions import Adjust, Cap, Decision, Extend, SetMark
+from grader.marking.lateness import Lateness
 from grader.marking.report import StudentDetails
 from grader.marking.totals import mark
 from tests.support import ROOT
@@ -145,19 +146,20 @@ def test_a_rubric_survives_being_written_again(load):
         (11, [], 8),
         (2 * DAY + 11, [], 7),
         (20 * DAY, [], 0),
-        (2 * DAY, [Extend(2)], 10),
-        (5 * DAY, [Extend(2)], 7),
-        (None, [SetLateness(3)], 7),
-        (DAY, [SetLateness(0)], 10),
         (DAY, [Adjust("total", 1)], 8),
         (DAY, [SetMark("total", 9.5)], 9.5),
         (0, [Cap(4)], 4),
         (9 * DAY, [Cap(4)], 1),
     ],
 )
-def test_lateness_extensions_and_caps(load, minutes, decisions, total):
+def test_what_lateness_and_caps_cost(load, minutes, decisions, total):
     made = decided(STYLE, *decisions)
-    report = mark(CLEAN, load(TERM), made, StudentDetails(id="s", name="", minutes_late=minutes))
+    report = mark(
+        CLEAN,
+        load(TERM),
+        made,
+        StudentDetails(id="s", name="", lateness=Lateness(minutes=minutes, is_late=bool(minutes))),
+    )
     assert report.total.score == total
     assert report.total.max_score == 10
 
@@ -186,7 +188,10 @@ DECISIONS = st.one_of(
 def test_a_reports_rows_add_up_to_its_total(decisions, minutes, penalty):
     policy = rubric.Rubric(rules={"loop": penalty}, late=rubric.Late(5, 15, 6), cap=9)
     report = mark(
-        EVIDENCE, policy, decided(*decisions), StudentDetails(id="s", name="", minutes_late=minutes)
+        EVIDENCE,
+        policy,
+        decided(*decisions),
+        StudentDetails(id="s", name="", lateness=Lateness(minutes=minutes, is_late=bool(minutes))),
     )
     rows = [m.score for m in report.marks.values()] + [line.change for line in report.lines]
     assert sum(rows) == pytest.approx(report.total.score, abs=1e-4)

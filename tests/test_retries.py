@@ -26,7 +26,7 @@ def tried(policy, kind, **details):
     runs = [Run(policy.first_setup([]), Failure(kind, ""), **details)]
     while setup := policy.next_setup(runs[-1]):
         runs.append(replace(runs[0], setup=setup))
-    assert runs[0].setup == Setup(policy.task.file)
+    assert replace(runs[0].setup, hasty=False) == Setup(policy.task.file)
     return [run.setup for run in runs[1:]]
 
 
@@ -48,10 +48,15 @@ def test_printing_is_muted_only_when_it_may_be_the_cause():
 
 
 def test_a_stall_gets_other_ties_if_they_are_in_reach():
-    other = [Setup("knight3.py", other_ties=True)]
+    patient = Setup("knight3.py")
+    other = [
+        replace(patient, other_ties=True, hasty=True),
+        patient,
+        replace(patient, other_ties=True),
+    ]
     assert tried(policy("3b"), Kind.STALL) == other
     assert tried(policy("3b", follow_through=False), Kind.STALL) == other
-    assert tried(policy("3b", failing="3a", follow_through=False), Kind.STALL) == []
+    assert tried(policy("3b", failing="3a", follow_through=False), Kind.STALL) == [patient]
     assert tried(policy("3c"), Kind.STALL) == []  # this one ranks its moves itself
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from grader.assignment.case import Case
 from grader.assignment.tasks import FUNCTIONS, HELPERS, TASK_OF, Task
-from grader.common.errors import GraderError, InputError
+from grader.common.errors import GraderError, InputError, only_advice
 from grader.evidence.model import (
     WRONG_ANSWERS,
     Behaviour,
@@ -172,8 +172,10 @@ class Examiner:
         from grader.hints.observations import Observer
 
         call = FUNCTIONS[failure.arguments.function], Case.of(failure.arguments)
-        seen = watched(call, self.code, setup, self.runs.settings, self.runs.sandbox)
-        return Observer(seen, failure, self.code).informed() if seen else failure
+        with only_advice():
+            if seen := watched(call, self.code, setup, self.runs.settings, self.runs.sandbox):
+                return Observer(seen, failure, self.code).informed()
+        return failure
 
     def pays_for_what_was_left_out(self, task: Task) -> bool:
         """Whether it needs the effect of such a statement, other than through another task."""

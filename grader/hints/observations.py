@@ -11,7 +11,7 @@ from grader.assignment.case import Case
 from grader.assignment.tasks import FUNCTIONS, Function
 from grader.common.text import brief, counted, listing
 from grader.evidence.model import Diagnosis, Failure, Kind
-from grader.hints import on_answers, on_calls
+from grader.hints import on_calls, on_code
 from grader.rules.code import Code
 from grader.runner.notes import Argument, Glimpse, Notes, SourceLine
 from grader.runner.watcher import Shape
@@ -80,7 +80,7 @@ class Observer:
     def informed(self) -> Failure:
         """The failure, with what was seen in place of any weaker diagnosis."""
         failure, seen = replace(self.failure, variables=self._variables()), self.likeliest()
-        if not seen:
+        if not seen or on_code.RESULT_GIVEN_FOR_A_FUNCTION.is_given_for(failure):
             return failure
         lines = [(frame.file, frame.line) for frame in failure.frames]
         if seen.place and seen.place not in lines:
@@ -247,21 +247,33 @@ class Observer:
                     diagnosis = hint.given(line=site.line, name=name.id, value=value)
                     yield Observation(diagnosis, SourceLine(site.file, site.line), len(notes.shown))
 
+    def _names_in_its_own_code(self) -> Iterator[str]:
+        nodes = self.code.nodes(tasks.TASK_OF[self.watched.function.name])
+        return (node.id for _, node in nodes if isinstance(node, ast.Name))
+
     def _never(self) -> Iterator[Observation]:
         """What a search should have done, and did not."""
         function, case, notes, _, lent = self.watched
         kind, known, end = self.failure.kind, self.failure.diagnosis, len(notes.shown)
         if function.has_stand_in:
             return
-        deepest = max(notes.depths)
+        depths = notes.depths
+        deepest = max(depths)
         keeps_to_short_paths = len(notes.paths) >= max(_ENOUGH_PATHS, 6 * deepest)
         if kind in _NEVER_ENDS and case.left > 4 * deepest and keeps_to_short_paths:
             hint = on_calls.SEARCH_NEVER_GOES_DEEPER
             diagnosis = hint.given(paths=len(notes.paths) + 1, moves=counted(deepest, "move"))
-            yield Observation(diagnosis, None, end)
+            turns_back = (n for n in range(1, len(depths)) if depths[n] <= depths[n - 1])
+            path = next(turns_back, 0)
+            step = next((n for n, line in enumerate(notes.shown, 1) if line.path == path), end)
+            yield Observation(diagnosis, None, step)
         called = {note.function for note in notes.arguments if note.caller.file}
-        is_unlucky = on_answers.TIES_TOWARDS_THE_CENTRE.is_given_for(self.failure)
-        if kind == Kind.STALL and function.built_on not in (*called, *lent) and not is_unlucky:
+        ranks_them_itself = {"sorted", "min"} & set(self._names_in_its_own_code())
+        if (
+            kind == Kind.STALL
+            and function.built_on not in (*called, *lent)
+            and not ranks_them_itself
+        ):
             yield Observation(
                 on_calls.HELPER_NEVER_CALLED.given(helper=function.built_on), None, end
             )
@@ -275,10 +287,10 @@ class Observer:
 
 def _of_an_argument(note: Argument, name: str, kind: str) -> Diagnosis:
     line, value, shape = note.caller.number, _words(note.value), note.value.shape
-    if note.function == tasks.FIRST.name and note.position == 1:
-        return on_calls.RESULT_GIVEN_FOR_A_FUNCTION.given(line=line, value=value)
     more = ""
-    if kind == "Pos" and shape == Shape.TUPLE:
+    if _WANTED[kind][1] == (Shape.FUNCTION,):
+        more = " Write `lambda move: ...`, and use `move` in it."
+    elif kind == "Pos" and shape == Shape.TUPLE:
         more = " `+` joins two tuples into a longer one, so add coordinates one by one."
     elif "PList" in _WANTED[kind][0] and shape in (Shape.LIST, Shape.TUPLE, Shape.GENERATOR):
         more = " To make one of it, wrap it in plist(...)."

@@ -32,11 +32,6 @@ PATH_NEVER_GROWS = Hint(
     "Line {line} called `{name}` again with the very same arguments, so it can never end. Each "
     "call must be nearer the end: pass {nearer}.",
 )
-RESULT_GIVEN_FOR_A_FUNCTION = Hint(
-    "result given for a function",
-    "`first` needs a function, which it calls on each element, but line {line} gave it {value}. "
-    "Write `lambda move: ...`, and use `move` in it.",
-)
 WRONG_KIND_OF_ARGUMENT = Hint(
     "wrong kind of argument",
     "Line {line} gave `{function}` {value} as its `{parameter}`, which must be {wanted}.{more}",

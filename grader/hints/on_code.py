@@ -8,6 +8,11 @@ IS_FOR_EQUALS = Hint(
     "`is` asks whether two values are the very same object, which equal numbers and tuples need "
     "not be. Write `{right}` in place of `{wrong}`.",
 )
+RESULT_GIVEN_FOR_A_FUNCTION = Hint(
+    "result given for a function",
+    "`first` needs a function, which it calls on each element. This line calls `{name}` at once "
+    "instead. Write `lambda move: {name}(...)`, and use `move` in it.",
+)
 PATH_TAKEN_APART = Hint(
     "path taken apart",
     "plist({name}) is a list of that path's squares. For a list that holds the one path, write "

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import (
     CLOSED_TOUR,
+    FIRST,
     LEGAL_MOVES,
     ORDERED_MOVES,
+    TASK_OF,
     Task,
 )
 from grader.evidence.model import Diagnosis, Failure, Kind
@@ -60,6 +62,15 @@ def _is_for_equals(place: Place) -> Diagnosis | None:
             if is_computed(left) or is_computed(right):
                 wrong, proper = ("is", "==") if isinstance(test, ast.Is) else ("is not", "!=")
                 return on_code.IS_FOR_EQUALS.given(wrong=wrong, right=proper)
+    return None
+
+
+def _result_for_a_function(place: Place) -> Diagnosis | None:
+    """This cannot be watched for, as the call may never come back for `first` to be given it."""
+    match place.node:
+        case ast.Call(ast.Name(FIRST.name), [_, ast.Call(ast.Name(name), arguments)]):
+            if name in TASK_OF and len(arguments) >= 2:
+                return on_code.RESULT_GIVEN_FOR_A_FUNCTION.given(name=name)
     return None
 
 
@@ -145,7 +156,7 @@ def _stack_never_shrinks(place: Place) -> Diagnosis | None:
 
 
 Finder = Callable[[Place], Diagnosis | None]
-CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (_path_taken_apart,)
+CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (_result_for_a_function, _path_taken_apart)
 EVERY: Sequence[Finder] = (
     *CAUSES_OF_EXCEPTIONS,
     _is_for_equals,

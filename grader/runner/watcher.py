@@ -77,15 +77,20 @@ def _sketch(value: Any, depth: int = 0) -> str:
     return f"<{type(value).__name__}>" if shape == Shape.OTHER else reprlib.repr(value)
 
 
+def _shortened(value: Any) -> str:
+    text = _sketch(value)
+    return text if len(text) <= 100 else f"{text[:97]}..."
+
+
 def _described(value: Any) -> tuple[str, str]:
-    return shape_of(value), _sketch(value)[:120]
+    return shape_of(value), _shortened(value)
 
 
 def _are_the_same(one: Any, other: Any) -> bool:
     return one is other or (_is_pair(one) and _is_pair(other) and one == other)
 
 
-class _Paths:
+class _LongerPaths:
     """Numbers each path that is the given one with more squares in front. That one is 0."""
 
     def __init__(self, given: Any) -> None:
@@ -129,7 +134,7 @@ class Watcher:
         self._readers: dict[int, tuple[Any, int]] = {}  # by a generator's id: it, and its last site
         self._active: list[tuple[FrameType, list[Any]]] = []  # the running calls, and arguments
         self._values: dict[int, Any] = {}  # the last at each site
-        self._paths = _Paths(given)
+        self._paths = _LongerPaths(given)
         self._shown: list[object] = []
         sorts = ("used_up", "thrown_away", "repeated", "arguments", "results")
         self._notes: dict[str, dict[object, object]] = {sort: {} for sort in sorts}
@@ -209,7 +214,7 @@ class Watcher:
 
     def _show(self, frame: FrameType) -> None:
         local = [(name, value) for name, value in frame.f_locals.items() if name.isidentifier()]
-        shown = [f"{n} = {_sketch(v)[:80]}" for n, v in local[:8] if shape_of(v) != Shape.FUNCTION]
+        shown = [f"{n} = {_shortened(v)}" for n, v in local[:8] if shape_of(v) != Shape.FUNCTION]
         line = ((frame.f_code.co_filename, frame.f_lineno), self._paths.current, shown)
         if self._shown[-1:] != [line]:
             self._shown.append(line)

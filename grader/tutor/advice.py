@@ -1,9 +1,9 @@
 """Which tasks to search an edit for, and how far."""
 
-import sys
 from collections.abc import Iterator
 
 from grader.assignment.tasks import TASKS
+from grader.common.errors import only_advice
 from grader.evidence.model import Advice, Evidence, Files, Settings
 from grader.runner.sandbox import Sandbox
 from grader.tutor.problem import Problem
@@ -17,12 +17,9 @@ FOR_A_REPORT = Effort(tries=400, steps=400_000, confirmations=4)
 
 def advice_on(problem: Problem, search: Search) -> Advice:
     """The first repair that the search finds. If the grader is at fault, there is none."""
-    try:
+    with only_advice():
         return next(_repairs(problem, search), Advice(problem.task.id))
-    except Exception:  # advice must never cost anyone their mark
-        if sys.flags.dev_mode:
-            raise
-        return Advice(problem.task.id)
+    return Advice(problem.task.id)
 
 
 def _repairs(problem: Problem, search: Search) -> Iterator[Advice]:

@@ -200,6 +200,9 @@ class Spot:
                     words = f"another part of `{self._text.of(whole)}` in place of {self._quoted}"
                     part = f"{self._text.atom(whole)}{new}"
                     yield self._becomes(Sort.NAME, part, f"{old} {new}", words)
+                for new in self._values():
+                    words = f"a name in place of {self._quoted}"
+                    yield self._becomes(Sort.NAME, new, f"{self._quoted} {new}", words)
 
     def _constants(self, node: ast.expr) -> Iterator[Tweak]:
         others: Sequence[object] = ()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.tutor.passes import Clause, Each, Let, Only, names_in
 
 
-class Written(NamedTuple):
+class GeneratorText(NamedTuple):
     """A generator without its brackets, and the statements that must come before it."""
 
     before: list[str]
@@ -34,7 +34,7 @@ def substituted(node: ast.AST, values: Mapping[str, ast.expr]) -> ast.AST:
     return _Substitution(values).visit(copy.deepcopy(node))
 
 
-def written(clauses: Sequence[Clause], value: ast.expr) -> Written:
+def written(clauses: Sequence[Clause], value: ast.expr) -> GeneratorText:
     """A generator of `value`. What the pass named is worked out once, as it was in the loop."""
     clauses, value = _with_fewer_names(clauses, value)
     before: list[str] = []
@@ -54,7 +54,7 @@ def written(clauses: Sequence[Clause], value: ast.expr) -> Written:
             texts, bound = [], set()
         texts.append(f"for {target} in {source}")
         bound.update(names_in(clause.target))
-    return Written(before, ast.unparse(value), texts)
+    return GeneratorText(before, ast.unparse(value), texts)
 
 
 def _with_fewer_names(clauses: Sequence[Clause], value: ast.expr) -> tuple[list[Clause], ast.expr]:

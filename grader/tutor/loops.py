@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.rules.in_loops import Loop
 from grader.tutor import passes
-from grader.tutor.generators import Written, substituted, written
+from grader.tutor.generators import GeneratorText, substituted, written
 from grader.tutor.passes import Each, Only, Pass, Verb, names_in, negated
 from grader.tutor.splices import Edit, Splice, Text
 
@@ -85,7 +85,7 @@ class Rewriter:
             return _for(head, start, [substituted(each, heads) for each in body]), name
         return None, ""
 
-    def _values(self, one: Pass, generator: Written) -> Iterator[tuple[str, str]]:
+    def _values(self, one: Pass, generator: GeneratorText) -> Iterator[tuple[str, str]]:
         """What the loop's variable comes to, with the name of the form."""
         start = ast.unparse(self._starts[one.name][1]) if one.name in self._starts else one.name
         listed = f"plist({generator.text})"

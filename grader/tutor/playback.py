@@ -40,7 +40,7 @@ def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
         square=seen.case.x,
         paths=seen.notes.paths[: max(moment.path for moment in moments)],
         moments=moments,
-        is_cut_short=len(moments) == MOST_SHOWN,
+        is_cut_short=len(moments) == MOST_SHOWN or bool(failure and failure.kind in OUT_OF_TIME),
         wrong_at=wrong_at,
         why=why,
     )
