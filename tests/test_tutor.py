@@ -20,7 +20,7 @@ from tests.support import GOOD, PLAIN, ROOT, appended, cli, edited, failed, file
 
 SOLVED = files_of(PLAIN)
 SAMPLE = StudentDetails(id="sample", name="Sample Student")
-EFFORT = Effort(tries=2000, steps=10**7, confirmations=5)
+EFFORT = Effort(tries=2000, steps=10**7, confirmations=20)
 MOVES = "    return plist(move for move in targets if is_legal(dim, path, move))"
 LOOP = """    moves = plist()
     for move in targets:

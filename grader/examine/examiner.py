@@ -30,6 +30,7 @@ from grader.runner.sandbox import Sandbox
 
 Announce = Callable[[str], None]
 T = TypeVar("T")
+_TO_WATCH = {*WRONG_ANSWERS, Kind.EXCEPTION, Kind.RECURSION, Kind.TIME, Kind.STALL, Kind.MEMORY}
 
 
 def started(work: Callable[[], T]) -> Future[T]:
@@ -165,7 +166,7 @@ class Examiner:
 
     def _seen(self, failure: Failure, setup: Setup) -> Failure:
         """`failure`, with what its call is seen to do when it is made again."""
-        is_explained = failure.raised.startswith("NameError") or failure.kind == Kind.UNWRITTEN
+        is_explained = failure.raised.startswith("NameError") or failure.kind not in _TO_WATCH
         if not failure.arguments or is_explained:
             return failure
         from grader.examine.watching import watched

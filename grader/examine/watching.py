@@ -18,7 +18,7 @@ from grader.runner.watcher import HOOK
 
 # A search makes some 100 moves in these. The clock is only for code that hangs within one step.
 _STEPS = 60_000
-_SECONDS = 3.0
+_SECONDS = 1.5
 _PASSED_OVER = (tasks.IS_LEGAL, tasks.LEGAL_MOVES, tasks.ORDERED_MOVES)
 
 
