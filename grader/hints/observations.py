@@ -95,6 +95,7 @@ class Observer:
             *self._first_given_steps(),
             *self._wrong_arguments(),
             *self._repeated(),
+            *self._not_extended(),
             *self._no_return(),
             *self._compared_whole(),
         ]
@@ -109,7 +110,9 @@ class Observer:
         last, values = self.failure.frames[-1], {}
         for number, value in self.watched.notes.values:
             site = self.watched.sites.get(number)
-            is_there = site and site.name and (site.file, site.line) == (last.file, last.line)
+            is_there = (
+                site and site.name.islower() and (site.file, site.line) == (last.file, last.line)
+            )
             if site and is_there and value.shape not in (Shape.FUNCTION, Shape.OTHER):
                 values[site.name] = f"`{site.name}` was {_words(value)}"
         return f"On line {last.line}, {listing(list(values.values())[:5])}." if values else ""
@@ -215,6 +218,16 @@ class Observer:
             nearer = "xs.rest" if is_first else "the longer path, path.cons(move)"
             hint, line = on_calls.PATH_NEVER_GROWS, note.caller.number
             diagnosis = hint.given(line=line, name=note.function, nearer=nearer)
+            yield Observation(diagnosis, note.caller, note.step)
+
+    def _not_extended(self) -> Iterator[Observation]:
+        function, notes = self.watched.function, self.watched.notes
+        if function.has_stand_in or notes.paths or notes.repeated:
+            return
+        paths = [n for n in notes.arguments if (n.function, n.position) == (function.name, 1)]
+        for note in (each for each in paths if each.caller.file and each.value.shape in _SQUARES):
+            hint, value = on_calls.PATH_NOT_EXTENDED, _words(note.value)
+            diagnosis = hint.given(line=note.caller.number, name=function.name, value=value)
             yield Observation(diagnosis, note.caller, note.step)
 
     def _no_return(self) -> Iterator[Observation]:

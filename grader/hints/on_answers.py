@@ -19,7 +19,9 @@ SQUARE_FOR_A_PATH = Hint(
     "square for a path", "This is one square. Return the whole result: for `first`, what f gave."
 )
 OFF_THE_EDGE = Hint(
-    "off the edge", "Squares beyond the edge get through. x and y both run from 0 to dim - 1."
+    "off the edge",
+    "Squares beyond the edge get through. x and y both run from 0 to dim - 1, and each needs "
+    "its own test against both ends.",
 )
 EDGE_LEFT_OUT = Hint(
     "edge left out", "Squares on the edge are refused. x and y both run from 0 to dim - 1."
@@ -57,7 +59,8 @@ F_CALLED_TWICE = Hint(
 F_CALLED_PAST_THE_HIT = Hint(
     "f called past the hit",
     "Stop at the first result that is not None. A list comprehension calls f on everything; "
-    "recursion or a generator does not.",
+    "recursion or a generator does not. A generator has no [0]: take its first item with "
+    "next(results, None).",
     kinds=(Kind.PAST_THE_HIT,),
 )
 EMPTY_PATH_TREATED_AS_NONE = Hint(

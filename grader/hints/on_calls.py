@@ -32,6 +32,11 @@ PATH_NEVER_GROWS = Hint(
     "Line {line} called `{name}` again with the very same arguments, so it can never end. Each "
     "call must be nearer the end: pass {nearer}.",
 )
+PATH_NOT_EXTENDED = Hint(
+    "path not extended",
+    "Line {line} called `{name}` with {value}, which is not the given path with a move in front. "
+    "Pass the whole path and the new move: path.cons(move).",
+)
 WRONG_KIND_OF_ARGUMENT = Hint(
     "wrong kind of argument",
     "Line {line} gave `{function}` {value} as its `{parameter}`, which must be {wanted}.{more}",

@@ -75,6 +75,11 @@ RECURSIVE_HELPER = Hint(
     "`{name}` calls itself once for each element of a list, and a path can have thousands. Use "
     "`in`, len(...), any(...) or a generator, which need no stack.",
 )
+FUNCTION_PASSED_BARE = Hint(
+    "wrong arguments",
+    "`{name}` is passed here as a function, and is then called with just one item, which is not "
+    "what its `def` asks for. Wrap it, and fill in the rest: `lambda item: {name}(...)`.",
+)
 MISSPELT_NAME = Hint(
     "misspelt name", "There is no `{name}`, but there is `{near}`. Spell both as `{right}`."
 )

@@ -21,8 +21,8 @@ FIRST_OF_AN_EMPTY_LIST = Hint(
 )
 PLIST_USED_AS_A_LIST = Hint(
     "PList used as a list",
-    "A PList has no `+`, `append` or `extend`. Use path.cons(x), or plist(itertools.chain(xs, "
-    "ys)).",
+    "A PList has no `+`, `append` or `extend`. To add one item: path.cons(x). To join lists: "
+    "plist(item for xs in lists for item in xs).",
     exceptions=(Raised(r"for \+: .*PList'|PList' object has no attribute '(append|extend)"),),
 )
 PLIST_CALLED = Hint(

@@ -74,6 +74,16 @@ def _result_for_a_function(place: Place) -> Diagnosis | None:
     return None
 
 
+def _function_passed_bare(place: Place) -> Diagnosis | None:
+    """The exception is raised where it is called, which may be far from here."""
+    match place.node, place.file.parent.get(place.node):
+        case ast.Name(name), ast.Call(function) | ast.keyword(_, function) as holder:
+            is_passed = isinstance(holder, ast.keyword) or function is not place.node
+            if is_passed and re.search(rf"\b{name}\(\) missing", place.failure.raised):
+                return on_code.FUNCTION_PASSED_BARE.given(name=name)
+    return None
+
+
 def _path_taken_apart(place: Place) -> Diagnosis | None:
     match place.node:
         case ast.Call(ast.Name("plist"), [ast.Name() as given]):
@@ -156,7 +166,11 @@ def _stack_never_shrinks(place: Place) -> Diagnosis | None:
 
 
 Finder = Callable[[Place], Diagnosis | None]
-CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (_result_for_a_function, _path_taken_apart)
+CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
+    _result_for_a_function,
+    _function_passed_bare,
+    _path_taken_apart,
+)
 EVERY: Sequence[Finder] = (
     *CAUSES_OF_EXCEPTIONS,
     _is_for_equals,

@@ -68,6 +68,8 @@ class Explainer:
         yield from terminal.tried_lines(task, report, self.console, self.shows_the_edit)
         if not task.failure or not task.failure.arguments or task.failure.repair:
             return
+        if task.failure.raised.startswith("NameError"):  # whose hint says all that there is to say
+            return
         playback = f"`grader debug {task.id} --out play.html` plays this call, line by line."
         if self.shows_the_edit:
             yield from self.console.wrap(

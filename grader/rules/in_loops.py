@@ -64,6 +64,12 @@ def way_out(loop: Loop, file: File) -> str:
     if put_back := [name for name in dict.fromkeys(taken) if name in added]:
         return _for_backtracking(put_back, item, _function_of(loop, file), loop.lineno)
     clause = f"for {item} in {items}"
+    if isinstance(loop.body[-1], ast.Return):
+        return (
+            f"The loop on line {loop.lineno} returns on its first pass, so it looks at only one "
+            f"`{item}`. To add up a result for each: `sum(... {clause})`. To find the first that "
+            f"suits: `next((... {clause} if ...), None)`."
+        )
     if any(isinstance(node, ast.Return | ast.Break) for node in file.walk(loop)):
         return (
             f"The loop on line {loop.lineno} looks for the first `{item}` that suits, and stops. "

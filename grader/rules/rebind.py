@@ -213,14 +213,18 @@ class _Paths:
         reused = earlier and earlier.from_ended_loop and self.early_reads
         if earlier and not reused and not self.may_replace(earlier.node, node):
             message = f"`{name}` already has a value, from line {place(earlier.node)[0]}"
-            advice = (
-                "Keep one of the two definitions, or rename this one."
-                if isinstance(node, Definition | ast.alias)
-                else f"Give the new value a name of its own, such as `new_{name}`. "
-                "To choose between two values: x = a if test else b"
-            )
-            self.breaches.append(Breach(node, message, advice))
+            self.breaches.append(Breach(node, message, self.way_out(node, name)))
         return {**state, name: Bound(node)}
+
+    def way_out(self, node: ast.AST, name: str) -> str:
+        if isinstance(node, Definition | ast.alias):
+            return "Keep one of the two definitions, or rename this one."
+        if isinstance(self.file.parent.get(self.file.parent[node]), ast.If):
+            return (  # a new name would have no value when the test fails
+                f"Do not change `{name}` under an `if`. Return there, if the answer is known by "
+                f"then. Or choose its value in one expression: {name} = a if test else b"
+            )
+        return f"Give the new value a name of its own, such as `new_{name}`."
 
     def may_replace(self, old: ast.AST, new: ast.AST) -> bool:
         if isinstance(old, Definition):

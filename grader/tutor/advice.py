@@ -23,10 +23,15 @@ def advice_on(problem: Problem, search: Search) -> Advice:
 
 
 def _repairs(problem: Problem, search: Search) -> Iterator[Advice]:
-    starts = list(within_the_rules(problem)) if problem.violations else [problem]
+    starts = list(within_the_rules(problem))
     for start in starts:
-        if start.edits and search.as_it_stands(start):
-            yield Advice(problem.task.id, start.as_a_repair(start.edits[0]), is_a_rewrite=True)
+        if search.as_it_stands(start):
+            yield Advice(
+                problem.task.id,
+                start.as_a_repair(start.edits[0]),
+                is_a_rewrite=bool(problem.violations),
+            )
+    starts = starts if problem.violations else [problem]
     for start in starts if problem.behaviour.failure else ():
         if mended := search.with_small_edits(start):
             yield Advice(problem.task.id, mended.as_a_repair(mended.edits[len(start.edits)]))

@@ -47,10 +47,11 @@ _KIN = (
     ("plist", "tuple", "list"),
     ("sorted", "reversed"),
 )
+_MOST_REUSED = 4
 _METHODS = ("cons", "mcons")
 _PARTS = (".first", ".rest", "[0]", "[1]", "[-1]")
 _WRAPPERS = ("plist({})", "plist([{}])", "tuple({})", "len({})", "sum({})", "bool({})")
-_SUFFIXES = (".reverse()", ".first", ".rest", "[-1]", "()")
+_SUFFIXES = (".first", ".rest", "[-1]", "()")
 # Each takes the place of a function that has the same use.
 _IMPORTED_KIN = {"map": ("starmap", "from itertools import starmap")}
 
@@ -59,13 +60,15 @@ class Sort(Enum):
     """The sorts of change, with the name of the mistake. A tutor would think of the first first."""
 
     RETURN = "missing return"
+    REVERSE = "reversed order"
     OPERATOR = "wrong operator"
     SWAP = "wrong order"
     NAME = "wrong name"
     CONSTANT = "wrong constant"
     ARGUMENT = "wrong arguments"
-    WRAP = "step missing"
+    REUSE = "wrong value"
     UNWRAP = "step too many"
+    WRAP = "step missing"
     DROP = "statement too many"
 
 
@@ -97,6 +100,7 @@ class Spot:
         yield from self._swaps(node)
         yield from self._names(node)
         yield from self._constants(node)
+        yield from self._reused(node)
         yield from self._unwrapped(node)
         yield from self._wrapped(node)
         if isinstance(node, ast.Call):
@@ -118,6 +122,10 @@ class Spot:
         if isinstance(node, ast.Expr):
             words = "a `return` added"
             yield self._becomes(Sort.RETURN, f"return {text.of(node)}", "return", words)
+        match node:
+            case ast.Expr(ast.Call(ast.Name("print"), [shown])):
+                words = "`return` in place of `print`"
+                yield self._becomes(Sort.RETURN, f"return {text.of(shown)}", "print", words)
         if isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Return):
             end, indent = text.span(node)[1], text.indent_of(node.body[0])
             for value in ("False", "True", "0", "plist()"):
@@ -212,6 +220,10 @@ class Spot:
             case ast.Constant(int(value)):
                 others = [value + 1, value - 1, -value] if value else [1, -1]
                 others = [*others, *self._values()] if value > 2 else others
+                if isinstance(self._parent, ast.BinOp):  # where a 0 would only clutter the line
+                    others = [each for each in others if each != 0]
+            case ast.Constant(str(quoted)) if quoted.isalnum():
+                yield self._becomes(Sort.CONSTANT, quoted, "unquoted", "no quotation marks")
             case ast.Constant(None):
                 others = [0, False, "plist()"]
             case ast.Call(ast.Name("plist"), [] | [ast.List([])]) | ast.List([]) | ast.Tuple([]):
@@ -219,6 +231,26 @@ class Spot:
         for new in others:
             words = f"another value in place of {self._quoted}"
             yield self._becomes(Sort.CONSTANT, str(new), f"{self._quoted} {new}", words)
+
+    def _reused(self, node: ast.expr) -> Iterator[Tweak]:
+        """What is passed or gathered here becomes another value that the function works out."""
+        if not self._is_a_value() or isinstance(node, ast.Lambda | ast.GeneratorExp | ast.Constant):
+            return
+        words, own = f"another value in place of {self._quoted}", self._text.of(node)
+        *inner, _ = self._scopes()
+        near = self._file.walk(inner[-1].node) if inner and isinstance(node, ast.Name) else ()
+        made = (n for n in near if isinstance(n, ast.Tuple | ast.BinOp) and self._is_passed(n))
+        others = list(dict.fromkeys(map(self._text.atom, made)))[:_MOST_REUSED]
+        if isinstance(self._parent, ast.Call) and not isinstance(node, ast.Name):
+            inside = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            items = [name for name in self._values()[:2] if name in inside]
+            others += (f"{xs}.cons({x})" for x in items for xs in self._values() if xs != x)
+        for new in (each for each in others if each != own):
+            yield self._becomes(Sort.REUSE, new, f"{own} {new}", words)
+
+    def _is_passed(self, node: ast.AST) -> bool:
+        is_read = not isinstance(getattr(node, "ctx", None), ast.Store)
+        return is_read and isinstance(self._file.parent[node], ast.Call | Comprehension)
 
     def _of_a_call(self, node: ast.Call) -> Iterator[Tweak]:
         text, name = self._text, _last_name(node.func)
@@ -298,13 +330,18 @@ class Spot:
                 new = form.format(self._text.of(node))
             how = f"{type(self._parent).__name__} {form}"
             yield self._becomes(Sort.WRAP, new, how, _wrapping(form, self._quoted))
-        if isinstance(node, ast.GeneratorExp) or (
-            self._is_a_value() and isinstance(node, ast.Call)
-        ):
+        if self._is_a_value() and isinstance(node, ast.Call | ast.Name):
+            words = f"the order of {self._quoted} turned round"
+            yield self._becomes(Sort.REVERSE, f"{atom}.reverse()", "reverse", words)
+        if isinstance(node, ast.GeneratorExp):
+            text, words = self._text, "one more `for`, to join the lists that it gives"
+            clauses = text.whole[text.span(node.elt)[1] : text.span(node)[1] - 1].strip()
+            joined = f"(item {clauses} for item in {text.atom(node.elt)})"
+            yield Tweak(Sort.WRAP, node, (Splice(*text.span(node), joined),), "join", f"{words},")
+        elif self._is_a_value() and _last_name(getattr(node, "func", node)) == "map":
             words = f"the results of {self._quoted} joined into one list"
-            is_wrapped = isinstance(self._parent, ast.Call)
-            joined = f"concat({argument})" if is_wrapped else f"plist(concat({argument}))"
-            yield self._becomes(Sort.WRAP, joined, "concat", words, "from toolz import concat")
+            joined, statement = f"concat({argument})", "from toolz import concat"
+            yield self._becomes(Sort.WRAP, joined, "concat", words, statement)
         if isinstance(self._parent, ast.Call) and node in self._parent.args[1:]:
             words = f"another value in place of {self._quoted}"
             yield self._becomes(Sort.ARGUMENT, "plist()", f"{self._quoted} empty", words)
@@ -312,7 +349,8 @@ class Spot:
     def _wrappers(self, node: ast.expr) -> Iterator[str]:
         parent = self._parent
         is_a_test = getattr(parent, "test", None) is node or node in getattr(parent, "ifs", ())
-        if is_a_test or isinstance(parent, ast.BoolOp | ast.Return):
+        is_a_truth = is_a_test or isinstance(parent, ast.BoolOp | ast.Return)
+        if is_a_truth and not isinstance(node, ast.Constant):
             yield "not {}"
         if is_a_test and not isinstance(node, ast.Compare | ast.BoolOp):
             yield from ("{} is not None", "{} is None")
@@ -329,6 +367,12 @@ class Spot:
             yield from (f"{{}}{suffix}" for suffix in _SUFFIXES)
         if isinstance(node, ast.Call) and isinstance(parent, ast.Return):
             yield "lambda: {}"
+        if isinstance(node, ast.Call) and isinstance(parent, ast.Call | ast.keyword):
+            names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+            given = [
+                each.id for each in names if not _is_the_function(each, self._file.parent[each])
+            ]
+            yield from (f"lambda {name}: {{}}" for name in dict.fromkeys(given))
         if isinstance(node, ast.Call | ast.Attribute) and isinstance(parent, ast.Lambda):
             yield "-{}"
         if isinstance(parent, ast.Call) and isinstance(node, ast.Name):
@@ -336,11 +380,19 @@ class Spot:
             yield from (f"{name}.cons({{}})" for name in self._values() if name != node.id)
 
     def _is_called(self) -> bool:
-        return isinstance(self._parent, ast.Call) and self._parent.func is self._node
+        return _is_the_function(self._node, self._parent)
 
     def _is_a_value(self) -> bool:
         """Whether the node is what is returned, named, passed or gathered."""
-        holders = (ast.Return, ast.Assign, ast.AnnAssign, ast.Call, ast.Lambda, ast.comprehension)
+        holders = (
+            ast.Return,
+            ast.Assign,
+            ast.AnnAssign,
+            ast.Call,
+            ast.Lambda,
+            ast.keyword,
+            ast.comprehension,
+        )
         is_held = isinstance(self._parent, (*holders, ast.IfExp, ast.GeneratorExp, ast.ListComp))
         is_a_target = isinstance(getattr(self._node, "ctx", None), ast.Store)
         return is_held and not is_a_target and not self._is_called()
@@ -371,6 +423,10 @@ class Spot:
                 yield name
 
 
+def _is_the_function(node: ast.AST, parent: ast.AST) -> bool:
+    return isinstance(parent, ast.Call) and parent.func is node
+
+
 def _defines(bindings: Sequence[ast.AST]) -> bool:
     return any(isinstance(each, ast.FunctionDef | ast.alias) for each in bindings)
 
@@ -382,15 +438,13 @@ def _last_name(function: ast.expr) -> str:
 def _wrapping(form: str, quoted: str) -> str:
     """The words for a change that puts some code inside more."""
     if form.startswith("lambda"):
-        return f"the call {quoted} put off, inside a `lambda`"
+        return f"the call {quoted} put inside a `lambda`"
     if form.startswith("not "):
         return f"{quoted} negated"
     if " is " in form:
         return f"{quoted} compared with None"
     if ".cons(" in form:
         return f"a longer list in place of {quoted}"
-    if form.endswith("()") and "reverse" in form:
-        return f"the order of {quoted} turned round"
     if form[0].isalpha():
         return f"{quoted} wrapped in one more call"
     return f"one more operation on {quoted}"

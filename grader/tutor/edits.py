@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.assignment.tasks import FILES, STARTER, Task
+from grader.evidence.model import Kind
 from grader.rules.code import Code
 from grader.rules.scopes import File
 from grader.syntax.same_code import dumped
@@ -17,6 +18,7 @@ from grader.tutor.splices import Edit, Node, overlap, text_of
 _MOST_NODES = 600
 _MOST_TWINS = 8
 _HEAD_START = 4  # for a change to a line that is suspected, in places among the sorts
+_OF_ORDER = (Kind.ORDER, Kind.PATH_LOST, Kind.STALL)
 _RANKS = {sort: rank for rank, sort in enumerate(Sort)}
 
 
@@ -32,6 +34,8 @@ def edits(problem: Problem) -> list[Edit]:
         changes = [change for node in nodes for change in Spot(node, text).changes()]
         for together in (*([change] for change in changes), *_twins(changes, file)):
             rank: float = _RANKS[together[0].sort] + (0.5 if together[1:] else 0)
+            if together[0].sort == Sort.REVERSE and not (failure and failure.kind in _OF_ORDER):
+                rank = _RANKS[Sort.WRAP]
             if any((source.name, source.quote(each.node.lineno)) in suspects for each in together):
                 rank -= _HEAD_START
             ranked.append((rank, _as_one(together, source.name)))

@@ -53,6 +53,11 @@ class Rewriter:
         gone = [self._starts[name][0] for name in self._needless(one, counter)]
         if one.verb == Verb.RETURN:
             yield self._search(one, gone)
+            if not any(isinstance(clause, Only) for clause in one.clauses):  # it never goes round
+                total = written(one.clauses, one.value)
+                yield self._edit(
+                    [*total.before, f"return sum({total.text})"], [*gone, *self._later], "sum(...)"
+                )
             return
         generator = written(one.clauses, one.value)
         for value, words in self._values(one, generator):
@@ -64,7 +69,9 @@ class Rewriter:
         """The names whose first values only the loop had a use for."""
         kept = names_in(one.value, *(clause[-1] for clause in one.clauses), *self._later)
         only_for_the_loop = set(names_in(self.loop)) - set(kept)
-        return [name for name in self._starts if name in (one.name, counter, *only_for_the_loop)]
+        read = names_in(*(clause[-1] for clause in one.clauses))
+        needless = {one.name, counter, *only_for_the_loop} - ({one.name} & set(read))
+        return [name for name in self._starts if name in needless]
 
     def _as_a_for(self) -> tuple[ast.For | None, str]:
         """A `while` that counts, or that walks along a PList, with the name that moves on."""
@@ -130,24 +137,27 @@ class Rewriter:
         """For a loop that returns as soon as it has found something."""
         generator, default = written(one.clauses, one.value), None
         match self._later:
+            case [] if one.otherwise:
+                default = ast.unparse(one.otherwise)
             case [ast.Return(value) as last]:
                 default, gone = ast.unparse(value) if value else "None", [*gone, last]
             case [] if isinstance(self.text.file.parent[self.loop], ast.FunctionDef):
                 default = "None"
         if {generator.element, default} == {"True", "False"}:
             return self._edit([f"return {_whether(one, default == 'False')}"], gone, "any(...)")
+        if isinstance(one.value, ast.Constant):
+            lines = [f"if {_whether(one, True)}:", f"    return {generator.element}"]
+            return self._edit(lines, [each for each in gone if each not in self._later], "any(...)")
         if default:
             found = f"return next(({generator.text}), {default})"
             return self._edit([*generator.before, found], gone, "next(...)")
-        if isinstance(one.value, ast.Constant):
-            lines = [f"if {_whether(one, True)}:", f"    return {generator.element}"]
-            return self._edit(lines, gone, "any(...)")
         lines = [f"found = next(({generator.text}), None)", "if found is not None:"]
         return self._edit([*generator.before, *lines, "    return found"], gone, "next(...)")
 
     def _edit(self, lines: Sequence[str], gone: Sequence[ast.stmt], form: str) -> Edit:
         text, indent = self.text, self.text.indent_of(self.loop)
         new = "".join(f"{indent}{part}\n" for line in lines for part in _fitted(line, len(indent)))
+        form = "all(...)" if form == "any(...)" and "any(" not in new else form
         splices = [Splice(*text.lines_of(self.loop), new)]
         splices += (Splice(*text.lines_of(statement), "") for statement in gone)
         return Edit(

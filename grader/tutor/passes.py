@@ -51,6 +51,7 @@ class Pass(NamedTuple):
     verb: Verb
     name: str
     value: ast.expr
+    otherwise: ast.expr | None = None  # what an `else` returns, which was meant for after the loop
 
 
 def names_in(*nodes: ast.AST) -> list[str]:
@@ -81,8 +82,14 @@ def read(body: Sequence[ast.stmt], numbers: Sequence[str]) -> Pass | None:
             clause = Each(target, items)
         case [ast.If(test, [ast.Continue()], orelse), *later]:
             clause, rest = Only(negated(test)), [*orelse, *later]
+        case [
+            ast.If(test, [ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "remove"), [item]))], [])
+        ]:
+            return Pass((Only(negated(test)),), Verb.APPEND, name, item)
         case [ast.If(test, rest, [] | [ast.Continue() | ast.Pass()])]:
             clause = Only(test)
+        case [ast.If(test, [ast.Return(ast.expr() as value)], [ast.Return(instead)])]:
+            return Pass((Only(test),), Verb.RETURN, "", value, instead or ast.Constant(None))
         case [ast.If(one, [ast.Return()] as left, []), ast.If(other, right, []), *later]:
             if list(map(ast.dump, left)) != list(map(ast.dump, right)):
                 return None

@@ -1,40 +1,60 @@
 """Edits that bring a task's code within the rules: its loops rewritten, and its lists wrapped."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from grader.evidence.model import Violation
-from grader.rules.in_loops import Loop
+from grader.rules.in_loops import Loop, loop_of
+from grader.rules.scopes import File
 from grader.tutor.loops import Rewriter, imports_for
 from grader.tutor.problem import Problem
 from grader.tutor.splices import Edit, Text, overlap, text_of
 
 _MOST_FORMS = 4
-_WRAPPERS = {"list": "plist", "dict": "pmap", "set": "frozenset"}
 
 
 def within_the_rules(problem: Problem) -> Iterator[Problem]:
-    """The problem with no violation left, in each way that can be found. None has been run yet."""
-    files = {violation.file for violation in problem.violations}
+    """The problem with no loop and no violation left, in each way that can be found.
+
+    None of them has been run yet.
+    """
+    nodes = problem.code.nodes(problem.task)
+    loops = [
+        (file, node)
+        for file, node in nodes
+        if isinstance(node, Loop) and _is_due(node, file, problem)
+    ]
+    files = {file.source.name for file, _ in loops} | {each.file for each in problem.violations}
     if len(files) != 1:
         return
-    text = text_of(problem.code.file(files.pop()))
-    lines = {violation.loop for violation in problem.violations}
-    loops = [node for node in text.file.scope if isinstance(node, Loop) and node.lineno in lines]
-    forms = (list(Rewriter(loop, text).forms()) for loop in loops)
-    for together in islice(product(*forms), _MOST_FORMS):
-        if overlap([splice for edit in together for splice in edit.splices]):
-            continue
-        rewritten = problem.after(*together) if together else problem
-        wraps = [edit for each in rewritten.violations if (edit := _wrapped(each, rewritten))]
-        if wraps and not overlap([splice for edit in wraps for splice in edit.splices]):
-            rewritten = rewritten.after(*wraps)
-        if not rewritten.code.sources[text.file.source.name].error and not rewritten.violations:
+    forms = (list(Rewriter(loop, text_of(file)).forms()) for file, loop in loops)
+    made = []
+    for together, wrapper in product(islice(product(*forms), _MOST_FORMS), ("tuple", "plist")):
+        rewritten = _after(problem, together)
+        wraps = [_wrapped(each, rewritten, wrapper) for each in rewritten.violations]
+        rewritten = _after(rewritten, list(filter(None, wraps)))
+        is_sound = not rewritten.code.sources[min(files)].error and not rewritten.violations
+        if rewritten.edits and is_sound and rewritten.files not in made:
+            made.append(rewritten.files)
             yield rewritten
 
 
-def _wrapped(violation: Violation, problem: Problem) -> Edit | None:
+def _is_due(loop: Loop, file: File, problem: Problem) -> bool:
+    """A loop within the rules is left alone, unless it is all that a failing task has to change."""
+    if not problem.violations:
+        return loop_of(loop, file) is loop
+    return any(
+        (each.file, each.loop) == (file.source.name, loop.lineno) for each in problem.violations
+    )
+
+
+def _after(problem: Problem, edits: Sequence[Edit]) -> Problem:
+    do_fit = edits and not overlap([splice for edit in edits for splice in edit.splices])
+    return problem.after(*edits) if do_fit else problem
+
+
+def _wrapped(violation: Violation, problem: Problem, for_a_list: str) -> Edit | None:
     """A mutable value, made immutable where it is made."""
     text: Text = text_of(problem.code.file(violation.file))
     place = violation.line, violation.column - 1
@@ -44,18 +64,20 @@ def _wrapped(violation: Violation, problem: Problem) -> Edit | None:
         return None
     match node:
         case ast.Dict() | ast.DictComp() | ast.Call(ast.Name("dict")):
-            kind = "dict"
+            kind, wrapper = "dict", "pmap"
         case ast.Set() | ast.SetComp() | ast.Call(ast.Name("set")):
-            kind = "set"
+            kind, wrapper = "set", "frozenset"
         case _:
-            kind = "list"
+            kind, wrapper = "list", for_a_list
     inner = text.of(node)[1:-1] if isinstance(node, ast.ListComp) else text.of(node)
-    new = f"{_WRAPPERS[kind]}({inner})"
+    new = f"{wrapper}({inner})"
+    if wrapper == "tuple" and isinstance(node, ast.List) and len(node.elts) > 1:
+        new = f"({inner[1:-1]})"
     return Edit(
         violation.file,
         (text.replacing(node, new),),
         lines=(violation.line,),
-        words=f"`{_WRAPPERS[kind]}(...)` round the {kind}",
+        words=f"a `{wrapper}` in place of the {kind}",
         name=f"mutable {kind}",
         imports=imports_for(new, text),
     )

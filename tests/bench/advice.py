@@ -10,14 +10,15 @@ import tempfile
 from pathlib import Path
 
 from grader.assignment.tasks import TASKS
-from tests.support import PLAIN, cli, files_of, write_tree
+from tests.support import PLAIN, cli, edited, files_of, write_tree
 
 
 def attempts():
     """Each attempt's task, name and files."""
     text = Path(__file__).with_name("attempts.txt").read_text(encoding="utf-8")
     for task, name, function in re.findall(r"(?ms)^### (\w+) (\S+)\n(.*?)(?=^###|\Z)", text):
-        files, file = files_of(PLAIN), TASKS[task].file
+        files = edited("knight2.py", "import PList", "import PList, plist", files_of(PLAIN))
+        file = TASKS[task].file
         lines = files[file].decode().splitlines(keepends=True)
         wanted = ast.parse(function).body[0].name
         old = next(s for s in ast.parse(files[file]).body if getattr(s, "name", "") == wanted)
