@@ -17,7 +17,6 @@ from grader.runner.notes import Argument, Glimpse, Notes, SourceLine
 from grader.runner.watcher import Shape
 
 _NEVER_ENDS = (Kind.RECURSION, Kind.TIME, Kind.MEMORY, Kind.STALL)
-_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _ENOUGH_PATHS = 20  # to tell that a search keeps to the short ones
 _KINDS = {
     Shape.TRUTH: "the truth value",
@@ -97,7 +96,7 @@ class Observer:
             *self._repeated(),
             *self._not_extended(),
             *self._no_return(),
-            *self._compared_whole(),
+            *self._misused_squares(),
         ]
         in_order = [*sorted(events, key=lambda each: each.step), *self._never()]
         in_their_code = (each for each in in_order if not each.place or self._statement(each.place))
@@ -247,18 +246,27 @@ class Observer:
                 diagnosis = hint.given(name=note.function, line=note.place.number)
                 yield Observation(diagnosis, note.place, note.step)
 
-    def _compared_whole(self) -> Iterator[Observation]:
+    def _misused_squares(self) -> Iterator[Observation]:
+        """A name whose last value was a square, where something else is needed."""
         notes = self.watched.notes
         pairs = {self.watched.sites.get(n): v for n, v in notes.values if v.shape == Shape.PAIR}
         for file, node in self.code.nodes(tasks.TASK_OF[self.watched.function.name]):
-            if not isinstance(node, ast.Compare) or not isinstance(node.ops[0], _ORDERINGS):
+            if not isinstance(node, ast.Name):
                 continue
-            for name in (n for n in (node.left, *node.comparators) if isinstance(n, ast.Name)):
-                site = Site(file.source.name, name.lineno, name.col_offset, name.id)
-                if site in pairs:
-                    hint, value = on_calls.SQUARES_COMPARED_WHOLE, _words(pairs[site])
-                    diagnosis = hint.given(line=site.line, name=name.id, value=value)
-                    yield Observation(diagnosis, SourceLine(site.file, site.line), len(notes.shown))
+            site = Site(file.source.name, node.lineno, node.col_offset, node.id)
+            if site not in pairs:
+                continue
+            details = {"line": site.line, "name": site.name, "value": _words(pairs[site])}
+            match file.parent[node]:
+                case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]) if (
+                    not self.failure.raised
+                ):
+                    diagnosis = on_calls.SQUARES_COMPARED_WHOLE.given(**details)
+                case ast.Attribute(attr="first" | "rest" as part):
+                    diagnosis = on_calls.SQUARE_USED_AS_A_PATH.given(part=part, **details)
+                case _:
+                    continue
+            yield Observation(diagnosis, SourceLine(site.file, site.line), len(notes.shown))
 
     def _names_in_its_own_code(self) -> Iterator[str]:
         nodes = self.code.nodes(tasks.TASK_OF[self.watched.function.name])

@@ -49,6 +49,11 @@ FIRST_GIVEN_STEPS = Hint(
     "the paths that are still to be tried. It looks at the first of them, and goes on with that "
     "path's longer paths in front of the rest: see the handout.",
 )
+SQUARE_USED_AS_A_PATH = Hint(
+    "square used as a path",
+    "Line {line} asks for `{name}.{part}`, which only a PList has, but `{name}` was {value}. See "
+    "where it came from: a move alone is not a path, and path.cons(move) is.",
+)
 SQUARES_COMPARED_WHOLE = Hint(
     "squares compared whole",
     "Line {line} compares `{name}`, which was {value}, as a whole. Python then looks at the second "

@@ -73,6 +73,13 @@ NOT_A_PLIST = Hint(
     exceptions=(Raised("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'"),),
     is_a_guess=True,
 )
+LAMBDA_WITH_WRONG_PARAMETERS = Hint(
+    "wrong arguments",
+    "`first`, `map`, `filter` and `sorted` give a `lambda` one item at a time, so it needs exactly "
+    "one parameter, and should use it: `lambda move: ...`. If the item is a pair, its parts are "
+    "move[0] and move[1]. The trampoline gives a `lambda` nothing: `lambda: ...`.",
+    exceptions=(Raised(r"<lambda>\(\) (missing \d+ required|takes \d+ positional)"),),
+)
 WRONG_ARGUMENTS = Hint(
     "wrong arguments",
     "Compare this call with the `def` of the function that it calls.",
@@ -117,6 +124,7 @@ IN_ORDER = (
     LIST_FOR_A_SQUARE,
     CONS_ON_A_SQUARE,
     NOT_A_PLIST,
+    LAMBDA_WITH_WRONG_PARAMETERS,
     WRONG_ARGUMENTS,
     NUMBER_TAKEN_FOR_A_SQUARE,
     NEXT_OF_NOTHING,

@@ -68,8 +68,8 @@ def _is_for_equals(place: Place) -> Diagnosis | None:
 def _result_for_a_function(place: Place) -> Diagnosis | None:
     """This cannot be watched for, as the call may never come back for `first` to be given it."""
     match place.node:
-        case ast.Call(ast.Name(FIRST.name), [_, ast.Call(ast.Name(name), arguments)]):
-            if name in TASK_OF and len(arguments) >= 2:
+        case ast.Call(ast.Name(FIRST.name), [xs, ast.Call(ast.Name(name), arguments)]):
+            if name in TASK_OF and len(arguments) >= 2 and not isinstance(xs, ast.Lambda):
                 return on_code.RESULT_GIVEN_FOR_A_FUNCTION.given(name=name)
     return None
 

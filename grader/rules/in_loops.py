@@ -76,12 +76,44 @@ def way_out(loop: Loop, file: File) -> str:
             f"Ask for that directly: `next((... {clause} if ...), None)` gives the first such "
             f"value, and `any(... {clause})` says whether there is one. Neither looks any further."
         )
-    for name in _carried(loop, changed, file)[:1]:
+    carried = _carried(loop, changed, file)
+    parameters = [n for n in carried if any(isinstance(b, ast.arg) for b in file.lookup(n, loop))]
+    if parameters and (others := [name for name in carried if name not in parameters]):
+        return (
+            f"The loop on line {loop.lineno} changes `{parameters[0]}`, so each pass starts from "
+            f"where the last one ended. Work from the `{parameters[0]}` that was given. Then say "
+            f"in one expression what `{others[0]}` comes to, in place of the loop: "
+            f"`plist(... {clause} if ...)` or `sum(... {clause})`."
+        )
+    for name in carried[:1]:
         return (
             f"The loop on line {loop.lineno} builds up `{name}`, a little on each pass, and no new "
             f"name for it will help. Say in one expression what `{name}` comes to, in place of the "
             f"loop. For a list: `plist(... {clause} if ...)`. For a total: `sum(... {clause})`."
         )
+    return ""
+
+
+def for_a_collector(node: ast.AST, file: File) -> str:
+    """The way out for a list that an inner function fills, if `node` makes or fills one."""
+    statement = next((each for each in _around(node, file) if isinstance(each, ast.stmt)), None)
+    names = (
+        _changed(statement, file)
+        if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr)
+        else ()
+    )
+    own = {binding for name in names for binding in file.lookup(name.id, name)}
+    for function in (each for each in file.scope if isinstance(each, ast.FunctionDef)):
+        inside = set(file.walk(function))
+        for name in _changed(function, file) if own and own.isdisjoint(inside) else ():
+            is_its_own = file.scope[name].node is function and _method(name, file) in _ADDS
+            if is_its_own and own.intersection(file.lookup(name.id, name)):
+                return (
+                    f"`{function.name}` fills `{name.id}` as it goes. Do without `{name.id}`, and "
+                    f"have `{function.name}` return a PList of what it finds: `plist([found])` for "
+                    "one thing, and the results of its own calls joined into one: "
+                    f"`plist(found for move in ... for found in {function.name}(...))`."
+                )
     return ""
 
 

@@ -41,7 +41,7 @@ def violations(file: File, program: Program) -> dict[Violation, list[ast.AST]]:
             column=column + 1,
             message=message,
             source=source.quote(line),
-            advice=way_out or advice,
+            advice=way_out or in_loops.for_a_collector(node, file) or advice,
             loop=around.lineno if around and way_out else None,
         )
         subject = file.parent[node] if isinstance(node, ast.alias) else node

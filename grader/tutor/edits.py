@@ -11,9 +11,10 @@ from grader.evidence.model import Kind
 from grader.rules.code import Code
 from grader.rules.scopes import File
 from grader.syntax.same_code import dumped
-from grader.tutor.changes import Sort, Spot, Tweak
+from grader.tutor import exchanges, reshapings
 from grader.tutor.problem import Problem
 from grader.tutor.splices import Edit, Node, overlap, text_of
+from grader.tutor.spot import Sort, Spot, Tweak
 
 _MOST_NODES = 600
 _MOST_TWINS = 8
@@ -31,7 +32,7 @@ def edits(problem: Problem) -> list[Edit]:
         text, source = text_of(file), file.source
         if any(edit.file != source.name for edit in problem.edits):
             continue
-        changes = [change for node in nodes for change in Spot(node, text).changes()]
+        changes = [change for node in nodes for change in _tweaks(Spot(node, text))]
         for together in (*([change] for change in changes), *_twins(changes, file)):
             rank: float = _RANKS[together[0].sort] + (0.5 if together[1:] else 0)
             if together[0].sort == Sort.REVERSE and not (failure and failure.kind in _OF_ORDER):
@@ -40,6 +41,22 @@ def edits(problem: Problem) -> list[Edit]:
                 rank -= _HEAD_START
             ranked.append((rank, _as_one(together, source.name)))
     return list(dict.fromkeys(edit for _, edit in sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _tweaks(spot: Spot) -> Iterator[Tweak]:
+    node = spot.node
+    if isinstance(node, ast.stmt):
+        yield from reshapings.of_a_statement(spot, node)
+        return
+    yield from exchanges.other_operators(spot, node)
+    yield from exchanges.swaps(spot, node)
+    yield from exchanges.other_names(spot, node)
+    yield from exchanges.other_constants(spot, node)
+    yield from exchanges.other_values(spot, node)
+    yield from reshapings.unwrapped(spot, node)
+    yield from reshapings.wrapped(spot, node)
+    if isinstance(node, ast.Call):
+        yield from reshapings.of_a_call(spot, node)
 
 
 def _as_one(changes: Sequence[Tweak], file: str) -> Edit:

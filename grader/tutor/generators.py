@@ -1,11 +1,10 @@
 """The clauses of a loop's pass, written as a generator that a beginner can read."""
 
 import ast
-import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.tutor.passes import Clause, Each, Let, Only, names_in
+from grader.tutor.passes import Clause, Each, Let, Only, names_in, substituted
 
 
 class GeneratorText(NamedTuple):
@@ -18,20 +17,6 @@ class GeneratorText(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join([self.element, *self.clauses])
-
-
-class _Substitution(ast.NodeTransformer):
-    def __init__(self, values: Mapping[str, ast.expr]) -> None:
-        self._values = values
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        is_a_value = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
-        return (is_a_value and self._values.get(ast.unparse(node))) or self.generic_visit(node)
-
-
-def substituted(node: ast.AST, values: Mapping[str, ast.expr]) -> ast.AST:
-    """A copy of some code, with `values` in place of the pieces that read as their keys."""
-    return _Substitution(values).visit(copy.deepcopy(node))
 
 
 def written(clauses: Sequence[Clause], value: ast.expr) -> GeneratorText:
@@ -63,9 +48,7 @@ def _with_fewer_names(clauses: Sequence[Clause], value: ast.expr) -> tuple[list[
     values: dict[str, ast.expr] = {}
 
     def now(part: ast.expr) -> ast.expr:
-        changed = substituted(part, values)
-        assert isinstance(changed, ast.expr)
-        return changed
+        return substituted(part, values)
 
     for n, clause in enumerate(clauses):
         uses = names_in(value, *(later[-1] for later in clauses[n + 1 :]))

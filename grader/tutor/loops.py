@@ -7,8 +7,8 @@ from functools import cached_property
 
 from grader.rules.in_loops import Loop
 from grader.tutor import passes
-from grader.tutor.generators import GeneratorText, substituted, written
-from grader.tutor.passes import Each, Only, Pass, Verb, names_in, negated
+from grader.tutor.generators import GeneratorText, written
+from grader.tutor.passes import Each, Only, Pass, Verb, names_in, negated, substituted
 from grader.tutor.splices import Edit, Splice, Text
 
 _WIDTH = 88
@@ -110,6 +110,7 @@ class Rewriter:
                 yield _whether(one, generator.element == "True"), "any(...)"
             case Verb.KEEP:
                 yield f"next(({generator.text}), {start})", "next(...)"
+                yield f"sum({generator.text})", "sum(...)"  # if `=` was written for `+=`
             case Verb.FOLD:
                 yield from _folded(one, start)
 
@@ -178,8 +179,8 @@ def imports_for(new: str, text: Text) -> tuple[str, ...]:
     return tuple(f"from {_LIBRARIES[name]} import {name}" for name in lacked)
 
 
-def _for(target: ast.expr, items: ast.expr, body: Sequence[ast.AST]) -> ast.For:
-    return ast.For(target, items, [each for each in body if isinstance(each, ast.stmt)], [])
+def _for(target: ast.expr, items: ast.expr, body: list[ast.stmt]) -> ast.For:
+    return ast.For(target, items, body, [])
 
 
 def _is_a_number(value: ast.expr) -> bool:

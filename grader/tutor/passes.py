@@ -1,10 +1,12 @@
 """What one pass of a student's loop does, read as the clauses of a generator and a last act."""
 
 import ast
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
+Piece = TypeVar("Piece", ast.expr, ast.stmt)
 _PAIRS = ((ast.Is, ast.IsNot), (ast.In, ast.NotIn), (ast.Eq, ast.NotEq))
 _OPPOSITES: dict[type, type[ast.cmpop]] = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 
@@ -59,6 +61,20 @@ def names_in(*nodes: ast.AST) -> list[str]:
     return [each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
+class _Substitution(ast.NodeTransformer):
+    def __init__(self, values: Mapping[str, ast.expr]) -> None:
+        self._values = values
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        is_a_value = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
+        return (is_a_value and self._values.get(ast.unparse(node))) or self.generic_visit(node)
+
+
+def substituted(node: Piece, values: Mapping[str, ast.expr]) -> Piece:
+    """A copy of some code, with `values` in place of the pieces that read as their keys."""
+    return cast(Piece, _Substitution(values).visit(copy.deepcopy(node)))
+
+
 def negated(test: ast.expr) -> ast.expr:
     """The opposite of a test, as a person would write it.
 
@@ -96,11 +112,15 @@ def read(body: Sequence[ast.stmt], numbers: Sequence[str]) -> Pass | None:
             return read([ast.If(ast.BoolOp(ast.Or(), [one, other]), left, []), *later], numbers)
         case [ast.Assign([ast.Name(name)], value), ast.Break()]:
             return Pass((), Verb.KEEP, name, value)
+        case [ast.Assign([ast.Name(name) as target], value), ast.If(test, [ast.Break()], [])]:
+            return Pass((Let(target, value), Only(test)), Verb.KEEP, name, target)
         case [act]:
             return _act(act, numbers)
         case [ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value), *rest]:
-            if set(names_in(target)) & set(names_in(value)):
-                return None
+            if isinstance(target, ast.Name) and target.id in names_in(value):
+                # It was meant for this pass alone, so it needs a name of its own.
+                old, target = target.id, ast.Name(f"new_{target.id}")
+                rest = [substituted(each, {old: target}) for each in rest]
             clause = Let(target, value)
         case _:
             return None
@@ -134,6 +154,8 @@ def _by_a_method(name: str, call: ast.expr) -> Pass | None:
     match call:
         case ast.Call(ast.Attribute(ast.Name(), "append" | "add"), [value]):
             return Pass((), Verb.APPEND, name, value)
+        case ast.Call(ast.Attribute(ast.Name(), "append"), [one, other]):
+            return Pass((), Verb.APPEND, name, ast.Tuple([one, other]))
         case ast.Call(ast.Attribute(ast.Name(), "cons"), [value]):
             return Pass((), Verb.PREPEND, name, value)
         case ast.Call(ast.Attribute(ast.Name(), "insert"), [ast.Constant(0), value]):
