@@ -5,6 +5,7 @@ Advice for each line goes in a circle: a list is refused, then rebinding, then a
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from grader.common.text import brief, listing
 from grader.rules.scopes import File, Function, bound_name
@@ -19,14 +20,27 @@ def loop_of(node: ast.AST, file: File) -> Loop | None:
     around = [each for each in _around(node, file) if isinstance(each, Loop)]
     if around:
         return around[-1]
+    loops = _loops_by_binding(file)
+    return next((loops[each] for each in _variables_set_at(node, file) if each in loops), None)
+
+
+@lru_cache(maxsize=16)
+def _loops_by_binding(file: File) -> dict[ast.AST, Loop]:
+    """For each variable that a loop changes, the first loop that does."""
+    loops: dict[ast.AST, Loop] = {}
+    for loop in (each for each in file.scope if isinstance(each, Loop)):
+        for name in _changed(loop, file):
+            for binding in file.lookup(name.id, name):
+                loops.setdefault(binding, loop)
+    return loops
+
+
+def _variables_set_at(node: ast.AST, file: File) -> list[ast.AST]:
+    """The bindings of whatever the simple statement that holds `node` binds or changes."""
     statement = next((each for each in _around(node, file) if isinstance(each, ast.stmt)), None)
     if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr):
-        return None
-    own = {binding for name in _changed(statement, file) for binding in file.lookup(name.id, name)}
-    for loop in (each for each in file.scope if isinstance(each, Loop)):
-        if any(own.intersection(file.lookup(name.id, name)) for name in _changed(loop, file)):
-            return loop
-    return None
+        return []
+    return [each for name in _changed(statement, file) for each in file.lookup(name.id, name)]
 
 
 def _around(node: ast.AST, file: File) -> Iterator[ast.AST]:
@@ -96,25 +110,30 @@ def way_out(loop: Loop, file: File) -> str:
 
 def for_a_collector(node: ast.AST, file: File) -> str:
     """The way out for a list that an inner function fills, if `node` makes or fills one."""
-    statement = next((each for each in _around(node, file) if isinstance(each, ast.stmt)), None)
-    names = (
-        _changed(statement, file)
-        if isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr)
-        else ()
+    fillers = _fillers_by_binding(file)
+    binding = next((each for each in _variables_set_at(node, file) if each in fillers), None)
+    if not binding:
+        return ""
+    function, name = fillers[binding], bound_name(binding)
+    return (
+        f"`{function}` fills `{name}` as it goes. Do without `{name}`, and have `{function}` "
+        "return a PList of what it finds: `plist([found])` for one thing, and the results of its "
+        f"own calls joined into one: `plist(found for move in ... for found in {function}(...))`."
     )
-    own = {binding for name in names for binding in file.lookup(name.id, name)}
-    for function in (each for each in file.scope if isinstance(each, ast.FunctionDef)):
-        inside = set(file.walk(function))
-        for name in _changed(function, file) if own and own.isdisjoint(inside) else ():
-            is_its_own = file.scope[name].node is function and _method(name, file) in _ADDS
-            if is_its_own and own.intersection(file.lookup(name.id, name)):
-                return (
-                    f"`{function.name}` fills `{name.id}` as it goes. Do without `{name.id}`, and "
-                    f"have `{function.name}` return a PList of what it finds: `plist([found])` for "
-                    "one thing, and the results of its own calls joined into one: "
-                    f"`plist(found for move in ... for found in {function.name}(...))`."
-                )
-    return ""
+
+
+@lru_cache(maxsize=16)
+def _fillers_by_binding(file: File) -> dict[ast.AST, str]:
+    """For each variable that a function adds to and does not own, that function's name."""
+    fillers: dict[ast.AST, str] = {}
+    for node, scope in file.scope.items():
+        if not isinstance(scope.node, ast.FunctionDef):
+            continue
+        if isinstance(node, ast.Name) and _method(node, file) in _ADDS:
+            for binding in file.lookup(node.id, node):
+                if file.scope[binding] is not scope:
+                    fillers.setdefault(binding, scope.node.name)
+    return fillers
 
 
 def _carried(loop: Loop, changed: Sequence[ast.Name], file: File) -> list[str]:

@@ -306,6 +306,19 @@ def decide_on_lateness(term):
     _decide(term, _about(term), [Decision(act, value=days)], [{"task": task, "days": days}])
 
 
+def extend_twice(term):
+    """The LMS and a row each give a student a day, and they then take more than both."""
+    id_ = term.rng.choice(list(term.site.enrolled))
+    about = term.site.sender_of(id_)
+    last = term.last_time.get(about, datetime.min)
+    if about in _subjects(term) and about in term.senders:
+        term.site.people[id_].extension = 1
+        time = max(last + timedelta(minutes=1), DUE + timedelta(minutes=2891))
+        term.submit(about, {name: term.new_code(name) for name in TASKS_IN}, time)
+        term.run(term.senders, export=True)
+        _decide(term, about, [Decision(Act.EXTEND, value=1)], [{"task": "extension", "days": 1}])
+
+
 def comment(term):
     file, line = term.rng.choice(
         [(None, None), ("knight1.py", 2), ("knight3.py", 1), ("knight2.py", 3)]
@@ -643,6 +656,7 @@ WEIGHTS = {
     adjust_or_confirm: 5,
     cap: 1,
     decide_on_lateness: 3,
+    extend_twice: 1,
     comment: 2,
     leave_the_placeholder: 1,
     note: 1,
