@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from grader.assignment.tasks import TASKS
+from grader.assignment.tasks import LARGE_TOUR, TASKS
 from grader.common.errors import only_advice
-from grader.evidence.model import Advice, Evidence, Files, Settings
+from grader.evidence.model import OUT_OF_TIME, Advice, Behaviour, Evidence, Files, Settings
 from grader.runner.sandbox import Sandbox
 from grader.tutor.problem import Problem
 from grader.tutor.rewrites import within_the_rules
@@ -43,7 +43,8 @@ def for_a_report(
     """The evidence with its repairs. The search is bounded by counts, so a rerun finds the same."""
     search, advice = Search(FOR_A_REPORT), []
     for behaviour in evidence.tasks:
-        if search.goes_on and evidence.may_be_mended(behaviour):
+        is_due = evidence.may_be_mended(behaviour) and _is_cheap_to_confirm(behaviour, evidence)
+        if is_due and search.goes_on:
             problem = Problem(
                 task=TASKS[behaviour.id],
                 files=files,
@@ -53,3 +54,16 @@ def for_a_report(
             )
             advice.append(advice_on(problem, search))
     return evidence.advised(advice)
+
+
+def _is_cheap_to_confirm(behaviour: Behaviour, evidence: Evidence) -> bool:
+    """Whether running a task twice more takes little time beside what was spent on marking.
+
+    A search is cheap only beside other searches that passed, or its own wait for a time limit.
+    The tours of the large boards take longer than all the other tasks together.
+    """
+    task, failure = TASKS[behaviour.id], behaviour.failure
+    if not task.is_a_search or (failure and failure.kind in OUT_OF_TIME):
+        return True
+    others = (each for each in evidence.tasks if each is not behaviour and each.status == "passed")
+    return LARGE_TOUR not in task.functions and sum(TASKS[o.id].is_a_search for o in others) >= 2
