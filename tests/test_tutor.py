@@ -73,6 +73,7 @@ def tutored(grade, sandbox):
             ),
             "`cons` written after a dot",
         ),
+        ("2b", slip(2, "return path\n", "return path.reverse()\n"), "`reverse` taken out"),
         ("3a", slip(3, "path, move))", "path, x))"), "another name in place of `x`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -131,6 +132,9 @@ def test_an_edit_is_confirmed_on_two_seeds(tutored, monkeypatch):
             "read only once",
         ),
         ("2b", slip(2, "path.cons(move)", "path"), "the very same arguments"),
+        ("1b", slip(1, MOVES, "    yield from targets"), "`legal_moves` has a `yield`"),
+        ("1b", slip(1, "plist(move for", "plist((0, move) for"), "for _, move in"),
+        ("3b", slip(3, "path[-1] in one_jump_away", "path[-1] == path[0]"), "the start again"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

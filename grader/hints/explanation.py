@@ -7,6 +7,7 @@ from grader.assignment.case import Answer
 from grader.common.text import listing
 from grader.evidence.model import Diagnosis, Failure, Kind, Picture
 from grader.hints import on_answers
+from grader.hints.theories import of_a_full_board
 
 _BY_KIND = {kind: hint for hint in on_answers.OF_LAST_RESORT for kind in hint.kinds}
 
@@ -25,7 +26,7 @@ def explained(answer: Answer, later: Sequence[Answer]) -> Failure:
     elif failure.kind == Kind.COUNT:
         return _miscount(answer, failure, later)
     elif failure.kind == Kind.MISSED and not case.left:
-        diagnosis = on_answers.FINISHED_PATH_MISSED.given()
+        diagnosis = of_a_full_board(case)
     elif failure.kind == Kind.MISSED:
         return _miss(answer, failure, later)
     return replace(failure, diagnosis=diagnosis)

@@ -15,6 +15,11 @@ RESULTS_NESTED = Hint(
     "Each recursive call gives a PList of tours. Join those lists into one, rather than collect "
     "them: plist(tour for move in moves for tour in ...).",
 )
+SQUARES_LEFT_IN_PAIRS = Hint(
+    "squares left in pairs",
+    "Each item is a square that is paired with something else, as in {item}. The result should "
+    "hold the squares alone, so take each one out of its pair: plist(move for {pair} in ...).",
+)
 SQUARE_FOR_A_PATH = Hint(
     "square for a path", "This is one square. Return the whole result: for `first`, what f gave."
 )
@@ -84,18 +89,25 @@ FINISHED_PATH_MISSED = Hint(
     "A path that already covers the board is its own tour. Test for a full board before you move.",
     unless_written=r"\Adef [^\n]*\n +if len\(path\) == dim \*+ \w+:\n +return (path|1)\n",
 )
+CLOSED_TOUR_REFUSED = Hint(
+    "closed tour refused",
+    "This path covers the board, and its last square, {last}, is a knight's move from its start, "
+    "{start}. That is all that makes a tour closed: it does not visit the start again. So look at "
+    "how you test a full board. path.first is the last square, and path[-1] the start.",
+)
 SMALLEST_BOARD_MISSED = Hint(
     "1x1 board missed", "The one square of the 1x1 board is a tour. Check any size shortcut."
 )
 NO_BACKTRACKING = Hint(
     "no backtracking",
     "The search gives up at its first dead end. Keep the moves not yet tried, and go on to the "
-    "next when one fails.",
+    "next when one fails. In 2b and 3b, `first` does that if you give it all the moves. In 3c, "
+    "pass along a PList of the paths that are still to try, and put the longer ones on its front.",
 )
 TOUR_NOT_CLOSED = Hint(
     "tour not closed",
     "Accept a full board only if its last square, path.first, is a knight's move from its start, "
-    "path[-1].",
+    "path[-1]. That means one across and two up or down, or two across and one up or down.",
     kinds=(Kind.NOT_CLOSED,),
 )
 CLOSED_ON_THE_WRONG_SQUARE = Hint(
@@ -248,7 +260,7 @@ MOVE_OFFERED_TWICE = Hint(
 )
 LEGAL_MOVE_LEFT_OUT = Hint(
     "legal move left out",
-    "Every one of the eight jumps that is_legal accepts must be there.",
+    "Every legal move must be in the result, so look for a step that keeps only some of them.",
     kinds=(Kind.MOVE_MISSING,),
     is_a_guess=True,
 )

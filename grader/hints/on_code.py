@@ -75,6 +75,11 @@ RECURSIVE_HELPER = Hint(
     "`{name}` calls itself once for each element of a list, and a path can have thousands. Use "
     "`in`, len(...), any(...) or a generator, which need no stack.",
 )
+TASK_THAT_YIELDS = Hint(
+    "generator for a PList",
+    "`{name}` has a `yield`, so it gives a generator. Move its body to a helper, and have that "
+    "call itself in place of `{name}`. Then `{name}` needs one line: `return plist(helper(...))`.",
+)
 FUNCTION_PASSED_BARE = Hint(
     "wrong arguments",
     "`{name}` is passed here as a function, and is then called with just one item, which is not "

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.assignment.tasks import (
     CLOSED_TOUR,
     FIRST,
+    FUNCTIONS,
     LEGAL_MOVES,
     ORDERED_MOVES,
     TASK_OF,
@@ -165,6 +166,15 @@ def _stack_never_shrinks(place: Place) -> Diagnosis | None:
     return None
 
 
+def _task_that_yields(place: Place) -> Diagnosis | None:
+    if not isinstance(place.node, ast.Yield | ast.YieldFrom) or place.failure.kind != Kind.TYPE:
+        return None
+    name = getattr(place.file.scope[place.node].node, "name", "")
+    if name in place.task.names and FUNCTIONS[name].result.startswith("PList"):
+        return on_code.TASK_THAT_YIELDS.given(name=name)
+    return None
+
+
 Finder = Callable[[Place], Diagnosis | None]
 CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
     _result_for_a_function,
@@ -173,6 +183,7 @@ CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
 )
 EVERY: Sequence[Finder] = (
     *CAUSES_OF_EXCEPTIONS,
+    _task_that_yields,
     _is_for_equals,
     _start_for_the_knight,
     _knight_for_the_start,

@@ -53,6 +53,13 @@ Theories = Iterator[Diagnosis]  # those that fit, likeliest first
 Theorist = Callable[[Seen], Theories]
 
 
+def of_a_full_board(case: Case) -> Diagnosis:
+    """The mistake behind finding no tour, when the path that was given is one."""
+    if case.closed:
+        return on_answers.CLOSED_TOUR_REFUSED.given(last=case.route[-1], start=case.route[0])
+    return on_answers.FINISHED_PATH_MISSED.given()
+
+
 def of_type(value: object, wanted: str) -> Diagnosis | None:
     """The mistake behind a result of the wrong type."""
     name = value.type if isinstance(value, Other) else ""
@@ -62,6 +69,12 @@ def of_type(value: object, wanted: str) -> Diagnosis | None:
         return on_answers.RESULTS_NESTED.given()
     if wanted == "Path | None" and is_path([value]):
         return on_answers.SQUARE_FOR_A_PATH.given()
+    if wanted == "PList[Pos]" and isinstance(value, list):
+        match value:
+            case [tuple((int(), tuple((int(), int())))) as item, *_]:
+                return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="_, move")
+            case [tuple((tuple((int(), int())), int())) as item, *_]:
+                return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="move, _")
     if name in ("generator", "map", "filter", "chain"):
         return on_answers.GENERATOR_FOR_A_PLIST.given()
     if name == "list":
@@ -190,7 +203,7 @@ def _of_search(seen: Seen) -> Theories:
     if not seen.kinds <= {Kind.MISSED, Kind.COUNT}:
         return
     if _solved(seen) and not any(answer.case.left or answer.value for answer in seen.wrong):
-        yield on_answers.FINISHED_PATH_MISSED.given()
+        yield of_a_full_board(seen.wrong[0].case)
     gave_one = any(a.path and is_closed(tuple(a.path)) for a in seen.answers)
     if not seen.wrong[0].case.closed and not gave_one and seen.right_after(without_closed_tours):
         yield on_answers.CLOSED_TOURS_DROPPED.given()

@@ -110,8 +110,8 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
             inner = operands
     for n, part in enumerate(inner):
         how = f"{type(node).__name__} {last_name(getattr(node, 'func', node))} {n}"
-        words = f"only a part of {spot.quoted} kept"
-        yield spot.becomes(Sort.UNWRAP, spot.text.of(part), how, words)
+        sort = Sort.REVERSE if _is_reversed(node) else Sort.UNWRAP
+        yield spot.becomes(sort, spot.text.of(part), how, _unwrapping(node, spot.quoted))
     for clause in node.generators if isinstance(node, Comprehension) else ():
         for before, test in pairwise([clause.iter, *clause.ifs]):
             gone = Splice(spot.text.span(before)[1], spot.text.span(test)[1], "")
@@ -139,6 +139,20 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
         yield spot.becomes(Sort.UNWRAP, lazy if is_alone else f"({lazy})", "lazy", words)
 
 
+def _is_reversed(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) in ("reverse", "reversed")
+
+
+def _unwrapping(node: ast.expr, quoted: str) -> str:
+    """The words for a change that keeps only a part of some code."""
+    match node:
+        case ast.UnaryOp(ast.Not()):
+            return "the `not` taken out"
+        case ast.Call(function, [] | [_]):
+            return f"the call of `{last_name(function)}` taken out"
+    return f"only a part of {quoted} kept"
+
+
 def wrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
     """An expression is put inside a little more code."""
     atom, argument = spot.text.atom(node), spot.text.argument(node)
@@ -148,7 +162,7 @@ def wrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
             new = form.format(spot.text.of(node))
         how = f"{type(spot.parent).__name__} {form}"
         yield spot.becomes(Sort.WRAP, new, how, _wrapping(form, spot.quoted))
-    if spot.is_a_value() and isinstance(node, ast.Call | ast.Name):
+    if spot.is_a_value() and isinstance(node, ast.Call | ast.Name) and not _is_reversed(node):
         words = f"the order of {spot.quoted} turned round"
         yield spot.becomes(Sort.REVERSE, f"{atom}.reverse()", "reverse", words)
     if isinstance(node, ast.GeneratorExp):
