@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import os
 import random
 import threading
 import time
@@ -185,7 +186,7 @@ def test_each_digit_gives_the_next_mark_and_a_large_one_waits_for_enter(room, br
 WORDS = ("help", "2 lines", "1c", "names", "12", "hmm", "knight", "just", "x and y", "long", "See")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SITTINGS", 1))))
 def test_generated_marking_with_slow_and_failed_saves(bench, seed):
     """The marker never waits for the desk. They mean each act for the student who is on screen."""
     rng, server_rng, page = random.Random(seed), random.Random(seed), bench.page

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from grader.assignment.tasks import TASKS
 from tests.support import (
     GOOD,
     IS_LEGAL,
@@ -58,7 +59,9 @@ IN_FULL = ("correct-textbook", "3c-gives-up", "correct-unlucky-ties", "correct-t
 @pytest.mark.parametrize("name", sorted(p.name for p in LABELLED.iterdir() if p.is_dir()))
 def test_labelled_submissions(grade, name):
     options = {"in_full": True} if name in IN_FULL else {"time_factor": 0.3}  # to end stalls sooner
-    evidence = grade(files_of(LABELLED / name), seed=len(name), **options)
+    part = name[0] if name[0].isdigit() else "1"  # a mistake cannot reach the files before its own
+    tasks = [task for task in TASKS if task >= part]
+    evidence = grade(files_of(LABELLED / name), *tasks, seed=len(name), **options)
     assert failed(evidence) == truth(LABELLED / name)["fails"]
     assert mistakes(evidence) == ([MISTAKES[name]] if name in MISTAKES else [])
     assert [violation for violation in evidence.violations if violation.tasks] == []

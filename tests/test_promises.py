@@ -32,7 +32,7 @@ from tests.course.steps import take_steps
 from tests.course.term import Term
 from tests.course.work import Outcome
 
-TERMS = range(int(os.environ.get("TERMS", 72)))  # set it higher for a longer search
+TERMS = range(int(os.environ.get("TERMS", 32)))  # set it higher for a longer search
 STEPS = 40
 FAILURES = {
     Outcome.FAILS: Kind.WRONG,

@@ -1,6 +1,6 @@
 """Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
 
-Name parts to run only those: reference, check, save, textbook, batch, scale, stalls.
+Name parts to run only those: reference, check, save, plain_solution, batch, scale, stalls, advice.
 """
 
 import compileall
@@ -18,11 +18,19 @@ from typing import NamedTuple
 import psutil
 
 from grader.assignment.tasks import TASK_OF
+from grader.evidence.model import Settings
+from grader.examine.submission import examine
+from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
+from grader.tutor.advice import FOR_A_CHECK, for_a_report
+from grader.tutor.search import Search
+from grader.tutor.waiting import Tutor
 from tests.bench import peers
+from tests.bench.advice import attempts
 from tests.support import (
     GOOD,
     GRADER,
     LABELLED,
+    PLAIN,
     ROOT,
     appended,
     edited,
@@ -31,7 +39,6 @@ from tests.support import (
     write_tree,
 )
 
-TEXTBOOK = LABELLED / "correct-textbook"
 GREEDY = """
 def greedy(dim):
     jumps = ((1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2))
@@ -88,8 +95,8 @@ def reference(work):
     big, count = "first_tour_heuristic(50, corner)", "count_tours(5, corner)"
     ours = call(ROOT, big, 15)
     report("50x50, reference to greedy, s", ours, call(ROOT, "greedy(50)", 15))
-    report("50x50, textbook to reference, s", call(TEXTBOOK, big, 1), ours)
-    report("count 5x5, textbook to reference, s", call(TEXTBOOK, count, 1), call(ROOT, count, 5))
+    report("50x50, plain to reference, s", call(PLAIN, big, 1), ours)
+    report("count 5x5, plain to reference, s", call(PLAIN, count, 1), call(ROOT, count, 5))
     print(f"first_tour 8x8, reference: {call(ROOT, 'first_tour(8, corner)', 5):.3f} s")
 
 
@@ -119,10 +126,10 @@ def check(work):
 
 SLIPS = {
     "a syntax error": ("knight1.py", "not in path", "not in path)"),
-    "1a": ("knight1.py", "< dim", "<= dim"),
+    "1a": ("knight1.py", " < dim", " <= dim"),
     "1b": ("knight1.py", "(1, 2), (2, 1)", "(2, 1), (1, 2)"),
-    "2a": ("knight2.py", " is not None", ""),
-    "3a": ("knight3.py", ": len(", ": -len("),
+    "2a": ("knight2.py", " is not None)", ")"),
+    "3a": ("knight3.py", "return len(", "return -len("),
 }
 
 
@@ -130,7 +137,7 @@ def save(work):
     """From a save to the explanation, under `check --watch`. No save repeats an earlier one."""
     check50 = peers.check50(Path(os.environ.get("PEERS", work)), work / "c")
     unit = statistics.median(run(check50, work / "c").wall for _ in range(9))
-    plain, folder = files_of(TEXTBOOK), work / "watched"
+    plain, folder = files_of(PLAIN), work / "watched"
     command = [*GRADER, "check", "--watch", write_tree(folder, plain)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as watch:
 
@@ -153,12 +160,12 @@ def save(work):
         watch.kill()
 
 
-def textbook(work):
-    bare = [call(TEXTBOOK, "first_tour_heuristic(50, corner)", 1) for _ in range(2)]
-    checked = [run([*GRADER, "check", "--fresh", TEXTBOOK]).wall for _ in range(2)]
-    report("check on the textbook to its 50x50 call, s", min(checked), min(bare))
-    marked = graded(a_class(work / "plain", files_of(TEXTBOOK), 8), 2)
-    report("batch of 8 textbooks, CPU each to that call, s", marked.cpu / 8, min(bare))
+def plain_solution(work):
+    bare = [call(PLAIN, "first_tour_heuristic(50, corner)", 1) for _ in range(2)]
+    checked = [run([*GRADER, "check", "--fresh", PLAIN]).wall for _ in range(2)]
+    report("check on the plain solution to its 50x50 call, s", min(checked), min(bare))
+    marked = graded(a_class(work / "plain", files_of(PLAIN), 8), 2)
+    report("batch of 8 plain solutions, CPU each to that call, s", marked.cpu / 8, min(bare))
 
 
 def a_class(folder, files, size):
@@ -198,9 +205,9 @@ def stalls(work):
         loops = appended(task.file, body, loops)
     inward = files_of(LABELLED / "correct-ties-towards-centre")
     hidden = edited("knight3.py", "ordered_moves", "ranked", inward)
-    step = "        top = todo.first\n"
-    plain = files_of(TEXTBOOK)
-    stuck = f"{step}        print(len(top) < 2400 or sum(iter(int, 1)), top.first)\n"
+    step = "        best = todo.first\n"
+    plain = files_of(PLAIN)
+    stuck = f"{step}        print(len(best) < 2400 or sum(iter(int, 1)), best.first)\n"
     subjects = {
         "every function loops": loops,
         "ties towards the centre": inward,
@@ -213,12 +220,37 @@ def stalls(work):
 
     unit = seconds(plain)
     for what, files in subjects.items():
-        report(f"{what}, to the textbook's check, s", seconds(files), unit)
+        report(f"{what}, to the plain solution's check, s", seconds(files), unit)
+
+
+def advice(work):
+    """What the search for an edit adds, for each of the attempts in attempts.txt."""
+    settings, marking, in_batch, in_check = Settings(seed=1), [], [], []
+    os.environ["XDG_CACHE_HOME"] = str(work)
+
+    def timed(times, function, *args):
+        start = time.perf_counter()
+        result = function(*args)
+        times.append(time.perf_counter() - start)
+        return result
+
+    with Sandbox(RUNNER, CHECKER) as sandbox:
+        examine(files_of(PLAIN), settings, sandbox)  # this fills mypy's cache
+        for task, _, files in attempts():
+            evidence = timed(marking, examine, files, settings, sandbox)
+            timed(in_batch, for_a_report, evidence, files, settings, sandbox)
+            behaviour = next(each for each in evidence.tasks if each.id == task)
+            tutor = Tutor(files, settings, Search(FOR_A_CHECK), fresh=True)
+            timed(in_check, tutor.advice_on, behaviour, evidence)
+    report("advice in batch to marking, in all, s", sum(in_batch), sum(marking))
+    shares = sorted(added / marked for added, marked in zip(in_batch, marking, strict=True))
+    print(f"for each: median {statistics.median(shares):.2f}, the largest", shares[-5:])
+    print(f"added to check: median {statistics.median(in_check):.2f} s, most {max(in_check):.2f} s")
 
 
 if __name__ == "__main__":
     compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip does when it installs
-    for part in (reference, check, save, textbook, batch, scale, stalls):
+    for part in (reference, check, save, plain_solution, batch, scale, stalls, advice):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))
