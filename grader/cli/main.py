@@ -1,6 +1,7 @@
 """The `grader` command: errors become messages and exit statuses here."""
 
 import errno
+import gc
 import io
 import json
 import os
@@ -18,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # little here is garbage, so seldom look for it
     args = parse(argv)
     try:
         status: int = import_module(f"grader.cli.{args.module}").run(args)

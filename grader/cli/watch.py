@@ -4,13 +4,17 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
+from grader.cli.main import main
 from grader.common.errors import InputError
 from grader.intake.handin import own_work
 from grader.reports.console import Console
 
 _POLL_SECONDS = 0.04
+Check = subprocess.Popen[bytes]
 
 
 def watch(args: Namespace) -> int:
@@ -21,32 +25,63 @@ def watch(args: Namespace) -> int:
         )
     own_work(args.folder)  # a folder that is wrong from the start is an error
     console, command = Console(), _command(args)
-    checked = _snapshot(args.folder, args.rubric)
-    fresh = ["--fresh"] if args.fresh else []
+    saved = _snapshot(args.folder, args.rubric)
+    check = _prepared(command)
     while True:
         console.clear()
         print(console.paint(f"Checking at {time.strftime('%H:%M:%S')}", "dim"), flush=True)
-        with subprocess.Popen([*command, *fresh]) as check:
-            try:
-                checked = _next_save(args, checked, check, console)
-            finally:
-                check.kill()  # its janitor then ends its children
+        checked = saved
+        try:
+            _let_go(check)
+            saved = _next_save(args, checked, unless_ended=check)
+        finally:
+            _end(check)
+        check = _prepared(command)
+        if saved == checked:
+            print(console.paint("\nSave a file to check again. Ctrl-C stops.", "dim"), flush=True)
+            saved = _next_save(args, checked)
 
 
-def _next_save(
-    args: Namespace, checked: object, check: "subprocess.Popen[bytes]", console: Console
-) -> object:
-    """Wait until the files differ from `checked`, and have been written whole."""
-    before, finished = checked, False
+def _prepared(command: list[str]) -> Check:
+    """A check that loads the grader, and waits to be let go. It ends if this process does."""
+    return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
+
+
+def _let_go(check: Check) -> None:
+    assert check.stdin
+    with suppress(OSError), check.stdin:  # if it has ended, the next save starts another
+        check.stdin.write(b"go")
+
+
+def _end(check: Check) -> None:
+    check.kill()  # its janitor then ends its children
+    check.wait()
+
+
+def check_when_let_go() -> int:
+    """What the process of one check runs."""
+    with suppress(KeyboardInterrupt):
+        for module in ("cli.check", "examine.submission", "examine.watching"):
+            import_module(f"grader.{module}")
+        if sys.stdin.read():
+            return main()
+    return 130
+
+
+def _next_save(args: Namespace, checked: object, unless_ended: Check | None = None) -> object:
+    """The files, once they differ from `checked` and have been written whole.
+
+    If the check `unless_ended` ends first, the result is `checked` itself.
+    """
+    before = checked
     while True:
         time.sleep(_POLL_SECONDS)
         now = _snapshot(args.folder, args.rubric)
         if now == before != checked:
             return now
         before = now
-        if not finished and check.poll() is not None:
-            finished = True
-            print(console.paint("\nSave a file to check again. Ctrl-C stops.", "dim"), flush=True)
+        if unless_ended and unless_ended.poll() is not None:
+            return checked
 
 
 def _snapshot(folder: Path, rubric: Path | None) -> object:
@@ -60,9 +95,11 @@ def _command(args: Namespace) -> list[str]:
     options = [f"--task={task}" for task in args.task or ()]
     options += [] if args.seed is None else [f"--seed={args.seed}"]
     options += [f"--rubric={args.rubric}"] if args.rubric else []
+    options += ["--fresh"] if args.fresh else []
     # Not `-m grader`, which would import any grader.py or json.py in the student's folder.
     home = str(Path(__file__).parents[2])
     program = (
-        f"import sys; sys.path.append({home!r}); import grader.cli.main as m; sys.exit(m.main())"
+        f"import sys; sys.path.append({home!r}); "
+        "from grader.cli.watch import check_when_let_go; sys.exit(check_when_let_go())"
     )
     return [sys.executable, "-P", "-c", program, "check", *options, "--", str(args.folder)]

@@ -31,7 +31,6 @@ def examine_now(
 
     # Tasks run in two threads that mostly wait for children, so each must get its turn at once.
     sys.setswitchinterval(0.0002)
-    gc.set_threshold(50_000)  # little here is garbage, so seldom look for it
     with Sandbox(RUNNER, CHECKER) as sandbox:  # those processes load while this one does
         from grader.examine.submission import examine, isolation_notice
 

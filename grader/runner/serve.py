@@ -37,8 +37,10 @@ class _Output(io.FileIO):
 
 def main(worker: str, mode: str) -> None:
     """Load the module `worker`, then serve it once, or fork a server for each request."""
+    gc.disable()
     verbs: Verbs = import_module(worker).VERBS
     gc.freeze()  # or every child's collector would touch, and so copy, all these pages
+    gc.enable()
     if mode == "fork":
         _fork_on_request(verbs)
     else:

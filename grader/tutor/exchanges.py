@@ -87,6 +87,10 @@ def swaps(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
                 yield swapped(spot, function.value, arguments[0], words)
         case ast.Tuple([one, other]) | ast.List([one, other]):
             yield swapped(spot, one, other, f"the two parts of {spot.quoted} swapped")
+            if isinstance(one, ast.BinOp) and isinstance(other, ast.BinOp):
+                for pair in ((one.left, other.left), (one.right, other.right)):
+                    words = f"`{text.of(pair[0])}` and `{text.of(pair[1])}` swapped"
+                    yield swapped(spot, *pair, words)
         case ast.Tuple(items) | ast.List(items):
             for one, other in pairwise(items[:12]):
                 yield swapped(spot, one, other, "two neighbouring items swapped")

@@ -129,7 +129,7 @@ SLIPS = {
     "1a": ("knight1.py", " < dim", " <= dim"),
     "1b": ("knight1.py", "(1, 2), (2, 1)", "(2, 1), (1, 2)"),
     "2a": ("knight2.py", " is not None)", ")"),
-    "3a": ("knight3.py", "return len(", "return -len("),
+    "3a": ("knight3.py", "key=onward_moves))", "key=onward_moves)[:7])"),
 }
 
 
