@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grader.cli.main import main
 from grader.common.errors import InputError
+from grader.common.text import decode
 from grader.intake.handin import own_work
 from grader.reports.console import Console
 
@@ -63,6 +64,7 @@ def check_when_let_go() -> int:
     with suppress(KeyboardInterrupt):
         for module in ("cli.check", "examine.submission", "examine.watching"):
             import_module(f"grader.{module}")
+        decode(b"The decoder loads most of itself on its first call.")
         if sys.stdin.read():
             return main()
     return 130
