@@ -1,5 +1,6 @@
 """`grader check --watch`. It polls, and runs each check as a process, as any system can."""
 
+import os
 import subprocess
 import sys
 import time
@@ -7,6 +8,8 @@ from argparse import Namespace
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
 
 from grader.cli.main import main
 from grader.common.errors import InputError
@@ -60,12 +63,16 @@ def _end(check: Check) -> None:
 
 
 def check_when_let_go() -> int:
-    """What the process of one check runs."""
+    """What the process of one check runs. It loads the grader only while it has to wait."""
+    heard: SimpleQueue[bytes] = SimpleQueue()
+    Thread(target=lambda: heard.put(os.read(0, 2)), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        for module in ("cli.check", "examine.submission", "examine.watching"):
-            import_module(f"grader.{module}")
-        decode(b"The decoder loads most of itself on its first call.")
-        if sys.stdin.read():
+        for module in ("cli.check", "examine.submission", "examine.watching", "tutor.waiting"):
+            if heard.empty():
+                import_module(f"grader.{module}")
+        if heard.empty():
+            decode(b"The decoder loads most of itself on its first call.")
+        if heard.get():
             return main()
     return 130
 

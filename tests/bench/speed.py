@@ -146,6 +146,7 @@ def save(work):
 
         def seconds_to_explain(file, old, new):
             files = edited(file, old, new, plain)
+            time.sleep(1)  # a person reads before they save again
             start = time.perf_counter()
             write_tree(folder, appended(file, f"SAVED = {time.time_ns()}", files))
             read_until("  got: ", "Syntax error")
