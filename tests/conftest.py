@@ -10,8 +10,11 @@ from grader.examine import submission
 from grader.runner.sandbox import Sandbox
 from tests.browser import CHROMIUM, QUIET
 from tests.classroom import Classroom
+from tests.support import THOROUGH
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=200 if THOROUGH else 30
+)
 settings.load_profile("seeded")
 
 

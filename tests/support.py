@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 LABELLED = ROOT / "tests" / "submissions"
 SAMPLES = ROOT / "docs" / "sample-class"
 PLAIN = ROOT / "docs" / "plain-solution"
+THOROUGH = bool(os.environ.get("THOROUGH"))  # more cases and slower tests than CI has time for
 GRADER = [sys.executable, "-m", "grader"]
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import logging
-import os
 import random
 import threading
 import time
@@ -18,6 +17,7 @@ from grader.desk.desk import Desk
 from tests.browser import IN_CHROMIUM
 from tests.classroom import worth
 from tests.moodle import Moodle
+from tests.support import THOROUGH
 
 pytestmark = IN_CHROMIUM
 RUBRIC = "[late]\npercent_per_day = 10\n[by_hand]\nstyle = 2"
@@ -186,7 +186,7 @@ def test_each_digit_gives_the_next_mark_and_a_large_one_waits_for_enter(room, br
 WORDS = ("help", "2 lines", "1c", "names", "12", "hmm", "knight", "just", "x and y", "long", "See")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SITTINGS", 1))))
+@pytest.mark.parametrize("seed", range(6 if THOROUGH else 1))
 def test_generated_marking_with_slow_and_failed_saves(bench, seed):
     """The marker never waits for the desk. They mean each act for the student who is on screen."""
     rng, server_rng, page = random.Random(seed), random.Random(seed), bench.page

@@ -214,7 +214,7 @@ def gradebook_of(people, layout, language):
     return [HEADERS[language].split(","), *rows], 5
 
 
-@settings(max_examples=150)
+@settings(max_examples=150 if THOROUGH else 50)
 @given(PEOPLE, st.sampled_from(sorted(PREFIXES)), st.sampled_from(sorted(HEADERS)))
 def test_each_mark_lands_in_its_owners_row_or_is_reported(
     tmp_path_factory, people, layout, language

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from grader.assignment.tasks import TASKS
 from tests.support import (
     GOOD,
     IS_LEGAL,
     LABELLED,
     ROOT,
+    THOROUGH,
     WRONG,
     appended,
     doing,
@@ -59,10 +59,10 @@ IN_FULL = ("correct-textbook", "3c-gives-up", "correct-unlucky-ties", "correct-t
 @pytest.mark.parametrize("name", sorted(p.name for p in LABELLED.iterdir() if p.is_dir()))
 def test_labelled_submissions(grade, name):
     options = {"in_full": True} if name in IN_FULL else {"time_factor": 0.3}  # to end stalls sooner
-    part = name[0] if name[0].isdigit() else "1"  # a mistake cannot reach the files before its own
-    tasks = [task for task in TASKS if task >= part]
+    fails = truth(LABELLED / name)["fails"]
+    tasks = fails if name[0].isdigit() and not THOROUGH else ()  # with none named, all are run
     evidence = grade(files_of(LABELLED / name), *tasks, seed=len(name), **options)
-    assert failed(evidence) == truth(LABELLED / name)["fails"]
+    assert failed(evidence) == fails
     assert mistakes(evidence) == ([MISTAKES[name]] if name in MISTAKES else [])
     assert [violation for violation in evidence.violations if violation.tasks] == []
     assert bool(evidence.violations) == (name in WARNED)

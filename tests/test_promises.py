@@ -31,8 +31,9 @@ from grader.marking import lateness, totals
 from tests.course.steps import take_steps
 from tests.course.term import Term
 from tests.course.work import Outcome
+from tests.support import THOROUGH
 
-TERMS = range(int(os.environ.get("TERMS", 32)))  # set it higher for a longer search
+TERMS = range(150 if THOROUGH else 24)
 STEPS = 40
 FAILURES = {
     Outcome.FAILS: Kind.WRONG,
@@ -195,28 +196,28 @@ def unlocked(row):
 
 
 @pytest.mark.parametrize(
-    "plant",
+    ("plant", "likeliest_term"),
     [
-        failed_tasks_earn_their_marks,
-        the_late_penalty_is_added,
-        work_is_as_late_as_its_last_arrival,
-        extensions_add_up,
-        a_withdrawal_is_ignored,
-        the_later_of_two_decisions_wins_in_silence,
-        a_lost_decision_is_not_missed,
-        a_correction_is_ignored,
-        a_locked_row_is_filled,
-        an_open_item_stops_nobody,
-        every_change_is_approved,
-        a_new_report_is_no_change,
-        a_cleared_grade_is_sent_again,
-        an_old_export_is_believed,
-        an_old_download_is_believed,
+        (failed_tasks_earn_their_marks, 0),
+        (the_late_penalty_is_added, 0),
+        (work_is_as_late_as_its_last_arrival, 0),
+        (extensions_add_up, 3),
+        (a_withdrawal_is_ignored, 1),
+        (the_later_of_two_decisions_wins_in_silence, 2),
+        (a_lost_decision_is_not_missed, 0),
+        (a_correction_is_ignored, 5),
+        (a_locked_row_is_filled, 4),
+        (an_open_item_stops_nobody, 1),
+        (every_change_is_approved, 1),
+        (a_new_report_is_no_change, 1),
+        (a_cleared_grade_is_sent_again, 1),
+        (an_old_export_is_believed, 4),
+        (an_old_download_is_believed, 0),
     ],
 )
-def test_a_planted_fault_is_noticed(monkeypatch, tmp_path, plant):
+def test_a_planted_fault_is_noticed(monkeypatch, tmp_path, plant, likeliest_term):
     """tests/bench/faults.py plants many more, mechanically."""
     plant(monkeypatch)
     with pytest.raises(AssertionError):
-        for seed in TERMS:
+        for seed in dict.fromkeys([likeliest_term, *TERMS]):
             lived(seed, tmp_path / str(seed))

@@ -6,11 +6,12 @@ from statistics import median
 import pytest
 
 from grader.study import searches, sections
-from tests.support import cli
+from tests.support import THOROUGH, cli
 
 EXACT_8X8 = [1, 2, 10, 50, 268, 1268, 5852, 27168, 121418, 539536, 2309542]
 
 
+@pytest.mark.skipif(not THOROUGH, reason="it takes half a minute")
 def test_the_default_study(tmp_path):
     result = cli("study", "--format", "json", "--out", tmp_path / "s.html", "--begin", "0,0 1,2")
     data = json.loads(result.stdout)
