@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.classroom import Classroom, worth
-from tests.support import under, zip_of
+from tests.support import THOROUGH, under, zip_of
 
 INDIVIDUAL = """\
 Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,Feedback comments

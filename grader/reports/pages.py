@@ -103,7 +103,7 @@ def _figure(picture: Picture, closed: bool = False) -> Markup:
     if grid.bad_squares(picture):
         keys.append("Red marks the problem")
     template = Markup("<figure>{}<figcaption>{}.</figcaption></figure>")
-    return template.format(Markup(svg.board(picture, closed)), ". ".join(keys))
+    return template.format(Markup(svg.board(picture, closed)), _words(". ".join(keys)))
 
 
 @lru_cache(maxsize=32)  # the desk shows the same files again after each decision
