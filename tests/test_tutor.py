@@ -193,6 +193,14 @@ def test_a_report_has_the_same_repairs_each_time_and_the_same_marks(grade, sandb
     assert edit not in page + json.dumps(data.of_report(mark(once, hidden)))
 
 
+@pytest.mark.parametrize(("marked", "is_tried"), [(["2b"], False), (["1c", "2b", "3b"], True)])
+def test_a_report_tries_a_search_only_beside_two_that_passed(grade, sandbox, marked, is_tried):
+    files = slip(2, "return path\n", "return path.reverse()\n")
+    advised = advice.for_a_report(grade(files, *marked), files, Settings(), sandbox)
+    [failure] = (task.failure for task in advised.tasks if task.failure)
+    assert bool(failure.repair) == is_tried
+
+
 def test_a_fault_in_the_tutor_costs_nobody_a_mark(grade, sandbox, monkeypatch):
     monkeypatch.setattr(advice, "_repairs", lambda *args: 1 / 0)
     plain = grade(SWAPPED, "1b")
