@@ -136,7 +136,7 @@ def all_faults():
 def passes(fault):
     """Whether the terms pass on a copy of the grader with this fault, or with none."""
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("grader", "tests"):
+        for name in ("grader", "tests", "docs/sample-class"):
             shutil.copytree(ROOT / name, Path(folder, name))
         if fault:
             Path(folder, fault.file).write_text(fault.source(), encoding="utf-8")
