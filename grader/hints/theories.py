@@ -71,9 +71,9 @@ def of_type(value: object, wanted: str) -> Diagnosis | None:
         return on_answers.SQUARE_FOR_A_PATH.given()
     if wanted == "PList[Pos]" and isinstance(value, list):
         match value:
-            case [tuple((int(), tuple((int(), int())))) as item, *_]:
+            case [tuple((int(), square)) as item, *_] if is_path([square]):
                 return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="_, move")
-            case [tuple((tuple((int(), int())), int())) as item, *_]:
+            case [tuple((square, int())) as item, *_] if is_path([square]):
                 return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="move, _")
     if name in ("generator", "map", "filter", "chain"):
         return on_answers.GENERATOR_FOR_A_PLIST.given()
