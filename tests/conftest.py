@@ -8,9 +8,9 @@ from grader.assignment import cases
 from grader.evidence.model import Settings, Types
 from grader.examine import submission
 from grader.runner.sandbox import Sandbox
-from tests.browser import CHROMIUM, QUIET
-from tests.classroom import Classroom
 from tests.support import THOROUGH
+from tests.support.browser import CHROMIUM, QUIET
+from tests.support.classroom import Classroom
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200 if THOROUGH else 30

@@ -27,8 +27,8 @@ from grader.rules.program import Program
 from grader.runner.sandbox import Sandbox
 from grader.syntax import source
 from tests.support import LABELLED, appended, cli, edited, failed, files_of, truth
-from tests.test_marks import MISTAKES
-from tests.test_retries import tours_with
+from tests.support.labelled import MISTAKES
+from tests.support.tours import tours_with
 
 TEXTBOOK = files_of(LABELLED / "correct-textbook")
 

@@ -3,7 +3,7 @@
     python -m tests.bench.faults [COUNT [SEED [JOBS]]]
 
 Each fault is one mechanical change to a copy of the grader, drawn at random from all that these
-rules can make. Only the terms of tests/test_promises.py are run. Each fault that they miss is
+rules can make. Only the terms of tests/batch/test_promises.py are run. Each fault that they miss is
 printed, so that a reader can judge whether it changes behaviour.
 """
 
@@ -44,7 +44,7 @@ MODULES = (
     "marking/lateness.py",
     "batch/work/marked_files.py",
 )
-TEST = "tests/test_promises.py::test_a_term_goes_as_the_model_says"
+TEST = "tests/batch/test_promises.py::test_a_term_goes_as_the_model_says"
 OPERATORS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,

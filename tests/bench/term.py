@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from tests.bench.speed import report, run
-from tests.desk_class import open_desk
 from tests.support import GRADER, ROOT, SAMPLES, files_of, under, write_tree, zip_of
+from tests.support.desk_class import open_desk
 
 HEADER = "Identifier,Full name,Email address,Status,Grade,Maximum grade,Feedback comments"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tests.course.work import DUE, saved
-from tests.moodle import ENGLISH_TIME, Moodle
+from tests.support.moodle import ENGLISH_TIME, Moodle
 
 MAXIMUM = 15  # of the LMS's grade, which few totals fit exactly
 WHO_EMAILED = "19"  # a student who never hands in through the LMS

@@ -1,0 +1,211 @@
+"""Files of decisions, and the to-do items that they settle."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.batch.decisions import sheets
+from grader.batch.grading import executors
+from grader.evidence.model import Behaviour, Failure, Kind
+from grader.marking import decisions as kinds
+from tests.support import under, write_tree
+from tests.support.classroom import HEADER, pretend, worth
+from tests.support.moodle import Moodle
+
+STYLE = "[by_hand]\nstyle = 2\n"
+TEXT = st.text(min_size=1, max_size=12).map(sheets.one_line).filter(lambda t: t and t[0] != "'")
+FILE = st.sampled_from(["knight1.py", "knight3.py"])
+NAME = st.from_regex(r"[a-z0-9-]{1,12}", fullmatch=True)
+ACTIONS = st.one_of(
+    st.builds(kinds.SetMark, st.just("1a"), st.floats(0, 1).map(lambda x: round(x, 6))),
+    st.builds(kinds.Adjust, st.just("total"), st.sampled_from([-1.5, 2])),
+    st.builds(kinds.Confirm, st.just("1a")),
+    st.builds(kinds.Cap, st.integers(0, 9)),
+    st.builds(kinds.Extend, st.integers(0, 9)),
+    st.builds(kinds.SetLateness, st.integers(0, 9)),
+    st.builds(kinds.Comment, FILE, st.integers(1, 99)),
+    st.just(kinds.Note()),
+    st.builds(kinds.Settle, NAME),
+    st.builds(kinds.ReplaceGrade, NAME),
+    st.builds(kinds.Withdraw, NAME),
+    st.builds(kinds.UseFile, FILE, NAME),
+    st.builds(kinds.Mend, FILE, st.text()),
+    st.builds(kinds.Owner, st.sampled_from(["Participant 4", "Sample, One"])),
+)
+
+
+@given(TEXT, ACTIONS, TEXT, TEXT)
+def test_a_decision_is_read_as_it_was_written_and_is_never_a_formula(name, action, reason, note):
+    when = datetime(2026, 3, 9, tzinfo=UTC)
+    decision = kinds.Decision(
+        f"={name}", action, reason=reason, by="tutor1", when=when, note=note, work="a-b-c", out_of=2
+    )
+    text = ",".join(sheets.COLUMNS) + "\n" + sheets.as_rows([decision])
+    table = sheets.table_of(text.encode("utf-8"), Path())
+    assert sheets.parse(table, "", ["1a", "total"]) == ([decision], [])
+    assert not any(cell.startswith(("=", "@", "+")) for cell in table.rows[0][1])
+
+
+def test_overrides_as_a_spreadsheet_saves_them(room):
+    text = "Appeals\nStudent;Task;Mark;Adjustment;Reason;When\nSAMPLE\xa0ONE;1C;1,5;;why;25.12.2026"
+    files = under("Sample One/", worth(0)) | under("9/", worth(0))
+    room.batch(files, overrides=text + "\n;;;;\n9.0;1a;1;;x;12/25/2026 4:05 PM")
+    assert room.scores == {"9": "1", "Sample One": "1.5"}
+
+
+BAD_ROWS = {
+    "a,extension,1,,,,,x": "takes days",
+    "a,late,,,,,,x": "give `days`",
+    "a,cap,11,,,,,x": "from 0 to 10",
+    "a,1d,1,,,,,x": "not one of",
+    "a,1a,2,,,,,x": "from 0 to 1",
+    "a,total,+1,,,,,x": "adjustment column",
+    "a,1a,1,1,,,,x": "either",
+    "a,1a,one,,,,,x": "not a number",
+    "a,total,1.2.3,,,,,x": "not a number",
+    "a,1b,1,,,,,": "reason",
+    "aa,1a,1,,,,,x": "Did you mean `a`",
+    "a,2a,1,,,,,x,,01/02/2026": "either of two dates",
+    "a,comment,,,,knight1.py,,x": "both a file and a line",
+}
+
+
+def test_every_bad_row_is_reported_at_once(room):
+    room.batch(under("a/", worth(5)))
+    room.decide("\n".join(BAD_ROWS))
+    room.decide('a,1a,1,,,,,"x\na,1a,1,,,,,y', name="tutor2")
+    assert room.again() == 2
+    said = room.said.split("grader: ")
+    for line, words in enumerate(BAD_ROWS.values(), 2):
+        assert any(f"tutor1.csv line {line}:" in each and words in each for each in said), words
+    assert "a quote is out of place" in room.said
+
+
+def test_a_prepared_sheet_works_as_it_is_filled(room):
+    room.batch(under("a/", worth(5)) | under("b/", worth(5)), rubric=STYLE)
+    room.decide("a,style,1,,,,,Tidy\nb,style,,,,,,\nb,comment,,,,,,\nb,,,,,,,")
+    assert room.again() == 1
+    assert room.scores == {"a": "6", "b": ""}
+
+
+def test_the_later_decision_stands_and_the_history_says_whose_it_is(room):
+    room.batch(under("a/", worth(5)), rubric=STYLE)
+    room.decide("a,style,1,,,,,Long lines,,2026-03-09 10:00,A private word")
+    room.again()
+    room.decide("a,style,2,,,,,On appeal,Sample Moderator,2026-03-10T10:00Z", name="moderator")
+    room.again()
+    assert room.scores == {"a": "7"}
+    assert [row["by"] for row in room.table("history.csv")] == ["", "tutor1", "Sample Moderator"]
+    assert [name for name, data in room.files().items() if b"private word" in data] == [
+        "decisions/tutor1.csv"
+    ]
+    assert "Long lines" not in room.text("reports/a.html")
+
+
+def test_without_times_two_decisions_on_one_thing_go_to_a_person(room):
+    room.batch(under("a/", worth(5)), overrides=HEADER + "a,total,3,,,,,First")
+    room.decide("a,total,4,,,,,Second")
+    assert room.again() == 1
+    assert "disagree" in room.review("a")
+    room.settle("a", "Second")
+    room.again()
+    assert room.scores == {"a": "4"}
+    assert room.review("a") == ""
+
+
+def test_a_copy_of_a_file_doubles_nothing(room):
+    room.batch(under("a/", worth(5)))
+    for name in ("tutor1", "tutor1 (conflicted copy)"):
+        room.decide("a,total,,-1,,,,By email", name)
+    room.again()
+    assert room.scores == {"a": "4"}
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("a,1a,1,,,,,REASON", "placeholder"),
+        ("a,comment,,,,knight1.py,2,Here", "which has 1 line"),
+        ("a,comment,,,,knight3.py,1,Here", "was not marked"),
+        ("a,extension,,,2,,,Ill", "no [late] table"),
+    ],
+)
+def test_an_odd_decision_is_questioned_until_it_is_confirmed(room, row, words):
+    room.batch(under("a/", worth(2)), rubric='[course]\ntasks = ["1a"]', overrides=HEADER + row)
+    assert words in room.review("a")
+    room.settle("a", "This is right")
+    room.again()
+    assert room.review("a") == ""
+
+
+@pytest.mark.parametrize("row", ["a,total,,0,,,,Checked by hand", "a,style,,1,,,,More"])
+def test_nothing_but_a_mark_takes_a_mark_by_hand_off_the_list(room, row):
+    assert room.batch(under("a/", worth(5)), rubric=STYLE, overrides=HEADER + row) == 1
+    assert "still to be given" in room.review("a")
+    assert "No submission does" not in room.text("index.html")
+
+
+@pytest.mark.parametrize(("way", "score"), [("Scale it to 15", "15"), ("keep the number", "0.5")])
+def test_a_new_maximum_holds_the_mark_back_until_it_is_settled(room, way, score):
+    moodle = Moodle(1)
+    moodle.submit(11, worth(0))
+    room.batch(moodle.download(), overrides=HEADER + "11,1a,0.5,,,,,On appeal")
+    room.again(rubric="[marks]\n1a = 30", gradebook=moodle.worksheet())
+    assert "was 1 when this was decided, and is now 30" in room.review("11")
+    assert room.uploaded() == room.feedback() == {}
+    room.settle("11", way)
+    room.again(gradebook=moodle.worksheet())
+    assert room.scores == {"11": score}
+    assert list(room.uploaded()) == ["Participant 11"]
+
+
+def test_a_decision_on_a_task_that_is_dropped_does_not_stop_the_run(room):
+    room.batch(under("a/", worth(0)), overrides=HEADER + "a,3c,1,,,,,On appeal")
+    assert room.again(rubric='[course]\ntasks = ["1a"]') == 0
+    assert "no longer marks" in room.review("a")
+    room.again(rubric="")
+    assert room.scores == {"a": "1"}
+
+
+def test_a_decision_that_was_made_before_a_resubmission_arrived_is_questioned(room):
+    room.batch(under("a/", worth(5)), rubric=STYLE)
+    room.decide("a,style,1,,,,,Tidy")
+    room.batch(under("a/", worth(6)))
+    assert "work has changed" in room.review("a")
+
+
+def test_a_decision_stays_with_its_student_when_a_namesake_arrives(room):
+    first, second = (f"Sample Twin_{n}_assignsubmission_file/" for n in (11, 12))
+    room.batch(under(first, worth(5)), overrides=HEADER + "Sample Twin,total,1,,,,,Misconduct")
+    room.batch(under(second, worth(5)), "--add")
+    assert room.scores == {"11": "1", "12": "5"}
+    room.batch(under(second, worth(6)))
+    assert room.scores == {"12": "6"}
+
+
+def test_a_confirmation_settles_only_what_was_open_when_it_was_made(room, monkeypatch):
+    room.batch({"a/knight1.py": b"MARKS = 10"}, overrides=HEADER + "a,total,,0,,,,Checked")
+    assert room.review("a") == ""
+
+    def stalling(*args):
+        evidence = pretend(*args)
+        stalled = Behaviour("3c", "failed", Failure(Kind.STALL, "It stalled."))
+        return replace(evidence, tasks=(*evidence.tasks[:-1], stalled))
+
+    monkeypatch.setattr(executors, "grade", stalling)
+    room.again("--seed", 2)
+    assert room.review("a").startswith("3c passed the small cases")
+    room.settle("a", "This is right")
+    room.again()
+    assert room.review("a") == ""
+
+
+def test_a_file_that_is_not_csv_is_named(room):
+    room.batch(under("a/", worth(5)))
+    write_tree(room.out, {"decisions/tutor1.xlsx": b"PK", "decisions/~$tutor1.csv": b"\0"})
+    assert room.again() == 0
+    assert "not tutor1.xlsx" in room.said
