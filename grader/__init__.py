@@ -1,3 +1,3 @@
 """The Knight's Tour autograder. Its public surface is the command line: see docs/formats.md."""
 
-__version__ = "1.3.0"
+__version__ = "2.0.0"

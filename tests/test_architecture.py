@@ -146,3 +146,8 @@ def test_each_task_has_its_stub_and_its_part_of_the_handout(task):
     stub = (tasks.STARTER / task.file).read_text(encoding="utf-8")
     assert all(f"def {function.signature}:" in stub for function in task.functions)
     assert f"<h3>{task.id} " in handout.page(Rubric(), None)
+
+
+def test_no_file_of_tests_imports_another():
+    sources = (path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/*.py"))
+    assert not [text for text in sources if re.search(r"(?m)^\s*(from|import) .*\btest_", text)]

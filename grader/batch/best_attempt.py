@@ -11,8 +11,8 @@ from grader.batch.inputs import Inputs
 from grader.batch.students.student import Student
 from grader.batch.todo import about_files, about_runs
 from grader.batch.todo.settling import still_open
-from grader.marking.decisions import Decision, SetMark, Settle
-from grader.marking.todo import Holds
+from grader.marking.actions import SetMark, Settle
+from grader.marking.decisions import Decision
 from grader.marking.totals import mark
 
 
@@ -56,7 +56,7 @@ def _scored(
     decisions = student.standing.decisions
     settled = {d: context_of(d, student, inputs) for d in decisions if isinstance(d.action, Settle)}
     raised = [*about_files.todos(student, evidence, inputs), *about_runs.todos(evidence, rubric)]
-    waiting = [todo for todo in still_open(raised, settled) if todo.holds == Holds.MARK]
+    waiting = [todo for todo in still_open(raised, settled) if todo.withholds_mark]
     given = {d.action.part: d.action.mark for d in decisions if isinstance(d.action, SetMark)}
     marks = {name: given.get(name, most) for name, most in rubric.by_hand.items()}
     marks |= {part: rubric.maxima[part] for todo in waiting for part in todo.parts}

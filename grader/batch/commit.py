@@ -13,42 +13,38 @@ import msgspec
 
 from grader.batch import folder as names
 from grader.batch.folder import read_if_there
-from grader.batch.outputs import derived_files, to_send
+from grader.batch.outputs import derived_files
 from grader.batch.plan import Plan
 from grader.batch.record import Record
-from grader.batch.releases import files as releases
+from grader.batch.sending import contents
+from grader.batch.sending import files as releases
 from grader.batch.work.marked_files import files_of
 from grader.common.digests import sha256, short_hash
 from grader.common.disk import write
 
 
-def commit(folder: Path, plan: Plan) -> derived_files.Written:
-    """Write a plan to its folder, which must be locked."""
+def commit(folder: Path, plan: Plan) -> tuple[str, ...]:
+    """Write a plan to its folder, which must be locked. Gives what to say of the writing."""
+    inputs, ledger = plan.register.inputs, plan.record.ledger
     _sweep(folder)
     _keep_contents(folder, plan)
     remarks = [*_keep_policy(folder, plan), *_keep_edits(folder, plan), *_keep_typing(folder, plan)]
-    last_release = plan.register.inputs.record.last_release
-    if releases.put_in_place(folder, last_release):
-        steps = releases.home(folder, last_release) / releases.STEPS
-        remarks.append(f"Release {last_release} was cut short, and is now whole. See {steps}.")
-    released = _stage_release(folder, plan) if plan.makes_a_release else None
+    last = len(inputs.record.ledger.releases)
+    if releases.put_in_place(folder, last):
+        steps = releases.home(folder, last) / releases.STEPS
+        remarks.append(f"Release {last} was cut short, and is now whole. See {steps}.")
+    if plan.makes_a_release:
+        release = contents.of_the_release(plan)
+        releases.stage(folder, release.account, release.files)
+        remarks += release.remarks
     write(folder / names.RECORD, _encoded(plan.record), durable=True)
-    releases.put_in_place(folder, plan.record.last_release)
+    releases.put_in_place(folder, len(ledger.releases))
+    releases.label_the_cancelled(folder, ledger)
     (folder / names.FIRST_SEED).unlink(missing_ok=True)
-    (folder / names.LAST_RUN).unlink(missing_ok=True)
-    write(folder / names.LAST_RUN, b"")
-    written = derived_files.write_all(folder, plan)
-    written = written._replace(remarks=(*remarks, *written.remarks))
-    if not released:
-        return written
-    home = releases.home(folder, plan.record.last_release)
-    return derived_files.Written(home, released.steps, (*written.remarks, *released.remarks))
-
-
-def _stage_release(folder: Path, plan: Plan) -> to_send.ToSend:
-    account, released = to_send.as_a_release(plan)
-    releases.stage(folder, account, released.files)
-    return released
+    if inputs.download:
+        (folder / names.LAST_DOWNLOAD).unlink(missing_ok=True)
+        write(folder / names.LAST_DOWNLOAD, b"")
+    return (*remarks, *derived_files.write_all(folder, plan))
 
 
 def _encoded(record: Record) -> bytes:
@@ -83,7 +79,7 @@ def _keep_contents(folder: Path, plan: Plan) -> None:
 def _named_by(record: Record) -> list[str]:
     digests = [own.digest for hand_in in record.hand_ins for own in files_of(hand_in)]
     for entry in record.students.values():
-        digests += [*entry.copies, *(each.digest for each in entry.corrections.values())]
+        digests += entry.copies
     digests += [record.gradebook.digest] if record.gradebook else []
     return list(dict.fromkeys(digests))
 

@@ -29,15 +29,15 @@ REPORTS = "reports"
 SUBMISSIONS = "submissions"
 REPLACED = "replaced"
 UNREAD = "unread"
-FEEDBACK = "feedback.zip"
 LAST_GRADEBOOK = "last-gradebook.csv"
 ROSTER_TO_FILL = "roster-to-fill.csv"
 # Written once
 RELEASES = "releases"
+FEEDBACK = "feedback.zip"  # in a release
 # A cache
 EVIDENCE = "evidence"
 FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
-LAST_RUN = f"{EVIDENCE}/last-run"  # an empty file, whose time is that of the last run
+LAST_DOWNLOAD = f"{EVIDENCE}/last-download"  # an empty file, dated when one was last given
 
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL)
 
@@ -102,7 +102,7 @@ def locked(folder: Path) -> Iterator[None]:
     path = folder / ".lock"
     try:
         # Whoever may enter the folder may lock it, as on a drive that several accounts share.
-        lock = FileLock(path, mode=0o666).acquire(timeout=0)
+        lock = FileLock(path, mode=0o666, fallback_to_soft=False).acquire(timeout=0)
     except Timeout:
         raise InputError(f"Another run is using {folder}. Wait for it to finish.") from None
     except PermissionError:

@@ -2,22 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.batch.folder import OVERRIDES
-from grader.batch.record import DecisionContext, Record
-from grader.batch.releases.so_far import ReleasedSoFar
+from grader.batch.record import DecisionContext, Record, row_key
+from grader.batch.sending.ledger import LedgerState
 from grader.common import table
 from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
 from grader.lms.download import Download
 from grader.lms.roster import Roster
-from grader.lms.system import Gradebook, Row
-from grader.lms.upload import Delivery
+from grader.lms.system import Gradebook
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
@@ -27,11 +26,13 @@ class Given(NamedTuple):
 
     path: Path
     data: bytes
+    saved: datetime | None = None  # when, if that is known
 
 
 def given(path: Path, limit: int = table.MAX_BYTES) -> Given:
     """A file that a person has named."""
-    return Given(path, read_input(path, limit))
+    data = read_input(path, limit)
+    return Given(path, data, datetime.fromtimestamp(path.stat().st_mtime, UTC))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,7 @@ class News:
     roster: Given | None = None
     overrides: Sequence[Given] = ()
     release: ReleaseOrder | None = None
+    cancel: bool = False  # whether to cancel the open release
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,40 +74,33 @@ class Inputs:
     rubric: Rubric
     settings: Settings
     download: Download | None = None
-    download_is_newly_saved: bool = False  # whether that was since the last run
+    download_saved: datetime | None = None
+    download_is_newly_saved: bool = False  # whether that was since one was last given
     book: Gradebook | None = None  # the given one, or else the last
+    export_saved: datetime | None = None  # when that was
     roster: Roster | None = None
     decisions: Sequence[Decision] = ()
     bad_rows: Sequence[str] = ()  # each row of decisions that could not be read, and why
+    unread_sheets: Mapping[str, str] = field(default_factory=dict)  # a digest of each, by name
     corrections: Mapping[str, Files] = field(default_factory=dict)  # by the name of their folder
     edits: Mapping[str, Files] = field(default_factory=dict)  # found in submissions/, by id
     policy: Mapping[str, bytes] = field(default_factory=dict)  # people's files to keep, by name
     notices: Sequence[str] = ()
     older_export: Path | None = None  # one that was given and passed over, so is not in the news
-    is_the_same_export: bool = False  # whether `book` says just what the last one did
-    next_release: int = 1
+    cancelled: int | None = None  # the release that this run cancels
 
     @property
     def when(self) -> str:
         """The time of this run, as people read it."""
         return self.now.isoformat(" ", "seconds")
 
-    @property
-    def is_gated(self) -> bool:
-        """Whether whatever is sent must pass the gate."""
-        return self.record.is_gated or bool(self.news.release)
-
     def is_given_now(self, decision: Decision) -> bool:
         """Whether a row came with --overrides, and so is about what this run brings."""
         return decision.sheet == OVERRIDES and bool(self.news.overrides)
 
     @cached_property
-    def so_far(self) -> ReleasedSoFar:
-        return ReleasedSoFar(self.record, self.tasks, self.book)
-
-    def delivery(self, row: Row) -> Delivery:
-        """What has become of a row's released grade. Before any release, none counts as that."""
-        return self.so_far.delivery(row) if self.is_gated else Delivery.NOTHING_RELEASED
+    def so_far(self) -> LedgerState:
+        return LedgerState(self.record.ledger)
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:
@@ -121,10 +116,11 @@ class Inputs:
         """Those, and the earlier ones that they may import."""
         return to_hand_in(self.marked_files)
 
+    def context_of(self, decision: Decision, *ids: str) -> DecisionContext | None:
+        """What the record knows of a decision about the team that has, or has had, these ids."""
+        by_id = (self._contexts.get((id_, decision.id)) for id_ in ids)
+        return self.record.decisions.get(row_key(decision)) or next(filter(None, by_id), None)
+
     @cached_property
-    def contexts(self) -> dict[tuple[str, str], DecisionContext]:
-        """What the record knows of each decision, by the student's id and its own."""
-        return {
-            (context.student, context.decision): context
-            for context in self.record.decisions.values()
-        }
+    def _contexts(self) -> dict[tuple[str, str], DecisionContext]:
+        return {(each.student, each.decision): each for each in self.record.decisions.values()}

@@ -6,23 +6,23 @@ has `assess` mark each student, and gathers the results.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from msgspec.structs import replace
 
-from grader.batch import groups
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import lost
-from grader.batch.decisions.attribution import attribute, row_key
+from grader.batch.decisions.attribution import attribute
 from grader.batch.decisions.context import bare_context, context_of
 from grader.batch.decisions.whole_class import ClassDecisions
-from grader.batch.folder import CORRECTIONS, GRADES, HISTORY, file_stems
+from grader.batch.folder import GRADES, HISTORY, file_stems
 from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
-from grader.batch.outputs import history, upload_plan
-from grader.batch.record import Change, DecisionContext, HandIn, LastMarking, Record
-from grader.batch.releases import approvals, gate, remembered
-from grader.batch.releases.gate import Verdict
+from grader.batch.outputs import history
+from grader.batch.record import Change, DecisionContext, HandIn, LastMarking, Record, row_key
+from grader.batch.sending import gate, notices, release
+from grader.batch.sending.gate import Verdict
+from grader.batch.sending.ledger import LedgerState
 from grader.batch.students.enrolment import Enrolment, StudentId, enrol
 from grader.batch.students.student import Student, students_of
 from grader.batch.students.tutors import share_out
@@ -32,7 +32,9 @@ from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
 from grader.evidence.model import Files
 from grader.lms.system import who
-from grader.marking.decisions import EVERYONE, Decision, Hold, Note
+from grader.lms.upload import Cell
+from grader.marking.actions import Mend
+from grader.marking.decisions import EVERYONE, Decision
 from grader.reports import data
 from grader.reports.cohort import Cohort
 
@@ -47,6 +49,7 @@ class Register:
     whole_class: ClassDecisions
     missing: lost.ByTeam
     corrected: corrections.Corrected
+    approved: frozenset[str]  # the ids of those whose changes this run releases
     students: Sequence[Student]
     deadlines: ClassDeadlines
     notices: tuple[str, ...]
@@ -59,9 +62,10 @@ class Register:
         """Mark one student of this class, without regard to the rest of their team."""
         return assess(student, graded, self.whole_class, self.deadlines, self.inputs)
 
-    def assess_team(self, students: Iterable[Student], graded: Graded) -> list[Assessment]:
-        """Mark a team, and its members who are marked apart."""
-        return groups.together([self.assess(each, graded) for each in students], self.inputs)
+    def judge_team(self, students: Iterable[Student], graded: Graded) -> list[Verdict]:
+        """Mark a team and its members who are marked apart, and say what may be sent to them."""
+        team = [self.assess(each, graded) for each in students]
+        return gate.verdicts(team, self.approved, self.inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +76,6 @@ class Plan:
     assessments: Mapping[str, Assessment]
     verdicts: Mapping[str, Verdict]
     cohort: Cohort
-    upload: upload_plan.Upload
     changes: Sequence[Change]
     tables: Mapping[str, bytes]  # grades.csv and history.csv
     record: Record
@@ -84,8 +87,23 @@ class Plan:
         return {id_: each for id_, each in self.verdicts.items() if each.outcome.goes}
 
     @property
+    def cells(self) -> list[Cell]:
+        """What a release would do to each row of the students who have marks."""
+        marked = (each for each in self.verdicts.values() if each.assessment.student.is_marked)
+        return [cell for each in marked for cell in each.cells]
+
+    @property
+    def before_a_release(self) -> list[str]:
+        """What whoever releases should know, beyond who goes and who waits."""
+        register, verdicts = self.register, self.verdicts.values()
+        return [
+            *notices.before_a_release(verdicts, register.approved, register.inputs),
+            *notices.on_the_class(verdicts, LedgerState(self.record.ledger)),
+        ]
+
+    @property
     def makes_a_release(self) -> bool:
-        return bool(self.register.inputs.news.release and self.going)
+        return self.record.ledger.next_number > self.register.inputs.record.ledger.next_number
 
 
 def register(inputs: Inputs) -> Register:
@@ -97,27 +115,31 @@ def register(inputs: Inputs) -> Register:
     missing = lost.missing(inputs)
     whole_class = ClassDecisions(attribution.for_everyone, missing.get(EVERYONE, ()), inputs)
     deadlines = ClassDeadlines(_present(enrolment), whole_class.settled, inputs)
+    decisions = dict(attribution.of)
+    for id_, mends in corrected.of.items():
+        decisions[StudentId(id_)] = [*mends, *decisions.get(StudentId(id_), ())]
     students = []
     for id_, team in enrolment.teams.items():
-        gone, fixes = missing.get(id_, ()), corrected.of.get(id_, {})
-        students += students_of(team, attribution.of, gone, fixes, deadlines, inputs)
-    notices = (
+        students += students_of(team, decisions, missing.get(id_, ()), deadlines, inputs)
+    said = (
         *inputs.notices,
         *enrolment.notices,
         *corrected.notices,
         *attribution.notices,
         *deadlines.notices(),
+        *filter(None, [inputs.book.why_not_imported if inputs.book else ""]),
     )
     return Register(
         inputs=inputs,
         enrolment=enrolment,
-        decisions=attribution.of,
+        decisions=decisions,
         whole_class=whole_class,
         missing=missing,
         corrected=corrected,
+        approved=release.approved(enrolment, {student.id for student in students}, inputs),
         students=students,
         deadlines=deadlines,
-        notices=notices,
+        notices=said,
     )
 
 
@@ -126,26 +148,25 @@ def _present(enrolment: Enrolment) -> list[HandIn]:
 
 
 def plan(register: Register, graded: Graded) -> Plan:
-    """The reports, the to-do list, the upload, the history and the next record."""
+    """The reports, the to-do list, any release, the history and the next record."""
     inputs, old, enrolment = register.inputs, register.inputs.record, register.enrolment
-    assessments = {
-        assessment.student.id: assessment
+    verdicts = {
+        verdict.id: verdict
         for _, team in groupby(register.students, key=lambda student: student.team.id)
-        for assessment in register.assess_team(team, graded)
+        for verdict in register.judge_team(team, graded)
     }
+    assessments = {id_: verdict.assessment for id_, verdict in verdicts.items()}
     record = _after_marking(register, assessments, graded)
     changes = record.history[len(old.history) :]
-    approved = approvals.approved(enrolment, assessments.keys(), inputs)
-    verdicts = gate.verdicts(assessments, record, approved, enrolment.takes_feedback, inputs)
-    marked = (each for each in verdicts.values() if each.assessment.student.is_marked)
-    upload = upload_plan.plan(inputs, [cell for each in marked for cell in each.cells])
-    record = _after_sending(record, verdicts, upload, inputs)
     # A run that was cut short after writing the record must still give that run's notices.
     if record != old:
         said = (*enrolment.announcements, *register.corrected.announcements)
         record = replace(record, announcements=(*said, *_lapses(old, record)))
+    going = [verdict for verdict in verdicts.values() if verdict.outcome.goes]
+    if inputs.news.release and going and not release.obstacle(inputs):
+        record = release.made(record, going, inputs)
 
-    cohort = _cohort(register, assessments, upload, record)
+    cohort = _cohort(register, verdicts, record)
     texts = {GRADES: data.grades_csv(cohort), HISTORY: history.as_csv(record.history)}
     tables = {name: text.encode("utf-8", "replace") for name, text in texts.items()}
     versions = dict.fromkeys([*old.tables, *map(short_hash, tables.values())])
@@ -154,27 +175,11 @@ def plan(register: Register, graded: Graded) -> Plan:
         assessments=assessments,
         verdicts=verdicts,
         cohort=cohort,
-        upload=upload,
         changes=changes,
         tables=tables,
         record=replace(record, tables=tuple(versions)),
-        remarks=(
-            *_passed_over(inputs, enrolment),
-            *upload.remarks,
-            *approvals.cap_advice(verdicts, inputs),
-            *(_on_a_release(verdicts, approved, upload, inputs) if inputs.news.release else ()),
-        ),
+        remarks=(*_passed_over(inputs, enrolment), *notices.on_the_cap(verdicts.values(), inputs)),
     )
-
-
-def _on_a_release(
-    verdicts: Mapping[str, Verdict],
-    approved: frozenset[str],
-    upload: upload_plan.Upload,
-    inputs: Inputs,
-) -> Iterator[str]:
-    yield from upload_plan.notices(upload.cells)
-    yield from approvals.remarks(verdicts, approved, inputs)
 
 
 def _passed_over(inputs: Inputs, enrolment: Enrolment) -> Iterator[str]:
@@ -217,25 +222,8 @@ def _after_marking(
     )
 
 
-def _after_sending(
-    record: Record, verdicts: Mapping[str, Verdict], upload: upload_plan.Upload, inputs: Inputs
-) -> Record:
-    """The record with what this run sends."""
-    record = replace(
-        record,
-        gradebook=upload.gradebook,
-        our_entries=dict(upload.our_entries),
-        first_upload=() if inputs.book else record.first_upload,
-    )
-    return remembered.with_verdicts(record, verdicts, inputs)
-
-
-def _cohort(
-    register: Register,
-    assessments: Mapping[str, Assessment],
-    upload: upload_plan.Upload,
-    record: Record,
-) -> Cohort:
+def _cohort(register: Register, verdicts: Mapping[str, Verdict], record: Record) -> Cohort:
+    assessments = {id_: verdict.assessment for id_, verdict in verdicts.items()}
     marked = {id_: each for id_, each in assessments.items() if each.student.is_marked}
     alike = {i: a.report.evidence for i, a in marked.items() if not a.student.is_marked_apart}
     return Cohort(
@@ -251,7 +239,7 @@ def _cohort(
             *record.announcements,
             *register.notices,
             *_class_notices(assessments),
-            *upload_plan.notices(() if register.inputs.news.release else upload.cells),
+            *notices.on_the_class(verdicts.values(), LedgerState(record.ledger)),
         ),
         identical=identical.groups(alike),
     )
@@ -260,13 +248,14 @@ def _cohort(
 def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarking:
     student, inputs = assessment.student, register.inputs
     work, by_sources, student_id = student.work, student.timing.by_sources, student.student_id
-    rows = [*student.history, *assessment.effects.causes]
+    rows = [
+        row for row in (*student.history, *assessment.effects.causes) if not row.is_a_correction
+    ]
     own_entry = inputs.record.students.get(student.id, LastMarking())
     shown = [*work.own.values(), *inputs.edits.get(student.id, {}).values()]
     entry = LastMarking(
         handed_in=work.handed_in,
         work=work.fingerprint,
-        corrections=dict(student.corrections),
         copies=tuple(
             dict.fromkeys([*own_entry.copies, *map(sha256, () if student_id.member else shown)])
         ),
@@ -274,11 +263,15 @@ def _entry(assessment: Assessment, register: Register, engine: str) -> LastMarki
         minutes_late=by_sources.minutes,
         timing=student.sources_of_lateness,
         row=None if student.team.hand_in else student.rows[0].id,
-        decided_by={row.id: row.by for row in rows if not isinstance(row.action, Note | Hold)},
+        decided_by={row.id: row.by for row in rows if not row.action.is_private},
     )
+    mends = (each.action for each in student.standing.decisions if each.is_a_correction)
+    corrected = [sha256(mend.content) for mend in mends if isinstance(mend, Mend)]
     minutes = (by_sources.minutes or 0) if inputs.rubric.late else 0
     grader = f"{engine} {inputs.settings.seed}"
-    return replace(entry, causes=history.causes(entry, inputs.rubric.id, minutes, grader))
+    return replace(
+        entry, causes=history.causes(entry, corrected, inputs.rubric.id, minutes, grader)
+    )
 
 
 def _contexts(
@@ -295,7 +288,12 @@ def _contexts(
         row_key(row): replace(bare_context(row), student=EVERYONE)
         for row in register.whole_class.rows
     }
-    for row in register.inputs.decisions:
+    contexts |= {  # someone who has left the class may come back
+        key: context
+        for key, context in register.inputs.record.decisions.items()
+        if context.is_a_correction and context.student not in register.enrolment.teams
+    }
+    for row in chain(register.inputs.decisions, *register.corrected.of.values()):
         key = row_key(row)
         if key not in contexts:
             context = register.inputs.record.decisions.get(key) or bare_context(row)
@@ -326,19 +324,13 @@ def _lost(register: Register) -> tuple[DecisionContext, ...]:
 
 
 def _lapses(old: Record, new: Record) -> Iterator[str]:
-    """A notice of each decision and correction that has gone since the last run."""
+    """A notice of each decision that has gone since the last run."""
     remaining = {(context.student, context.decision) for context in new.decisions.values()}
     for key, context in old.decisions.items():
         is_gone = key not in new.decisions and (context.student, context.decision) not in remaining
         if is_gone and context.summary:
             student = context.student or key.partition(" ")[2]
             yield f"This decision lapses: {student}, {context.summary}"
-    for id_ in new.marks:
-        for name in (
-            old.students.get(id_, LastMarking()).corrections.keys()
-            - new.students[id_].corrections.keys()
-        ):
-            yield f"The correction of {id_}'s {name} lapses, as it is no longer in {CORRECTIONS}/."
 
 
 def _class_notices(assessments: Mapping[str, Assessment]) -> Iterator[str]:

@@ -1,27 +1,29 @@
 """The first step: the results folder and the news, read into Inputs. Nothing is written."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
 
-from grader.assignment.tasks import FILES, covered, files_for
+from grader.assignment.tasks import FILES, TASKS, covered, files_for
 from grader.batch import folder as names
-from grader.batch import upgrade
 from grader.batch.decisions import files as decision_files
 from grader.batch.folder import Contents, file_stems, read_if_there
 from grader.batch.inputs import Given, Inputs, News, given
-from grader.batch.record import EMPTY, FORMAT, Record
-from grader.batch.releases import files as releases
-from grader.batch.releases import so_far
+from grader.batch.record import EMPTY, FORMAT, Record, Stage
+from grader.batch.sending import files as releases
+from grader.batch.sending import ledger
 from grader.batch.students import gradebook
+from grader.batch.upgrade import format1
+from grader.batch.upgrade import steps as upgrade
 from grader.batch.work import attempts, corrections
 from grader.common import table
 from grader.common.errors import InputError
+from grader.common.text import listing
 from grader.evidence.model import Files
 from grader.lms import roster as rosters
 from grader.lms.download import read_class
@@ -46,33 +48,38 @@ def read(folder: Path, news: News) -> Inputs:
             f"{folder} holds no results yet. Name a download for `grader batch` to grade."
         )
     rubric, policy, notices = _rubric(folder, news, record, older)
-    at_hand = [read_if_there(folder / names.LAST_GRADEBOOK) or b""]
+    now, at_hand = (
+        datetime.now().astimezone(),
+        [read_if_there(folder / names.LAST_GRADEBOOK) or b""],
+    )
     if older:
-        record, old_files = upgrade.upgraded(folder, older, rubric)
+        record, old_files = upgrade.upgraded(folder, record, older, rubric, news)
         at_hand += old_files
     settings = replace(
         rubric.settings(_seed(folder, news, record, rubric)),
         require_isolation=news.require_isolation or rubric.base.require_isolation,
     )
+    _refuse_other_tasks(record, covered(settings), folder)
+    doubts = list(releases.doubts_about(record.ledger, folder))
+    if doubts and (news.release or news.cancel):
+        raise InputError("\n".join(doubts))
+    notices += doubts
 
-    in_force = gradebook.in_force(news, record, Contents(folder, at_hand), covered(settings))
-    book, older_export = in_force.book, None
-    if book and news.gradebook and (news.release or record.is_gated):
+    in_force = gradebook.in_force(news, record, Contents(folder, at_hand), now)
+    record, book, export_saved, is_older = in_force
+    older_export = None
+    if book and news.gradebook:
         _refuse_own_upload(news.gradebook, book, folder)
-    if news.gradebook and in_force.given_is_older:
-        older_export, news = (
-            news.gradebook.path,
-            replace(news, gradebook=None, replace_grades=False),
-        )
-    if book and record.first_upload and in_force.is_the_same_column:
-        record = upgrade.with_first_upload(record, folder, book, covered(settings))
-    record = _after_exports(record, in_force, covered(settings), is_new=bool(news.gradebook))
-    download = None
+        if is_older:
+            older_export, news = news.gradebook.path, replace(news, gradebook=None)
+    record, cancelled = _after_cancelling(record, news, folder)
+    download = download_saved = None
     if news.download:
         _refuse_own_folder(news.download, folder)
         download = read_class(
             news.download, book, files_for(covered(settings)), skip=folder, cutoffs=_cutoffs(rubric)
         )
+        download_saved = _last_saved(news.download)
         at_hand += attempts.files_in(download)
         notices += _strays(download.strays)
 
@@ -91,37 +98,51 @@ def read(folder: Path, news: News) -> Inputs:
         policy[names.OVERRIDES] = sheets.new_overrides
     return Inputs(
         news=news,
-        now=datetime.now().astimezone(),
+        now=now,
         record=record,
         contents=contents,
         rubric=rubric,
         settings=settings,
         download=download,
-        download_is_newly_saved=bool(news.download and _is_newly_saved(news.download, folder)),
+        download_saved=download_saved,
+        download_is_newly_saved=_is_newly_saved(download_saved, folder),
         book=book,
+        export_saved=export_saved,
         roster=rosters.parse(roster_file.data, roster_file.path) if roster_file else None,
         decisions=sheets.decisions,
         bad_rows=sheets.problems,
+        unread_sheets=decision_files.unread(folder),
         corrections=corrected,
         edits={id_: files for id_, files in edits.items() if files},
         policy=policy,
-        notices=(*notices, *decision_files.notices(folder)),
+        notices=tuple(notices),
         older_export=older_export,
-        is_the_same_export=in_force.is_the_same_export,
-        next_release=max([record.last_release, *names.release_numbers(folder)]) + 1,
+        cancelled=cancelled,
     )
 
 
-def _after_exports(
-    record: Record, in_force: gradebook.InForce, tasks: tuple[str, ...], is_new: bool
-) -> Record:
-    """The record, with what the gradebook says has become of the grades that were sent."""
-    last = in_force.last
-    if not in_force.is_the_same_column:
-        record, last = so_far.in_another_column(record), None
-    if record.format < FORMAT:
-        record = upgrade.with_sent_grades(upgrade.with_listings(record), last, tasks)
-    return so_far.after_export(record, last, in_force.book) if is_new and in_force.book else record
+def _refuse_other_tasks(record: Record, tasks: Sequence[str], folder: Path) -> None:
+    """Extensions, holds and marks by hand belong to one hand-in, so no folder serves for two."""
+    marked = [part for part in record.maxima if part in TASKS]
+    if marked and set(marked).isdisjoint(tasks):
+        raise InputError(
+            f"{folder} holds the marks for {listing(marked)}, and this rubric is for other tasks. "
+            "Nothing was changed. Use a new folder for them, and keep this one with its own rubric."
+        )
+
+
+def _after_cancelling(record: Record, news: News, folder: Path) -> tuple[Record, int | None]:
+    """The record, and the release that is cancelled: by order, or as its files have gone."""
+    releases_so_far = record.ledger.releases
+    open_ = next((each.number for each in releases_so_far if each.stage == Stage.OPEN), None)
+    if news.cancel and not open_:
+        has_landed = releases_so_far and releases_so_far[-1].stage == Stage.LANDED
+        why = f" Release {releases_so_far[-1].number} has landed." if has_landed else ""
+        raise InputError(f"No release is open, so there is none to cancel.{why}")
+    if open_ and (news.cancel or (news.release and not releases.is_there(folder, open_))):
+        cancelled = ledger.with_stage(record.ledger, [open_], Stage.CANCELLED)
+        return msgspec.structs.replace(record, ledger=cancelled), open_
+    return record, None
 
 
 def _refuse_own_upload(given: Given, book: Gradebook, folder: Path) -> None:
@@ -129,7 +150,7 @@ def _refuse_own_upload(given: Given, book: Gradebook, folder: Path) -> None:
     # Without Moodle's times, a real export of a class that is all graded can be the very same.
     if not given.path.name.startswith("upload") and not book.says_lateness:
         return
-    homes = [folder, *(releases.home(folder, n) for n in names.release_numbers(folder))]
+    homes = [releases.home(folder, number) for number in names.release_numbers(folder)]
     if any(given.data == path.read_bytes() for home in homes for path in home.glob("upload*.csv")):
         raise InputError(
             f"{given.path} is an upload that the grader wrote, not an export from the LMS. "
@@ -137,8 +158,8 @@ def _refuse_own_upload(given: Given, book: Gradebook, folder: Path) -> None:
         )
 
 
-def _record(folder: Path) -> tuple[Record, upgrade.Format1Record | None]:
-    """The record. For a folder of format 1, a blank one and what that format kept instead."""
+def _record(folder: Path) -> tuple[Record, upgrade.Older | None]:
+    """The record. For a folder of an earlier format, also what that format kept instead."""
     file = folder / names.RECORD
     if not os.path.lexists(file):
         if clash := next((name for name in _OUTPUTS if (folder / name).exists()), None):
@@ -149,10 +170,9 @@ def _record(folder: Path) -> tuple[Record, upgrade.Format1Record | None]:
         written = msgspec.json.decode(text, type=_Format).format
         if written > FORMAT:
             raise InputError(f"{folder} was written by a later grader. Upgrade to open it.")
-        if written > 1:  # format 3 only adds fields to format 2
-            return msgspec.json.decode(text, type=Record), None
-        older = msgspec.json.decode(text, type=upgrade.Format1Record)
-        return Record(format=1, seed=older.seed, marks=older.marks), older
+        if written < FORMAT:
+            return upgrade.decoded(text, written)
+        return msgspec.json.decode(text, type=Record), None
     except (ValueError, msgspec.DecodeError):
         advice = "Restore it, or use a new folder with the --seed that its JSON reports show"
         raise InputError(f"{file} is damaged. {advice}.") from None
@@ -170,7 +190,7 @@ def _kept(path: Path, is_needed: bool, flag: str, limit: int = table.MAX_BYTES) 
 
 
 def _rubric(
-    folder: Path, news: News, record: Record, older: upgrade.Format1Record | None
+    folder: Path, news: News, record: Record, older: upgrade.Older | None
 ) -> tuple[Rubric, dict[str, bytes], list[str]]:
     """The rubric, the file to keep for it if that is new, and any notice."""
     if news.rubric:
@@ -179,7 +199,7 @@ def _rubric(
             {names.RUBRIC: news.rubric.data},
             [],
         )
-    is_from_1_0 = bool(older and older.students is None)
+    is_from_1_0 = isinstance(older, format1.Format1Record) and older.students is None
     is_needed = record is not EMPTY and not is_from_1_0
     if kept := _kept(folder / names.RUBRIC, is_needed, "--rubric", rubrics.MAX_BYTES):
         rubric = rubrics.parse(kept.data, kept.path)
@@ -187,8 +207,8 @@ def _rubric(
             raise InputError(f"{kept.path} is empty. Restore it, or give --rubric.")
         return rubric, {}, []
     rubric, notices = rubrics.load(None), []
-    if older:
-        rubric = upgrade.rubric_of(folder, older)
+    if isinstance(older, format1.Format1Record):
+        rubric = format1.rubric_of(folder, older)
         notices.append(
             f"This folder had no {names.RUBRIC}, so one was made from the marks and penalties in "
             "its reports. If yours had other settings, give it once with --rubric."
@@ -214,22 +234,27 @@ def _refuse_own_folder(download: Path, folder: Path) -> None:
 
 
 def _cutoffs(rubric: Rubric) -> list[datetime]:
-    """The last moment of being on time, and then that of each late day."""
-    if not rubric.due or not rubric.late:
+    """The last moment of being on time, and then that of each late day that costs anything."""
+    if not rubric.due:
         return []
     due = rubric.due if rubric.due.tzinfo else rubric.due.astimezone()
+    if not rubric.late:
+        return [due]
     grace = timedelta(minutes=rubric.late.grace_minutes)
     return [due + grace + timedelta(days=days) for days in range(_MOST_CUTOFFS)]
 
 
-def _is_newly_saved(download: Path, folder: Path) -> bool:
+def _last_saved(download: Path) -> datetime:
+    paths = [download, *download.glob("*"), *download.glob("*_assignsubmission_*/*")]
+    return datetime.fromtimestamp(max(p.stat().st_mtime for p in paths if p.exists()), UTC)
+
+
+def _is_newly_saved(saved: datetime | None, folder: Path) -> bool:
     """Only this tells a download of work that was sent again unchanged from the last download."""
-
-    def last_saved(paths: Iterable[Path]) -> int:
-        return max((path.stat().st_mtime_ns for path in paths if path.exists()), default=0)
-
-    saved = last_saved([download, *download.glob("*"), *download.glob("*_assignsubmission_*/*")])
-    return saved > last_saved([folder / names.RECORD, folder / names.LAST_RUN])
+    marks = [
+        path for name in (names.LAST_DOWNLOAD, names.RECORD) if (path := folder / name).exists()
+    ]
+    return bool(saved and (not marks or saved.timestamp() > marks[0].stat().st_mtime))
 
 
 def _strays(strays: Sequence[str]) -> list[str]:

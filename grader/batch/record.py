@@ -6,14 +6,17 @@ Where a field has a `name`, that is what the file calls it.
 
 from datetime import datetime
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from grader.common.table import heading
 from grader.intake.clones import Commit
+from grader.intake.git import Trouble
 from grader.lms.system import Id, Sender
-from grader.lms.upload import OurEntries
+from grader.marking.decisions import Decision
 
-FORMAT = 3
+FORMAT = 4
 Hashes = dict[str, str]  # by the file's name
 
 
@@ -47,6 +50,9 @@ class Attempt(Stored, frozen=True, kw_only=True):
     return_as: dict[str, str] = {}
     head: str = ""  # the commit that it is, or was made from
     commits: dict[str, Commit] = {}  # by file
+    trouble: Trouble | None = None  # why its clone's history could not be read
+    empty_folders: tuple[str, ...] = ()
+    packed: datetime | None = None  # when Moodle made the first download that held it
 
 
 class Status(Stored, frozen=True, kw_only=True):
@@ -57,6 +63,7 @@ class Status(Stored, frozen=True, kw_only=True):
     minutes_left_out: float = 0  # how much later still it may be
     is_extended: bool = False
     extension: datetime | None = None
+    due: datetime | None = None  # their own, where the worksheet has that column
 
 
 class Listing(Stored, frozen=True, kw_only=True):
@@ -66,6 +73,7 @@ class Listing(Stored, frozen=True, kw_only=True):
     time: datetime | None = None  # on the clock of the folder's first worksheet
     attempt: str = ""  # the `folder` of the attempt that it was, once that has been downloaded
     statuses: dict[str, Status] = {}  # by row
+    is_from_a_pair: bool = False  # whether that download and its worksheet were made together
 
 
 class InLms(StrEnum):
@@ -83,13 +91,11 @@ class HandIn(Stored, frozen=True, kw_only=True):
     sender: Sender
     attempts: tuple[Attempt, ...]  # oldest first
     name: str = ""
-    tasks: tuple[str, ...] = ()  # those of the rubric when it was last downloaded
     former_ids: tuple[str, ...] = ()
     dropped_by: str = ""  # the digest of the download with which it left the class
     listings: tuple[Listing, ...] = ()  # oldest first
     # What a gradebook last said of these files.
     submitted: bool | None = None
-    modified: datetime | None = None  # only in format 2, which had no listings
     in_lms: InLms = InLms.UNCHANGED
 
 
@@ -104,20 +110,17 @@ class DecisionContext(Stored, frozen=True, kw_only=True):
     when: datetime | None = None
     student: str = ""
     member: str = ""
+    is_a_correction: bool = False
     part: str = ""
     work: str = ""  # a fingerprint
     maximum: float | None = None
     timing: str = ""  # for a `late` row, a digest of what the sources said of lateness
-    settles: tuple[str, ...] | None = None  # the items that were open when it was made
-    # For replacing a grade in the LMS: whether that has been done.
-    has_landed: bool = field(default=False, name="spent")
+    settles: tuple[str, ...] | None = None  # the items that it answers, once that is fixed
 
 
-class StoredCorrection(Stored, frozen=True, kw_only=True):
-    """A file in corrections/, and the fingerprint of the work that it was made on."""
-
-    digest: str
-    work: str
+def row_key(decision: Decision) -> str:
+    """What the record knows a row by."""
+    return f"{decision.id} {heading(decision.student)}"
 
 
 class LastMarking(Stored, frozen=True, kw_only=True):
@@ -125,7 +128,6 @@ class LastMarking(Stored, frozen=True, kw_only=True):
 
     handed_in: str = ""  # the fingerprint of their latest attempt
     work: str = ""  # the same, of those of their own files that were marked
-    corrections: dict[str, StoredCorrection] = {}
     copies: tuple[str, ...] = ()  # each file that has ever been in their submissions/ folder
     late: bool = False  # by the sources, before any decision
     minutes_late: float | None = None  # the same
@@ -152,33 +154,113 @@ class Change(Stored, frozen=True, kw_only=True):
 
 
 class LastGradebook(Stored, frozen=True, kw_only=True):
-    """The last export that was given, and the upload that was made from it."""
+    """The last export that was given."""
 
     digest: str
     name: str  # of its file
     item: str  # the key of its column
-    tasks: tuple[str, ...]
-    replace_grades: bool = False
-    upload: str | None = None  # a digest of the upload's files. None if an earlier grader made them
+    saved: datetime | None = None
 
 
-class Released(Stored, frozen=True, kw_only=True):
-    """What one row of the gradebook was given, or a student who has no row.
+class ShownDecision(NamedTuple):
+    """A decision, as a report shows it."""
 
-    Of a grade that a grader before 1.3.0 sent, only the row, the tasks and the grade are known.
-    """
+    task: str
+    mark: float | None
+    adjustment: float | None
+    days: float | None
+    file: str | None
+    line: int | None
+    reason: str
 
-    row: str = ""  # its id
-    grade: float | None = None
-    tasks: tuple[str, ...]
-    student: str = ""
+
+class Statement(Stored, frozen=True, kw_only=True):
+    """What a report says of the work, apart from its wording. None is what was not kept."""
+
     total: float | None = None
-    out_of: float = 0
-    report: str = ""  # a digest of what it says
-    report_is_owed: bool = False  # whether the grade went without it
-    causes: dict[str, str] = {}  # a digest for each thing that can change them
-    release: int = 0  # its number, or 0 for an upload that `batch` wrote
-    export: str = ""  # the fingerprint of the export that its upload was made from
+    out_of: float | None = None
+    marks: dict[str, tuple[float | None, float]] | None = None  # by part, each with its maximum
+    outcomes: dict[str, str] | None = None  # each task's status
+    penalties: dict[str, str | float] | None = None
+    files: str | None = None  # a digest
+    decisions: tuple[ShownDecision, ...] | None = None
+    steps: tuple[float, ...] | None = None  # from the sum of the marks to the total
+    is_late: bool | None = None
+    # These only help to name the cause of a change.
+    minutes_late: float | None = None
+    rubric: str = ""
+
+
+class Sent(Stored, frozen=True, kw_only=True, tag=True):
+    """What a release gave to one row, or to a student who has none."""
+
+    # Its number. An earlier grader's `batch` wrote uploads too: 0, or None if none has been seen.
+    release: int | None
+    student: str
+    told: Statement
+    lacks_report: bool = False  # whether the grade went without it
+    grade: float | None = None
+    is_ours: bool = True  # if not, someone else had entered the same grade
+    comment: str = ""  # a digest, if it wrote one
+
+
+class Seen(Stored, frozen=True, kw_only=True, tag=True):
+    """What an export showed in one row."""
+
+    grade: float | str = ""  # the text, if it is no number
+    places: int = 2  # the decimals that it is rounded to
+    comment: str = ""  # a digest, if it has one
+    stamp: str = ""  # when it was last graded, as it is written
+    may_be_replaced: bool = False  # by a person's order
+
+    @property
+    def has_an_entry(self) -> bool:
+        return not self.is_like(Seen())
+
+    def is_like(self, other: "Seen") -> bool:
+        return (self.grade, self.comment, self.stamp) == (other.grade, other.comment, other.stamp)
+
+
+class Afresh(Stored, frozen=True, tag=True):
+    """The row began again: its attempt was reopened, or the grades now go to another column."""
+
+
+class Inherited(Stored, frozen=True, kw_only=True, tag=True):
+    """What was known of a row before the folder had a ledger."""
+
+    comments: tuple[str, ...] = ()  # the digest of each that was ours
+    was_touched: bool = False
+
+
+Entry = Sent | Seen | Afresh | Inherited
+
+
+class Stage(StrEnum):
+    """How far a release has got. Only one is open."""
+
+    OPEN = auto()
+    LANDED = auto()
+    CANCELLED = auto()
+
+
+class Release(Stored, frozen=True, kw_only=True):
+    """One of the folders under releases/."""
+
+    number: int
+    made: datetime | None
+    stage: Stage
+
+
+class Ledger(Stored, frozen=True, kw_only=True):
+    """All that was sent, and all that was seen in the LMS. Entries are only ever added."""
+
+    releases: tuple[Release, ...] = ()
+    rows: dict[str, tuple[Entry, ...]] = {}  # by the row's id, the oldest first
+    without_a_row: tuple[Sent, ...] = ()
+
+    @property
+    def next_number(self) -> int:
+        return len(self.releases) + 1
 
 
 class Record(Stored, frozen=True, kw_only=True):
@@ -191,6 +273,7 @@ class Record(Stored, frozen=True, kw_only=True):
     rubric_seed: int | None = None
     maxima: dict[str, float] = {}
     hand_ins: tuple[HandIn, ...] = ()
+    other_tasks: tuple[HandIn, ...] = ()  # kept from when a folder could be used again
     last_download: str = ""  # a digest
     downloads: tuple[str, ...] = ()  # the fingerprint of each that was taken in, the latest last
     students: dict[str, LastMarking] = {}  # everyone who has ever had a report
@@ -198,14 +281,7 @@ class Record(Stored, frozen=True, kw_only=True):
     lost_decisions: tuple[DecisionContext, ...] = ()  # those whose rows have gone
     has_roster: bool = False
     gradebook: LastGradebook | None = None
-    our_entries: dict[str, OurEntries] = field(default_factory=dict, name="ours")  # by the row's id
-    exports: tuple[str, ...] = ()  # the fingerprint of each that was taken in
-    touched_rows: tuple[str, ...] = ()  # those in which any export has shown an entry
-    released: tuple[Released, ...] = ()  # the latest for each row
-    offered: tuple[Released, ...] = ()  # what `batch` has put in uploads, until an export shows it
-    last_release: int = 0
-    is_gated: bool = False  # whether `release` has taken over from `batch`'s own upload
-    first_upload: tuple[float, ...] = ()  # each fraction of the maximum that version 1.0.0 uploaded
+    ledger: Ledger = field(default_factory=Ledger)
     tutors: tuple[str, ...] = ()
     tutor_of: dict[str, str] = field(default_factory=dict, name="shares")  # by hand-in
     engine: str = ""  # what made the evidence

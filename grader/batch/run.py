@@ -9,9 +9,9 @@ from grader.batch.commit import commit
 from grader.batch.folder import EVIDENCE, FIRST_SEED, RECORD, RUBRIC, locked, read_if_there
 from grader.batch.grading import class_evidence
 from grader.batch.inputs import Inputs, News
-from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
+from grader.batch.sending import release
 from grader.common.disk import write
 from grader.common.errors import InputError
 from grader.common.text import counted
@@ -33,19 +33,26 @@ class Job:
 
 def run(
     job: Job, say: class_evidence.Say, progress: class_evidence.Progress
-) -> tuple[Plan, Written | None]:
-    """Grade whatever is new, then mark everyone. Every input is checked before any code runs."""
+) -> tuple[Plan, tuple[str, ...]]:
+    """Grade whatever is new, then mark everyone. Every input is checked before any code runs.
+
+    Gives the plan, and what to say of writing it.
+    """
     before = read_if_there(job.out / RECORD)
     inputs = read(job.out, job.news)
     registered = register(inputs)
-    stored = _stored(registered, job.out) if job.news.release else None
+    stored = _stored(registered, job.out) if job.news.release or job.news.cancel else None
     if not stored:
         _prepare_to_grade(inputs, job, say)
     with nullcontext() if job.dry_run else locked(job.out):
         if not job.dry_run:
             require_unchanged(job.out, before)
         planned = plan(registered, stored or _graded(registered, job, say, progress))
-        return planned, None if job.dry_run else commit(job.out, planned)
+        if job.dry_run:
+            return planned, ()
+        if job.news.release and planned.going and not planned.makes_a_release:
+            raise InputError(f"Nothing was released. {release.obstacle(inputs)}")
+        return planned, commit(job.out, planned)
 
 
 def _stored(registered: Register, folder: Path) -> class_evidence.Graded | None:

@@ -125,7 +125,11 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--add", action="store_true", help="keep the students who are not in this download")
     add("--dry-run", action="store_true", help="say what would change, and write only evidence")
     add("--jobs", type=_whole(1, 1024), default=cores(), metavar="N", help="default: every core")
-    add("--replace-grades", action="store_true", help="replace grades that others entered too")
+    add(
+        "--replace-grades",
+        action="store_true",
+        help="let a release replace what others have entered in this gradebook",
+    )
     add("--roster", type=Path, metavar="FILE", help="a CSV that says whose each hand-in is")
     add("--overrides", type=Path, action="append", metavar="FILE", help="a CSV of your decisions")
     add("--require-isolation", action="store_true", help="stop unless isolation is full")
@@ -141,6 +145,7 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--approve", action="append", metavar="ID", help="send this student's changed mark too")
     add("--approve-all", action="store_true", help="send every changed mark too")
     add("--dry-run", action="store_true", help="say who would go and who would wait")
+    add("--cancel", action="store_true", help="cancel the release that has not been uploaded")
 
     add = command("kit", "Write the folder to give to students", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
@@ -148,6 +153,10 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add = command("gradescope", "Build a Gradescope autograder", "--rubric", module="give")
     add("--out", type=Path, required=True, metavar="FILE.zip", help="the zip to upload")
     args = parser.parse_args(argv)
+    if args.command == "release" and args.cancel and (args.approve or args.approve_all):
+        commands.choices["release"].error("--cancel releases nothing, so it takes no approval")
+    if args.command == "batch" and args.replace_grades and not args.gradebook:
+        commands.choices["batch"].error("--replace-grades needs the --gradebook that shows them")
     if args.command == "hint":
         _sort_out_task_and_folder(args, commands.choices["hint"])
     return args

@@ -1,19 +1,15 @@
 """`grader batch`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from grader.batch import run as batch
 from grader.batch.folder import GRADES, OVERVIEW
 from grader.batch.inputs import News, given
-from grader.batch.outputs import upload_plan
-from grader.batch.outputs.derived_files import Written
 from grader.batch.plan import Plan
-from grader.batch.releases.gate import Outcome
 from grader.cli import staff
-from grader.common.text import first_few, number
+from grader.common.text import number
 from grader.marking import rubric as rubrics
 from grader.marking.todo import Topic
 from grader.reports.console import Console, Progress
@@ -25,9 +21,9 @@ def run(args: Namespace) -> int:
     console = Console()
     job = batch.Job(args.out, _news(args), args.scheduler or args.jobs, args.dry_run)
     with Progress() as progress:
-        plan, written = batch.run(job, console.say, progress.count)
+        plan, remarks = batch.run(job, console.say, progress.count)
     print(*_marks(plan, args.dry_run, console), sep="\n")
-    print(*_next_steps(plan, written, args.out, console), sep="\n")
+    print(*_next_steps(plan, remarks, job, console), sep="\n")
     return _status(plan)
 
 
@@ -58,14 +54,7 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         for change in plan.changes:
             totals = f"{change.before or 'no mark'} -> {change.after or 'no mark'}"
             yield from console.wrap(f"{change.id}: {totals} ({change.why})", "", "  ", 2)
-    for name, (waiting, wanted) in cohort.hand_marks_left.items():
-        text = f"The mark for {name} is still to be given to {waiting} of {wanted}."
-        yield from console.wrap(text, "yellow")
-    for todo, ids in cohort.about_everyone.items():
-        text = (
-            f"The marks of {len(ids)} are not sent until this is settled. {todo.text} {todo.step}"
-        )
-        yield from console.wrap(text, "yellow", hang=2)
+    yield from staff.about_everyone(cohort, console)
     if cohort.to_review:
         yield from console.wrap(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
     for id_, (report, todos) in list(cohort.to_review.items())[:_SHOWN]:
@@ -77,35 +66,27 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         yield from console.wrap(notice, "yellow", hang=2)
 
 
-def _next_steps(plan: Plan, written: Written | None, out: Path, console: Console) -> Iterator[str]:
-    for remark in written.remarks if written else ():
+def _next_steps(
+    plan: Plan, remarks: Sequence[str], job: batch.Job, console: Console
+) -> Iterator[str]:
+    out, inputs = job.out, plan.register.inputs
+    for remark in remarks:
         yield from console.wrap(remark, "yellow", hang=2)
-    inputs = plan.register.inputs
     if inputs.book and inputs.news.gradebook:
-        yield from console.wrap(upload_plan.summary(plan.register.enrolment, plan.upload), hang=2)
-    if not written:
+        where = (
+            f"The grades will go in the column `{inputs.book.column}` of {inputs.book.lms.name}."
+        )
+        nowhere = "No submission matched a row of the gradebook, so no grade can be released."
+        yield from console.wrap(where if plan.cells else nowhere, hang=2)
+    if job.dry_run:
         yield "This was a dry run: nothing was written but evidence."
         return
     yield f"Open {out / OVERVIEW}. The marks are in {out / GRADES}."
-    if any(
-        report.todos for report in (*plan.cohort.reports.values(), *plan.cohort.absent.values())
-    ):
+    if any(each.report.todos for each in plan.assessments.values()):
         yield f"To settle and mark in a browser: grader review {staff.quoted(out)}"
-    if not inputs.is_gated and (inputs.news.gradebook or not inputs.book):
-        yield from staff.steps(written, console)
-    yield from _about_releasing(plan, out, console)
-
-
-def _about_releasing(plan: Plan, out: Path, console: Console) -> Iterator[str]:
-    is_gated = plan.register.inputs.is_gated
-    changed = [id_ for id_, each in plan.verdicts.items() if each.outcome == Outcome.NEEDS_APPROVAL]
-    if changed and is_gated:
-        text = f"Changed since they were released, so waiting for approval ({len(changed)}): "
-        yield from console.wrap(f"{text}{first_few(changed, 30)}.", "yellow", hang=2)
-    if not is_gated:
-        yield from console.wrap("A release sends only who is ready, and keeps what was sent.")
-    if plan.going or changed or not is_gated:
-        yield f"To release marks: grader release {staff.quoted(out)} --gradebook FRESH-EXPORT"
+    if any(each.outcome.goes or each.difference for each in plan.verdicts.values()):
+        export = " --gradebook FRESH-EXPORT" if inputs.book else ""
+        yield f"To release marks: grader release {staff.quoted(out)}{export}"
 
 
 def _status(plan: Plan) -> int:
@@ -121,6 +102,6 @@ def _nobody_matched(plan: Plan) -> bool:
     if not inputs.news.gradebook:
         return False
     if not inputs.download:
-        return not plan.upload.cells
+        return not plan.cells
     senders = inputs.download.attempts
     return not any(e.hand_in and e.hand_in.sender in senders and e.match.rows for e in teams)

@@ -1,4 +1,4 @@
-"""What the commands for staff share: who is acting, and how their next steps are shown."""
+"""What the commands for staff share: who is acting, and how what waits is shown."""
 
 import getpass
 import shlex
@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import list2cmdline
 
-from grader.batch.outputs.derived_files import Written
+from grader.common.text import counted, first_few
 from grader.marking.todo import Todo
+from grader.reports.cohort import Cohort
 from grader.reports.console import Console
 
 
@@ -25,11 +26,14 @@ def items(todos: Iterable[Todo]) -> str:
     return " ".join(f"{todo.text} {todo.private}".strip() for todo in todos)
 
 
-def steps(written: Written, console: Console) -> Iterator[str]:
-    """Each file for the LMS, and what to do with it."""
-    for n, step in enumerate(written.steps, 1):
-        yield f"{n}. Upload {written.home / step.file}"
-        yield from console.wrap(step.instructions, indent="   ")
+def about_everyone(cohort: Cohort, console: Console) -> Iterator[str]:
+    """What the class waits for, where that is said once for all."""
+    for name, (waiting, wanted) in cohort.hand_marks_left.items():
+        text = f"The mark for {name} is still to be given to {waiting} of {wanted}."
+        yield from console.wrap(text, "yellow")
+    for todo, ids in cohort.about_everyone.items():
+        who = f"This keeps back {counted(len(ids), 'mark')}: {first_few(ids)}."
+        yield from console.wrap(f"{todo.text} {todo.step} {who}", "yellow", hang=2)
 
 
 def quoted(path: Path) -> str:

@@ -4,6 +4,12 @@ import re
 from collections.abc import Sequence
 
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# The encodings that people's programs save in. Without this list, `0+DIM` is read as UTF-7.
+_SAVED_AS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("gb18030", "cp932", "shift_jis", "cp949", "big5"),
+)
 
 
 def decode(data: bytes) -> str | None:
@@ -11,7 +17,8 @@ def decode(data: bytes) -> str | None:
     import chardet
 
     # The library must read all of it, or it can miss a late accent. It refuses a limit of 0.
-    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_AS)
+    encoding = found["encoding"]
     return data.decode(encoding, "replace") if encoding else None
 
 

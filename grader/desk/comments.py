@@ -10,15 +10,16 @@ from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
-from grader.batch.decisions.standing import Subject, not_withdrawn, subject
-from grader.batch.releases.changes import given_to
+from grader.batch.decisions.standing import not_withdrawn
+from grader.batch.sending.gate import given_to
 from grader.batch.students.enrolment import StudentId
 from grader.desk import fields
 from grader.desk.desk import Intent
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page, save
 from grader.desk.state import State
-from grader.marking.decisions import Comment, Cost, Decision, ShareComment, Withdraw, time_of
+from grader.marking.actions import Comment, Cost, ShareComment, Subject, Withdraw
+from grader.marking.decisions import Decision, time_of
 
 routes = Blueprint("comments", __name__)
 
@@ -45,7 +46,7 @@ def shared_list(state: State) -> list[Listed]:
     whole_class = state.register.whole_class
     by_age = sorted(whole_class.rows, key=time_of)
     listed = []
-    for thing in dict.fromkeys(filter(None, (subject(row.action) for row in by_age))):
+    for thing in dict.fromkeys(filter(None, (row.action.subject for row in by_age))):
         clash = whole_class.clash_on.get(thing)
         row = whole_class.on.get(thing) or (clash.rivals[-1] if clash else None)
         if row and isinstance(row.action, ShareComment):
@@ -119,7 +120,7 @@ def preview() -> str:
     with current_desk().state() as state:
         edit, now = _edit(state), _listed(state, request.args["key"])
         rows = state.rows_about(None)
-        others = [row for row in rows if subject(row.action) != subject(edit.action)]
+        others = [row for row in rows if row.action.subject != edit.action.subject]
         edited = replace(now.row, action=edit.action, reason=edit.reason)
         register = state.register_with([*others, edited])
         previews = [
@@ -150,6 +151,6 @@ def remove() -> Response:
         if _holders(state, listed.key):
             raise ChangedMeanwhile("Someone has that comment, so it stays on the list.")
         rows = not_withdrawn(state.rows_about(None))
-        own = (row for row in rows if subject(row.action) == subject(listed.row.action))
+        own = (row for row in rows if row.action.subject == listed.row.action.subject)
         save([Intent(None, Withdraw(row.id)) for row in own])
     return redirect(url_for(".every"), 303)

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from grader.batch.decisions.standing import bears_on, not_withdrawn, standing, subject, withdrawals
+from grader.batch.decisions.standing import bears_on, not_withdrawn, standing, withdrawals
 from grader.batch.folder import EVIDENCE, RUBRIC
 from grader.batch.grading import class_evidence
 from grader.batch.students.enrolment import StudentId
@@ -18,7 +18,8 @@ from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
 from grader.evidence.store import Store
 from grader.marking import rubric as rubrics
-from grader.marking.decisions import EVERYONE, Action, Decision, Withdraw, part_of
+from grader.marking.actions import Action, ReplaceGrade, Withdraw
+from grader.marking.decisions import EVERYONE, Decision
 
 
 class Intent(NamedTuple):
@@ -83,7 +84,7 @@ class Desk:
             return new
 
     def _row(self, intent: Intent, when: datetime, state: State) -> Decision:
-        student_id, action, thing = intent.student_id, intent.action, subject(intent.action)
+        student_id, action, thing = intent.student_id, intent.action, intent.action.subject
         work = ""
         if student_id:
             shown = state.assessments.get(student_id.text) or state.assessments[student_id.team]
@@ -101,7 +102,7 @@ class Desk:
             when=when,
             note=intent.note,
             work=work,
-            out_of=state.inputs.rubric.maxima.get(part_of(action) or ""),
+            out_of=state.inputs.rubric.maxima.get(action.mark_in_question or ""),
             replaces=(intent.edits,) if intent.edits else tuple(dict.fromkeys(replaced)),
             sheet=self._sheet.name,
         )
@@ -141,10 +142,11 @@ def _is_questioned(intent: Intent, state: State) -> bool:
     for assessment in state.of_team(intent.student_id.team) if intent.student_id else ():
         now = assessment.student.work.fingerprint_for(intent.action)
         for decision, context in assessment.contexts.items():
-            if decision.action == intent.action and subject(intent.action) and context.work != now:
+            if decision.action == intent.action and intent.action.subject and context.work != now:
                 return True
+            is_carried_out = isinstance(decision.action, ReplaceGrade) and context.settles == ()
             has_new_timing = context.timing not in ("", assessment.student.sources_of_lateness)
-            if decision.action == intent.action and (context.has_landed or has_new_timing):
+            if decision.action == intent.action and (is_carried_out or has_new_timing):
                 return True
     return False
 

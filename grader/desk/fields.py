@@ -10,7 +10,7 @@ from grader.common.text import brief, number, unix_lines
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.state import State
 from grader.lms.system import who
-from grader.marking.decisions import Cost
+from grader.marking.actions import Cost
 from grader.syntax import source
 
 MOST_CHARACTERS = 20_000
@@ -104,10 +104,10 @@ def owner(state: State) -> str:
     return book.handle(rows[0])
 
 
-def mended(state: State, file: str) -> str:
+def mended(state: State, file: str) -> bytes:
     """The text of a file, which must now parse."""
-    typed = unix_lines(request.form.get("value", ""))
-    error = source.read(file, typed.encode("utf-8", "replace"), state.inputs.settings.python).error
+    typed = unix_lines(request.form.get("value", "")).encode("utf-8", "replace")
+    error = source.read(file, typed, state.inputs.settings.python).error
     if error:
         raise BadField(
             "value", f"Line {error.line}: {error.message}" if error.line else error.message

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import aimed_at, replaces, withdrawals
 from grader.batch.work.marked_files import files_of
-from grader.marking.decisions import Decision, Hold, Note, Settle, UseFile, Withdraw, time_of
+from grader.marking.actions import Settle, UseFile, Withdraw
+from grader.marking.decisions import Decision, time_of
 from grader.reports import summary
 
 
@@ -38,7 +39,7 @@ def signature(row: Decision) -> str:
 
 def private_note(row: Decision) -> str:
     """What a row says to staff alone."""
-    return row.note or (row.reason if isinstance(row.action, Note | Hold) else "")
+    return row.note or (row.reason if row.action.is_private else "")
 
 
 def said(row: Decision, rows: Sequence[Decision]) -> str:

@@ -8,20 +8,16 @@ from markupsafe import Markup
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
-from grader.batch.decisions.standing import Subject, aimed_at, not_withdrawn, subject
+from grader.batch.decisions.standing import aimed_at, not_withdrawn
 from grader.batch.decisions.whole_class import PassedOver
 from grader.desk import fields
 from grader.desk.desk import Intent
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page, save
 from grader.desk.state import State
-from grader.marking.decisions import (
-    CommentOnMistake,
-    CreditMistake,
-    Decision,
-    OnAMistake,
-    Withdraw,
-)
+from grader.marking.actions import CommentOnMistake, CreditMistake, OnAMistake, Subject, Withdraw
+from grader.marking.decisions import Decision
+from grader.mistakes import naming
 from grader.reports import pages
 from grader.reports.cohort import Instance, mistakes_in
 from grader.reports.findings import Finding, finding_for
@@ -61,19 +57,21 @@ def every() -> str:
         for row in state.register.whole_class.on.values():
             if isinstance(row.action, OnAMistake):
                 rules.setdefault(row.action.mistake, []).append(row)
-        return page("mistakes", state, mistakes=state.cohort().mistakes, rules=rules)
+        mistakes = state.cohort().mistakes
+        return page("mistakes", state, mistakes=mistakes, rules=rules, name_of=naming.name_of)
 
 
 @routes.get("/mistake")
 def show() -> str:
-    name, start = request.args.get("name", ""), max(request.args.get("start", 0, type=int), 0)
+    key = naming.key_for(request.args.get("name", ""))
+    start = max(request.args.get("start", 0, type=int), 0)
     with current_desk().state() as state:
-        whole_class, makers = state.register.whole_class, _makers(state, name)
-        things = {word: Subject(kind, name) for word, kind in _KINDS.items()}
+        whole_class, makers = state.register.whole_class, _makers(state, key)
+        things = {word: Subject(kind, key) for word, kind in _KINDS.items()}
         rows = [
             row
             for row in whole_class.rows
-            if subject(aimed_at(row, whole_class.rows).action) in things.values()
+            if aimed_at(row, whole_class.rows).action.subject in things.values()
         ]
         if not makers and not rows:
             abort(404, "Nobody makes this mistake any more.")
@@ -81,7 +79,8 @@ def show() -> str:
         return page(
             "mistake",
             state,
-            name=name,
+            key=key,
+            name=naming.name_of(key),
             makers=makers,
             samples=[sample for maker in shown if (sample := _sample(maker, state))],
             more=start + _SAMPLES if start + _SAMPLES < len(makers) else 0,
@@ -95,18 +94,18 @@ def show() -> str:
 
 @routes.post("/mistake")
 def decide() -> Response:
-    name = request.form.get("name", "")
+    key = naming.key_for(request.form.get("name", ""))
     with current_desk().state() as state:
-        thing = Subject(_KINDS.get(request.form.get("kind", "")) or abort(400), name)
+        thing = Subject(_KINDS.get(request.form.get("kind", "")) or abort(400), key)
         if "undo" in request.form:  # with every earlier form of the rule, so that none comes back
             rows = not_withdrawn(state.rows_about(None))
-            intents = [Intent(None, Withdraw(r.id)) for r in rows if subject(r.action) == thing]
+            intents = [Intent(None, Withdraw(r.id)) for r in rows if r.action.subject == thing]
             if not intents:
                 raise ChangedMeanwhile("That has been undone already.")
             save(intents)
         else:
             save([_rule(thing, state)])
-    return redirect(url_for(".show", name=name), 303)
+    return redirect(url_for(".show", name=key), 303)
 
 
 def _rule(thing: Subject, state: State) -> Intent:
@@ -118,14 +117,14 @@ def _rule(thing: Subject, state: State) -> Intent:
     if thing.kind is CommentOnMistake:
         words = fields.text("comment", "Write the comment first.")
         return Intent(None, CommentOnMistake(thing.name, exceptions), words)
-    credit = CreditMistake(thing.name, fields.amount("percent", 100), exceptions)
+    credit = CreditMistake(thing.name, exceptions, fields.amount("percent", 100))
     return Intent(None, credit, fields.reason())
 
 
-def _makers(state: State, name: str) -> list[Maker]:
+def _makers(state: State, key: str) -> list[Maker]:
     return [
-        Maker(assessment, [each for each in mistakes_in(assessment.report) if each.name == name])
-        for assessment in state.reached_by(Subject(CreditMistake, name))
+        Maker(assessment, [each for each in mistakes_in(assessment.report) if each.mistake == key])
+        for assessment in state.reached_by(Subject(CreditMistake, key))
     ]
 
 

@@ -10,7 +10,7 @@ from grader.batch.assess import Assessment
 from grader.desk.history import private_note
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import State
-from grader.marking.decisions import SetMark
+from grader.marking.actions import SetMark
 
 routes = Blueprint("overview", __name__)
 

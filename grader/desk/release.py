@@ -3,8 +3,12 @@
 Each view plans afresh and writes nothing. The files that it serves are those in releases/.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from werkzeug import Response
@@ -13,11 +17,12 @@ from grader.batch.assess import Assessment
 from grader.batch.commit import commit
 from grader.batch.folder import GRADES, locked
 from grader.batch.inputs import Given, News, ReleaseOrder
-from grader.batch.outputs import upload_plan
 from grader.batch.plan import Plan
-from grader.batch.releases import approvals
-from grader.batch.releases import files as releases
-from grader.batch.releases.gate import Outcome, Verdict
+from grader.batch.record import Stage
+from grader.batch.sending import files as releases
+from grader.batch.sending import notices
+from grader.batch.sending.gate import Outcome, Verdict
+from grader.batch.sending.release import obstacle
 from grader.common import table
 from grader.common.digests import digest_of
 from grader.common.errors import InputError
@@ -26,7 +31,7 @@ from grader.desk import fields
 from grader.desk.fields import BadField
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page
-from grader.desk.state import plan_from_store
+from grader.desk.state import State, plan_from_store
 from grader.lms import upload
 
 routes = Blueprint("release", __name__)
@@ -90,13 +95,34 @@ def _digest(planned: Plan) -> str:
         if each.outcome.goes or each.outcome == Outcome.NEEDS_APPROVAL
     ]
     book = planned.register.inputs.book
-    return digest_of(shown, book and book.fingerprint, planned.register.inputs.next_release)
+    return digest_of(
+        shown, book and book.fingerprint, planned.register.inputs.record.ledger.next_number
+    )
 
 
 def _with_outcome(planned: Plan | None, outcome: Outcome) -> list[Verdict]:
     return (
         [each for each in planned.verdicts.values() if each.outcome == outcome] if planned else []
     )
+
+
+class Earlier(NamedTuple):
+    """A release that has been made."""
+
+    account: releases.Account
+    stage: Stage
+    overtaken: Sequence[str]  # those for whom it is out of date, if it is open
+
+
+def _earlier(previewed: Plan | None, state: State) -> list[Earlier]:
+    """The latest first. An export that was chosen may show that one has landed."""
+    inputs = previewed.register.inputs if previewed else state.inputs
+    overtaken = notices.overtaken(previewed.verdicts.values(), inputs.so_far) if previewed else []
+    return [
+        Earlier(account, release.stage, overtaken if release.stage == Stage.OPEN else [])
+        for release in reversed(inputs.record.ledger.releases)
+        if (account := releases.account_of(state.folder, release.number))
+    ]
 
 
 @routes.get("/release")
@@ -117,10 +143,13 @@ def show() -> str:
             plan=planned,
             problem=problem,
             digest=_digest(planned) if planned else "",
-            changes=approvals.by_cause(planned.verdicts, Outcome.NEEDS_APPROVAL) if planned else {},
+            changes=notices.by_cause(planned.verdicts.values(), Outcome.NEEDS_APPROVAL)
+            if planned
+            else {},
             waiting=_with_outcome(planned, Outcome.IN_QUESTION),
-            accounts=list(releases.accounts(desk.folder)),
-            gradebook=upload_plan,
+            obstacle=obstacle(planned.register.inputs) if planned else "",
+            earlier=_earlier(planned, state),
+            notices=notices,
             upload=upload,
             links=links(state.assessments),
         )
@@ -139,7 +168,7 @@ def preview() -> Response:
         limit = table.MAX_BYTES >> 20
         return _go_on(Preparation(refusal=f"{name} is too large: the limit is {limit} MB."))
     news = News(
-        gradebook=Given(name, data),
+        gradebook=Given(name, data, _saved()),
         column=fields.text("column") or None,
         same_assignment="same_assignment" in request.form,
     )
@@ -149,6 +178,13 @@ def preview() -> Response:
         except InputError as error:
             return _go_on(Preparation(refusal=str(error)))
         return _go_on(Preparation(news))
+
+
+def _saved() -> datetime | None:
+    """When the chosen file was saved. A browser sends that only because the page's script does."""
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(float(request.form.get("saved", "")) / 1000, UTC)
+    return None
 
 
 @routes.post("/release/forget")
@@ -167,8 +203,20 @@ def write() -> Response:
             raise ChangedMeanwhile("What would go has changed since this page was shown.")
         planned = _planned(preparation.news, tuple(request.form.getlist("approve")))
         if not planned.makes_a_release:
-            raise BadField("", "There is nothing to send until a change is ticked.")
-        return _go_on(Preparation(remarks=commit(desk.folder, planned).remarks))
+            nothing = "There is nothing to send until a change is ticked."
+            raise BadField("", obstacle(planned.register.inputs) or nothing)
+        return _go_on(Preparation(remarks=commit(desk.folder, planned)))
+
+
+@routes.post("/release/cancel")
+def cancel() -> Response:
+    """Cancel the release that the page showed as open."""
+    desk = current_desk()
+    with desk.state(), locked(desk.folder):
+        planned = _with_evidence(replace(_preparation().news, cancel=True))
+        if planned.register.inputs.cancelled != request.form.get("number", type=int):
+            raise ChangedMeanwhile("Another release has been made since this page was shown.")
+        return _go_on(Preparation(remarks=commit(desk.folder, planned)))
 
 
 @routes.post("/release/update")
@@ -176,16 +224,15 @@ def update() -> Response:
     """Write the reports and grades.csv, as `batch` does when it has no news."""
     desk = current_desk()
     with desk.state(), locked(desk.folder):
-        written = commit(desk.folder, _with_evidence(News()))
-        return _go_on(replace(_preparation(), remarks=written.remarks))
+        remarks = commit(desk.folder, _with_evidence(News()))
+        return _go_on(replace(_preparation(), remarks=remarks))
 
 
 @routes.get("/release/<int:number>/<name>")
 def download(number: int, name: str) -> Response:
     folder = current_desk().folder
-    steps = [
-        step for each in releases.accounts(folder) if each.number == number for step in each.steps
-    ]
+    account = releases.account_of(folder, number)
+    steps = account.steps if account else ()
     path = releases.home(folder, number) / Path(name).name
     if name not in (GRADES, *(step.file for step in steps)) or not path.is_file():
         abort(404, "The release has no such file.")

@@ -15,8 +15,8 @@ from grader.batch.assess import Assessment
 from grader.batch.decisions import sheets
 from grader.batch.decisions.attribution import about_everyone
 from grader.batch.decisions.context import bare_context
-from grader.batch.decisions.files import is_sheet, parts_known, sheet_paths
-from grader.batch.decisions.standing import Subject, aimed_at, subject
+from grader.batch.decisions.files import is_sheet, parts_known, paths_in
+from grader.batch.decisions.standing import aimed_at
 from grader.batch.decisions.whole_class import ClassDecisions, shared_by
 from grader.batch.grading import class_evidence
 from grader.batch.inputs import News, given
@@ -29,8 +29,10 @@ from grader.common.errors import InputError
 from grader.desk.anonymous import Disguise
 from grader.evidence.model import Files
 from grader.evidence.store import Store
-from grader.marking.decisions import EVERYONE, Comment, Decision, Owner
+from grader.marking.actions import Action, Comment, OnAMistake, Owner, Settle, Subject
+from grader.marking.decisions import EVERYONE, Decision
 from grader.marking.todo import Topic
+from grader.mistakes import naming
 from grader.reports.cohort import Cohort
 
 Stamps = dict[Path, tuple[int, int, int]]  # each file's inode, size and time
@@ -62,7 +64,7 @@ def plan_from_store(
 def stamps(folder: Path) -> Stamps:
     """What shows whether anything that a plan rests on has changed."""
     fixed = (names.RECORD, names.RUBRIC, names.OVERRIDES, names.ROSTER)
-    paths = [*(folder / name for name in fixed), *filter(is_sheet, sheet_paths(folder))]
+    paths = [*(folder / name for name in fixed), *paths_in(folder)]
     for home, _, files in os.walk(folder / names.CORRECTIONS):
         paths += (Path(home, name) for name in files)
     return dict(_stamped(paths))
@@ -163,7 +165,7 @@ class State:
 
     def _rows_added_to(self, path: Path) -> list[Decision] | None:
         """The new rows of a file, if all that has happened is that a desk has added them."""
-        if path.parent != self.folder / names.DECISIONS:
+        if not is_sheet(path, self.folder):
             return None
         name = f"{names.DECISIONS}/{path.name}"
         parts = parts_known(self.inputs.record, self.inputs.rubric)
@@ -179,10 +181,8 @@ class State:
             self._read[row.sheet].add(row)
         if any(row.id in for_everyone for row in rows):
             class_rows = list(for_everyone.values())
-            if (
-                self.register_with(class_rows).whole_class.settled
-                != self.register.whole_class.settled
-            ):
+            things = (aimed_at(row, class_rows).action for row in rows if row.id in for_everyone)
+            if any(map(_reaches_everyone, things)):
                 return self._afresh()
             self._with_class_rows(class_rows)
         rows = [row for row in rows if row.id not in for_everyone]
@@ -209,7 +209,7 @@ class State:
     def _with_class_rows(self, rows: Sequence[Decision]) -> None:
         """Mark again those whom the new rows among these could reach."""
         old = {row.id for row in self.register.whole_class.rows}
-        things = {subject(aimed_at(row, rows).action) for row in rows if row.id not in old}
+        things = {aimed_at(row, rows).action.subject for row in rows if row.id not in old}
         self.register = self.register_with(rows)
         reached = (
             each
@@ -225,11 +225,8 @@ class State:
 
     def mark_again(self, id_: str) -> None:
         """Assess one team afresh, with any evidence that has been stored for them since."""
-        corrected = self.register.corrected.of.get(id_, {})
         team, missing = self.enrolment.teams[id_], self.register.missing.get(id_, ())
-        students = students_of(
-            team, self.rows, missing, corrected, self.register.deadlines, self.inputs
-        )
+        students = students_of(team, self.rows, missing, self.register.deadlines, self.inputs)
         if wanted := list(self.ungraded(students).values()):
             store = Store(self.folder / names.EVIDENCE)
             self.graded |= class_evidence.recall(
@@ -238,8 +235,8 @@ class State:
         for each in self._ids.pop(id_):
             self.comments.subtract(_comments_of(self.assessments.pop(each)))
             self.unmarked.discard(each)
-        for assessment in self.register.assess_team(students, self.graded):
-            self._put(assessment)
+        for verdict in self.register.judge_team(students, self.graded):
+            self._put(verdict.assessment)
 
     def ungraded(self, students: Iterable[Student]) -> dict[str, Files]:
         """Those of some students' files that need evidence, and have none yet."""
@@ -259,3 +256,9 @@ def _comments_of(assessment: Assessment) -> Mapping[str, int]:
     """Those that were written for them, and are not on the shared list."""
     decisions = (each for each in assessment.student.standing.decisions if not shared_by(each))
     return Counter(each.reason for each in decisions if isinstance(each.action, Comment))
+
+
+def _reaches_everyone(action: Action) -> bool:
+    """Whether a decision about the class can raise or settle an item that is asked once for all."""
+    is_about_no_mistake = isinstance(action, OnAMistake) and not naming.is_known(action.mistake)
+    return is_about_no_mistake or isinstance(action, Settle)

@@ -7,7 +7,6 @@ from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
 from grader.batch.assess import Assessment
-from grader.batch.decisions import sheets
 from grader.batch.students.enrolment import StudentId
 from grader.batch.work.marked_files import unread_files
 from grader.common.errors import InputError
@@ -17,7 +16,9 @@ from grader.desk.fields import BadField
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, page, save, seen, way_key
 from grader.desk.state import State
-from grader.marking import decisions as kinds
+from grader.marking import actions as kinds
+from grader.marking.cells import MOST_DAYS
+from grader.marking.decisions import BY_HAND
 from grader.marking.todo import AskDays, AskMark, AskMend, AskOwner, Choice, GradeAgain, Way
 from grader.reports import pages
 
@@ -119,7 +120,7 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
             yield Intent(
                 student_id,
                 mark,
-                (fields.text("reason") or kinds.BY_HAND) if by_hand else fields.reason(),
+                (fields.text("reason") or BY_HAND) if by_hand else fields.reason(),
             )
         case "extension":
             yield Intent(student_id, kinds.Extend(_days(state)), fields.reason())
@@ -154,7 +155,7 @@ def _intents(state: State, assessment: Assessment) -> Iterator[Intent]:
 def _days(state: State) -> float:
     if not state.inputs.rubric.late:
         raise BadField("value", "The rubric has no [late] table, so lateness costs nothing.")
-    return fields.amount("value", sheets.MOST_DAYS)
+    return fields.amount("value", MOST_DAYS)
 
 
 def _whose(id_: str, state: State, assessment: Assessment) -> StudentId | None:

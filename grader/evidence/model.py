@@ -1,7 +1,7 @@
 """The values that examining makes of a submission's files: Evidence, and its pieces."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum, auto
 from typing import ClassVar, Literal
 
@@ -84,12 +84,15 @@ class Picture:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A named mistake, and what to do about it."""
+    """A mistake, and the details of it. `grader.mistakes` has the words."""
 
-    name: str
-    advice: str
+    mistake: str  # its key
+    variant: str = ""  # which of its pieces of advice, if not the usual one
+    _: KW_ONLY
+    details: dict[str, str] = field(default_factory=dict, hash=False)
     unless_written: str = ""  # a pattern for code that already follows the advice
     is_a_guess: bool = False  # it is often right for such a failure, and no more than that
+    then: "Diagnosis | None" = None  # what more is known
 
 
 class Kind(StrEnum):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.evidence.model import Pos
+from grader.evidence.model import Diagnosis, Pos
 
 
 class Moment(NamedTuple):
@@ -26,4 +26,4 @@ class Playback:
     moments: tuple[Moment, ...]
     is_cut_short: bool
     wrong_at: int | None = None  # the moment at which it goes wrong, if that is one of these
-    why: str = ""
+    why: Diagnosis | str = ""

@@ -196,7 +196,6 @@ class Examiner:
                 why = on_code.MISTAKE_IN_A_COPIED_HELPER.given(
                     file=task.file, name=name, home=home.file
                 )
-                more = f" {failure.diagnosis.advice}" if failure.diagnosis else ""
                 place = self.code.frame(task.file, copy.lineno, name)
-                diagnosis = replace(why, advice=why.advice + more)
+                diagnosis = replace(why, then=failure.diagnosis)
                 yield replace(failure, diagnosis=diagnosis, frames=(place,), arguments=None)

@@ -1,4 +1,4 @@
-"""The one record of a hint: its name, its words, and when it must or must not be given."""
+"""The one record of a hint: its mistake, and when it must or must not be given."""
 
 import re
 from dataclasses import KW_ONLY, dataclass
@@ -21,8 +21,8 @@ class Raised(NamedTuple):
 class Hint:
     """A mistake that the grader can name."""
 
-    name: str  # which is also how the instructor's pages group students
-    advice: str  # with a {gap} for each detail
+    mistake: str  # its key in `grader.mistakes.words`
+    variant: str = ""  # which of that mistake's pieces of advice, if not the usual one
     _: KW_ONLY
     exceptions: tuple[Raised, ...] = ()  # it is given for any of these
     kinds: tuple[Kind, ...] = ()  # it is given for these failures, if nothing better is known
@@ -30,14 +30,14 @@ class Hint:
     is_a_guess: bool = False  # whether other mistakes can lead to it too
 
     def given(self, **details: object) -> Diagnosis:
-        """The hint as one student reads it.
-
-        >>> Hint("no file", "Hand in {file}.").given(file="knight2.py").advice
-        'Hand in knight2.py.'
-        """
-        advice = self.advice.format(**details)
-        worded = f"This is only a guess. {advice}" if self.is_a_guess else advice
-        return Diagnosis(self.name, worded, self.unless_written, self.is_a_guess)
+        """The hint for one student, with a detail for each gap in its advice."""
+        return Diagnosis(
+            self.mistake,
+            self.variant,
+            details={gap: str(detail) for gap, detail in details.items()},
+            unless_written=self.unless_written,
+            is_a_guess=self.is_a_guess,
+        )
 
     def is_given_for(self, failure: Failure) -> bool:
-        return failure.diagnosis is not None and failure.diagnosis.name == self.name
+        return failure.diagnosis is not None and failure.diagnosis.mistake == self.mistake

@@ -3,15 +3,10 @@
 from grader.hints.hint import Hint, Raised
 
 LAST_OF_A_PLIST = Hint(
-    "last of a PList",
-    "Use path.first for the newest square, and path[-1] for the start. toolz.last and path[-1:] "
-    "do not work on a PList.",
-    exceptions=(Raised("PList index out of range", line=r"\blast\(|\[-1:\]"),),
+    "last_of_a_plist", exceptions=(Raised("PList index out of range", line=r"\blast\(|\[-1:\]"),)
 )
 FIRST_OF_AN_EMPTY_LIST = Hint(
-    "first of an empty list",
-    "The list is empty here. A given path may be empty, and a dead end has no moves. Test `if not "
-    "xs` before you use xs.first or xs[0].",
+    "first_of_an_empty_list",
     exceptions=(
         Raised("Empty PList has no first"),
         Raised("index out of range", line=r"\[0\]"),
@@ -20,95 +15,59 @@ FIRST_OF_AN_EMPTY_LIST = Hint(
     is_a_guess=True,
 )
 PLIST_USED_AS_A_LIST = Hint(
-    "PList used as a list",
-    "A PList has no `+`, `append` or `extend`. To add one item: path.cons(x). To join lists: "
-    "plist(item for xs in lists for item in xs).",
+    "plist_used_as_a_list",
     exceptions=(Raised(r"for \+: .*PList'|PList' object has no attribute '(append|extend)"),),
 )
-PLIST_CALLED = Hint(
-    "PList called",
-    "`PList` is the type, for annotations. To make one, write plist([...]).",
-    exceptions=(Raised(r"PList.__new__\(\) (missing|takes)"),),
-)
+PLIST_CALLED = Hint("plist_called", exceptions=(Raised(r"PList.__new__\(\) (missing|takes)"),))
 PLIST_SORTED_IN_PLACE = Hint(
-    "PList sorted in place",
-    "A PList cannot be changed, so it has no `sort`. Make a sorted one: plist(sorted(xs, "
-    "key=...)).",
-    exceptions=(Raised("PList' object has no attribute 'sort'"),),
+    "plist_sorted_in_place", exceptions=(Raised("PList' object has no attribute 'sort'"),)
 )
 NO_SUCH_PART_OF_A_PLIST = Hint(
-    "no such part of a PList",
-    "A PList has `first`, `rest`, `cons`, `mcons` and `reverse`. For its length write len(xs), "
-    "and for its last element xs[-1].",
-    exceptions=(Raised("PList' object has no attribute"),),
+    "no_such_part_of_a_plist", exceptions=(Raised("PList' object has no attribute"),)
 )
 FIRST_CALLED = Hint(
-    "first called",
-    "`first` and `rest` are not functions, so they take no brackets: xs.first.",
+    "first_called",
     exceptions=(
         Raised("'(tuple|(_Empty)?PList)' object is not callable", line=r"\.(first|rest)\(\)"),
     ),
 )
 RESULT_GIVEN_FOR_A_KEY = Hint(
-    "result given for a key",
-    "`key` needs a function, which is called on each element. This line calls it at once instead. "
-    "Give its name alone, or write `key=lambda move: ...`.",
-    exceptions=(Raised("object is not callable", line=r"\bkey=\w+\("),),
+    "result_given_for_a_key", exceptions=(Raised("object is not callable", line=r"\bkey=\w+\("),)
 )
 LIST_FOR_A_SQUARE = Hint(
-    "list for a square",
-    "A square is a tuple, (x, y), rather than a list.",
-    exceptions=(Raised("unhashable type: 'list'"),),
-    is_a_guess=True,
+    "list_for_a_square", exceptions=(Raised("unhashable type: 'list'"),), is_a_guess=True
 )
 CONS_ON_A_SQUARE = Hint(
-    "cons on a square",
-    "A square has no `cons`. The path comes first: path.cons(move).",
+    "cons_on_a_square",
     exceptions=(Raised("'tuple' object has no attribute 'cons'", line=r"\.cons\(path\)"),),
 )
 NOT_A_PLIST = Hint(
-    "not a PList",
-    "Only a PList has .first, .rest and .cons. This is a list, a tuple or a generator, so wrap it "
-    "in plist(...) where it is made.",
+    "not_a_plist",
     exceptions=(Raised("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'"),),
     is_a_guess=True,
 )
 LAMBDA_WITH_WRONG_PARAMETERS = Hint(
-    "wrong arguments",
-    "`first`, `map`, `filter` and `sorted` give a `lambda` one item at a time, so it needs exactly "
-    "one parameter, and should use it: `lambda move: ...`. If the item is a pair, its parts are "
-    "move[0] and move[1]. The trampoline gives a `lambda` nothing: `lambda: ...`.",
+    "wrong_arguments",
+    "lambda_with_wrong_parameters",
     exceptions=(Raised(r"<lambda>\(\) (missing \d+ required|takes \d+ positional)"),),
 )
 WRONG_ARGUMENTS = Hint(
-    "wrong arguments",
-    "Compare this call with the `def` of the function that it calls.",
+    "wrong_arguments",
+    "wrong_arguments",
     exceptions=(Raised(r"TypeError: .*\(\) (missing \d+ required|takes \d+ positional)"),),
 )
 NUMBER_TAKEN_FOR_A_SQUARE = Hint(
-    "number taken for a square",
-    "A square is a pair, and a path is a PList of pairs. plist(x) takes the square x apart: write "
-    "plist([x]) or path.cons(x).",
+    "number_taken_for_a_square",
     exceptions=(Raised("'int' object is not subscriptable|unpack non-iterable int"),),
     is_a_guess=True,
 )
-NEXT_OF_NOTHING = Hint(
-    "next of nothing",
-    "next(...) or toolz.first met an empty sequence. Use next(xs, None).",
-    exceptions=(Raised("StopIteration"),),
-    is_a_guess=True,
-)
+NEXT_OF_NOTHING = Hint("next_of_nothing", exceptions=(Raised("StopIteration"),), is_a_guess=True)
 DONE_FORGOTTEN = Hint(
-    "Done forgotten",
-    "The trampoline calls whatever it is given, until that is a Done. Wrap every final answer: "
-    "`return Done(path)`, and `return Done(None)` too.",
+    "done_forgotten",
     exceptions=(Raised("'(_?Empty)?(PList|NoneType)' object is not callable", line="Done"),),
 )
 NONE_USED_AS_A_RESULT = Hint(
-    "None used as a result",
-    "A search gives None when it fails. Test `is not None` first.",
-    exceptions=(Raised("'NoneType' (object|is|has)"),),
-    is_a_guess=True,
+    "none_used_as_a_result", exceptions=(Raised("'NoneType' (object|is|has)"),), is_a_guess=True
 )
 
 # The first that fits is given.

@@ -26,7 +26,7 @@ from grader.hints import on_answers, on_code
 
 
 @dataclass(frozen=True)
-class Seen:
+class Answered:
     """One function's answers, of which some are wrong, and the judge of them."""
 
     answers: Sequence[Answer]
@@ -50,7 +50,7 @@ class Seen:
 
 
 Theories = Iterator[Diagnosis]  # those that fit, likeliest first
-Theorist = Callable[[Seen], Theories]
+Theorist = Callable[[Answered], Theories]
 
 
 def of_a_full_board(case: Case) -> Diagnosis:
@@ -84,7 +84,7 @@ def of_type(value: object, wanted: str) -> Diagnosis | None:
     return None
 
 
-def of_legality(seen: Seen) -> Theories:
+def of_legality(seen: Answered) -> Theories:
     asked = [(a.case, a.case.x, a.value) for a in seen.wrong if a.case.x]
     if all(got and not on_board(case.dim, x) for case, x, got in asked):
         yield on_answers.OFF_THE_EDGE.given()
@@ -108,13 +108,13 @@ def _keeping(wanted: Callable[[Case, Pos], bool]) -> Callable[[Answer], Answer]:
     return lambda a: a._replace(value=[move for move in a.path if wanted(a.case, move)])
 
 
-def _left_out(seen: Seen) -> list[tuple[Case, Pos, Pos]]:
+def _left_out(seen: Answered) -> list[tuple[Case, Pos, Pos]]:
     """Each legal move that is missing from an answer, after its case and the square it is from."""
     asked = ((a.case, a.case.x, a.path) for a in seen.wrong if a.case.x)
     return [(c, x, m) for c, x, got in asked for m in moves(c.dim, c.route, x) if m not in got]
 
 
-def _of_moves(seen: Seen) -> Theories:
+def _of_moves(seen: Answered) -> Theories:
     def from_the_mirror_square(answer: Answer) -> Answer:
         return answer._replace(case=replace(answer.case, x=answer.case.x and answer.case.x[::-1]))
 
@@ -134,7 +134,7 @@ def _of_moves(seen: Seen) -> Theories:
         yield on_answers.JUMP_FORGOTTEN.given(jump="({:+}, {:+})".format(*min(never)))
 
 
-def of_clockwise(seen: Seen) -> Theories:
+def of_clockwise(seen: Answered) -> Theories:
     def anticlockwise(case: Case, x: Pos, turn: int) -> list[Pos]:
         legal = moves(case.dim, case.route, x)
         return [m for m in (around(x)[turn:] + around(x)[:turn])[::-1] if m in legal]
@@ -144,7 +144,7 @@ def of_clockwise(seen: Seen) -> Theories:
         yield on_answers.ANTICLOCKWISE_ORDER.given()
 
 
-def of_ranking(seen: Seen) -> Theories:
+def of_ranking(seen: Answered) -> Theories:
     def dead_ends_first(answer: Answer) -> Answer:
         case = answer.case
         in_front = sorted(answer.path, key=lambda m: bool(moves(case.dim, case.route, m)))
@@ -174,7 +174,7 @@ def of_ranking(seen: Seen) -> Theories:
         yield on_answers.DEAD_ENDS_LAST.given()
 
 
-def of_first(seen: Seen) -> Theories:
+def of_first(seen: Answered) -> Theories:
     def skips_empty(answer: Answer) -> bool:
         hits = dict(answer.case.hits or ())
         not_empty = (list(hits[x]) for x in answer.case.path if hits.get(x))
@@ -188,12 +188,12 @@ def of_first(seen: Seen) -> Theories:
         yield on_answers.F_CALLED_PAST_THE_HIT.given()
 
 
-def _solved(seen: Seen) -> list[Answer]:
+def _solved(seen: Answered) -> list[Answer]:
     """The right answers that took a search."""
     return [a for a in seen.answers if a.case.answers and a.case.left and not a.failure]
 
 
-def _of_search(seen: Seen) -> Theories:
+def _of_search(seen: Answered) -> Theories:
     def without_closed_tours(answer: Answer) -> Answer:
         open_tours = tuple(tour for tour in answer.case.answers if not is_closed(tour))
         return answer._replace(case=replace(answer.case, tours=open_tours))
@@ -212,7 +212,7 @@ def _of_search(seen: Seen) -> Theories:
 _TOURS_ON_5X5 = {(2, 2): 304, (2, 0): 56, (1, 1): 56, (0, 0): 64}  # by distance from the centre
 
 
-def of_count(seen: Seen) -> Theories:
+def of_count(seen: Answered) -> Theories:
     def from_the_start(case: Case) -> int:
         far, near = sorted((abs(n - 2) for n in case.route[0]), reverse=True)
         return _TOURS_ON_5X5.get((far, near), 0)
@@ -223,14 +223,14 @@ def of_count(seen: Seen) -> Theories:
         yield on_answers.REST_OF_THE_PATH_IGNORED.given()
 
 
-def of_enumeration(seen: Seen) -> Theories:
+def of_enumeration(seen: Answered) -> Theories:
     yield from _of_search(seen)
     turned = (a._replace(value=[path[::-1] for path in a.paths]) for a in seen.wrong)
     if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
         yield on_answers.PATH_REVERSED.given()
 
 
-def of_tour(seen: Seen) -> Theories:
+def of_tour(seen: Answered) -> Theories:
     yield from _of_search(seen)
     turned = (a._replace(value=a.value and a.path[::-1]) for a in seen.wrong)
     if Kind.PATH_LOST in seen.kinds and not any(map(seen.judge, turned)):
@@ -241,11 +241,11 @@ def of_tour(seen: Seen) -> Theories:
         yield on_answers.NO_BACKTRACKING.given()
 
 
-def _made_choices(seen: Seen) -> bool:
+def _made_choices(seen: Answered) -> bool:
     return any(answer.case.left > 2 for answer in _solved(seen))
 
 
-def of_heuristic_tour(seen: Seen) -> Theories:
+def of_heuristic_tour(seen: Answered) -> Theories:
     yield from of_tour(seen)
     solvable = [answer for answer in seen.answers if answer.case.answers]
     if seen.kinds == {Kind.MISSED}:
@@ -292,7 +292,7 @@ def likeliest(
     """The first theory that fits all of `answers`. `shown` is the one that the student will see."""
     if shown.failure and shown.failure.kind == Kind.TYPE:
         return of_type(shown.value, function.result)
-    seen, theorist = Seen(answers, function.judge), _THEORISTS.get(function.name)
+    seen, theorist = Answered(answers, function.judge), _THEORISTS.get(function.name)
     if not theorist or not are_enough or Kind.TYPE in seen.kinds:
         return None
     return next(theorist(seen), None)

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from enum import StrEnum, auto
 from functools import partial
 from pathlib import Path
@@ -22,10 +22,11 @@ _SQUASH = re.compile(r"(?i)\bsquash|\(#\d+\)$|\(![0-9]+\)$")
 
 
 class Gap(StrEnum):
-    """Why some code may be older than its first commit."""
+    """Why the time of some code's first commit may not be when it came."""
 
     REWRITTEN = auto()
     CUT_SHORT = auto()  # the clone is shallow
+    WRONG_CLOCK = auto()  # that time is still to come, or is out of order
 
 
 class Commit(NamedTuple):
@@ -53,12 +54,10 @@ class History:
                 self._commits_of[code_digest(self._contents[id_])].append(self._log[commit])
 
     def _ancestors(self, id_: str) -> set[str]:
-        found, waiting = set(), [id_]
-        while waiting:
-            if (entry := self._log.get(waiting.pop())) and entry.id not in found:
-                found.add(entry.id)
-                waiting += entry.parents
-        return found
+        def parents(each: str) -> Sequence[str]:
+            return self._log[each].parents if each in self._log else ()
+
+        return _reached_from(id_, parents) & self._log.keys()
 
     def first_commit(self, data: bytes) -> Commit | None:
         """The first commit of this code, under any name. None if it was never committed."""
@@ -69,12 +68,27 @@ class History:
         first = min(checked_out or every, key=lambda entry: entry.committed)
         if len(self._log) == MOST_COMMITS or (self._repository.is_shallow and not first.parents):
             return Commit(first.id, first.committed, Gap.CUT_SHORT)
+        if dated_wrongly := self._dated_wrongly(first):
+            return dated_wrongly
         earliest = min(min(entry.authored, entry.committed) for entry in every)
         if _SQUASH.search(first.subject):
             return Commit(first.id, first.committed, Gap.REWRITTEN)
         if earliest < first.committed:
             return Commit(first.id, first.committed, Gap.REWRITTEN, earliest)
         return Commit(first.id, first.committed)
+
+    def _dated_wrongly(self, first: LogEntry) -> Commit | None:
+        """The commit with the range of times that it could have, if its own cannot be right."""
+        latest = max(self._log[id_].committed for id_ in self._ancestors(first.id))
+        if latest > datetime.now(UTC):
+            return Commit(first.id, latest, Gap.WRONG_CLOCK)
+        children = defaultdict(list)
+        for entry in self._log.values():
+            for parent in entry.parents:
+                children[parent].append(entry.id)
+        later = _reached_from(first.id, children.__getitem__)
+        earliest = min(self._log[id_].committed for id_ in later)
+        return Commit(first.id, latest, Gap.WRONG_CLOCK, earliest) if earliest < latest else None
 
     def as_it_stood(self, times: Sequence[datetime]) -> Iterator[tuple[str, Files]]:
         """The last commit before each of these times, with its knight files. Each comes once."""
@@ -110,3 +124,12 @@ class History:
 
 def _start_of(data: bytes, limit: int) -> bytes:
     return data[:limit]
+
+
+def _reached_from(start: str, steps: Callable[[str], Sequence[str]]) -> set[str]:
+    found, waiting = set(), [start]
+    while waiting:
+        if (id_ := waiting.pop()) not in found:
+            found.add(id_)
+            waiting += steps(id_)
+    return found

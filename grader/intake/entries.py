@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -33,6 +34,8 @@ class Entry:
     error: str = ""
     came_in: str = ""  # the top-level entry of the download that it is, or is inside
     escapes: bool = False  # whether its name leads out of the archive
+    dated: datetime | None = None  # as the zip or the disk has it, with no zone
+    is_empty: bool = False  # for a folder, whether it lacks even hidden files
 
     @property
     def name(self) -> str:
@@ -73,16 +76,28 @@ def of_folder(
         if item.is_symlink():
             yield Entry(here, error="is a link")
         elif item.is_file():
-            yield Entry(here, partial(_read_file, item.path))
+            yield Entry(here, partial(_read_file, item.path), dated=_time_of(item))
         elif not item.is_dir():
             yield Entry(here, error="is not an ordinary file")
         elif len(here) > MAX_DEPTH:
             yield Entry(here, error=f"is more than {MAX_DEPTH} folders deep")
         elif Path(item) != skip:
             below.append((Path(item), here))
-            yield Entry(here)
+            yield Entry(here, is_empty=_is_empty(item))
     for inner, here in below:
         yield from of_folder(inner, skip, here)
+
+
+def _time_of(file: os.DirEntry[str]) -> datetime | None:
+    with suppress(OSError, ValueError, OverflowError):
+        return datetime.fromtimestamp(int(file.stat().st_mtime))
+    return None
+
+
+def _is_empty(folder: os.DirEntry[str]) -> bool:
+    with suppress(OSError), os.scandir(folder) as listing:
+        return next(listing, None) is None
+    return False
 
 
 def of_file(path: Path) -> Entry:
@@ -122,10 +137,12 @@ def of_zip(file: io.FileIO | io.BytesIO, most: int) -> list[Entry]:
     except Exception as error:  # a damaged zip can fail in many ways
         raise InputError(f"is corrupt, or not a zip ({brief(str(error), 60)})") from None
     reader.cap = 0
-    return [entry for info in archive.infolist() if (entry := _zip_entry(archive, info))]
+    homes = {name.rstrip("/").rpartition("/")[0] + "/" for name in archive.namelist()}
+    found = (_zip_entry(archive, info, info.filename in homes) for info in archive.infolist())
+    return list(filter(None, found))
 
 
-def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
+def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, holds_more: bool) -> Entry | None:
     name = info.filename
     if not info.flag_bits & 0x800:  # many tools write UTF-8 without saying so
         with suppress(UnicodeError):
@@ -142,11 +159,18 @@ def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry | None:
     if info.flag_bits & 1:
         return Entry(path, error="is encrypted")
     if name.endswith("/"):
-        return Entry(path)
+        return Entry(path, is_empty=not holds_more)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile cannot unpack the other methods a little at a time.
         return Entry(path, error="is not compressed with Deflate, the usual method")
-    return Entry(path, partial(_read_member, archive, info))
+    return Entry(path, partial(_read_member, archive, info), dated=_date_in(info))
+
+
+def _date_in(info: zipfile.ZipInfo) -> datetime | None:
+    """A zip that keeps no time has the first of 1980, or one that cannot be."""
+    with suppress(ValueError):
+        return datetime(*info.date_time) if info.date_time[0] > 1980 else None
+    return None
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:

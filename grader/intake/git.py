@@ -9,6 +9,7 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,19 @@ _MOST_BYTES = 20 << 20  # of all the versions of one student's files
 _PATIENCE = 20  # seconds
 
 
+class Trouble(StrEnum):
+    """Why a clone's history cannot be read. The results folder keeps this."""
+
+    NO_GIT = auto()
+    PARTIAL = auto()  # it lacks earlier versions of its files
+    DAMAGED = auto()  # or too large, or with no commit
+
+
 class Unreadable(Exception):
     """git is not installed, or cannot read the repository."""
+
+    def __init__(self, trouble: Trouble = Trouble.DAMAGED) -> None:
+        self.trouble = trouble
 
 
 class LogEntry(NamedTuple):
@@ -86,7 +98,12 @@ class Repository:
 
     def contents(self, ids: Iterable[str]) -> dict[str, bytes]:
         """Those of these files that are small enough to be source."""
-        listed = self._text("cat-file", "--batch-check", given=ids)
+        try:
+            listed = self._text("cat-file", "--batch-check", given=ids)
+        except Unreadable:  # git has tried to fetch one, and may not
+            raise Unreadable(Trouble.PARTIAL) from None
+        if re.search(r"(?m) missing$", listed):
+            raise Unreadable(Trouble.PARTIAL)
         sizes = {id_: int(size) for id_, size in re.findall(r"(?m)^(\w+) blob (\d+)$", listed)}
         sizes = {id_: size for id_, size in sizes.items() if size <= MAX_BYTES}
         if sum(sizes.values()) > _MOST_BYTES:
@@ -113,6 +130,8 @@ class Repository:
                 timeout=_PATIENCE,
                 check=True,
             ).stdout
+        except FileNotFoundError:
+            raise Unreadable(Trouble.NO_GIT) from None
         except (OSError, subprocess.SubprocessError):
             raise Unreadable from None
 

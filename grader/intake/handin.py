@@ -55,6 +55,7 @@ class FoundFiles:
     unread: tuple[Unread, ...] = ()  # whatever else could be part of the work
     unopened: tuple[Unread, ...] = ()  # archives that could not be opened
     ignored: tuple[str, ...] = ()  # the names of all the other files
+    empty_folders: tuple[str, ...] = ()
     origins: Mapping[str, Entry] = field(default_factory=dict)  # what each file was read from
 
 
@@ -88,7 +89,7 @@ class _Unpacker:
             elif entry.read and entry.name.lower().endswith(_ARCHIVES):
                 self.unopened.append(entry)
                 yield Entry(entry.path, error="is an archive, and only zips can be opened")
-            elif entry.read or entry.error:
+            elif entry.read or entry.error or entry.is_empty:
                 yield entry
 
     def _open(self, entry: Entry, depth: int) -> list[Entry]:
@@ -138,6 +139,7 @@ def gather(entries: Iterable[Entry], marked: Collection[str] = FILES) -> FoundFi
         unread=tuple(unread),
         unopened=tuple(_as_many_as_fit(unpacker.unopened)),
         ignored=ignored,
+        empty_folders=tuple(entry.shown for entry in found if entry.is_empty)[:MAX_UNREAD],
         origins=origins,
     )
 

@@ -171,6 +171,7 @@ BLACKBOARD = Lms(
     lambda senders, book: [one_row(book.with_login(sender.id.text)) for sender in senders],
     is_header=_is_header,
     gradebook=_gradebook,
+    how_to_export="In the gradebook, download the grades again.",
     upload_step=lambda book, regrade: (
         'Give it to "Upload" in the gradebook, and read the preview. Blackboard takes no '
         "feedback files in bulk, so send the reports yourself."

@@ -190,6 +190,7 @@ BRIGHTSPACE = Lms(
     own_files=("index.html",),
     is_header=_is_header,
     gradebook=_gradebook,
+    how_to_export='In Grades, choose "Export" again.',
     feedback=_feedback,
     upload_step=lambda book, regrade: (
         'Give it to "Import" in Grades, and read the preview. Brightspace publishes imported '

@@ -43,6 +43,8 @@ _ITEM = re.compile(r"(?s)(.*?)\s*\((\d+)\)\s*")
 _TAIL = r"_(?:(?P<file>[1-9]\d*)_(?P<inner>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(rf"(?is)(?P<late>late_)?anon_(?P<id>(?!late_)[a-z0-9]+){_TAIL}")
 _IDS = re.compile(rf"(?is)(?P<late>_late)?_(?P<id>[1-9]\d*){_TAIL}")
+_POSTING = {"manual posting", "muted"}
+_CANVAS_OWN = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
 _DATE = re.compile(r"(19|20)\d\d_\d\d?_\d\d?(?!\d)")
 
 
@@ -87,10 +89,20 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
         # An import posts every cell that differs from the live score, so no other column goes back.
         returned_columns=[*identity, item.column],
         delimiter=table.delimiter if table.delimiter in ",;" else ",",
-        leading_rows=[cells for _, cells in table.rows if not cell(cells, identifier)],
+        leading_rows=[c for _, c in table.rows if c is points or _POSTING & set(map(heading, c))],
         other_items=items,
         key_columns=[n for n in identity if "id" in heading(table.header[n]).split()],
+        why_not_imported=_why_not_imported(item),
     )
+
+
+def _why_not_imported(item: Item) -> str:
+    if found := _CANVAS_OWN.search(item.title):
+        return (
+            f'Canvas would pass over the column `{item.title}`, as it takes any with "{found[0]}" '
+            "in its name for one of its own. Rename the assignment in Canvas, and export again."
+        )
+    return ""
 
 
 def _items(table: Table, points: list[str]) -> list[Item]:
@@ -195,6 +207,7 @@ CANVAS = Lms(
     distinctive=False,
     is_header=lambda headings: "id" in headings and bool({"student", "lastname"} & set(headings)),
     gradebook=_gradebook,
+    how_to_export='In Grades, choose "Export" again.',
     feedback=_feedback,
     feedback_adds_up=True,
     individual_grading="Assign Grades to Each Student Individually",

@@ -1,7 +1,6 @@
 """A student's attempts, where their folder in a download holds a git clone."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -30,12 +29,14 @@ def with_history(
         if (folder / ".git").exists() and not (folder / ".git").is_symlink()
         if not paths or any(path.is_relative_to(folder) for path in paths)
     ]
-    with suppress(Unreadable):
-        if clones:
-            # Of a clone within a clone, the inner one holds the files.
-            history = History(max(clones, key=lambda each: len(each.parts)) if paths else clones[0])
-            return [*_earlier(history, sent.found.files, cutoffs), _latest(history, sent)]
-    return [sent]
+    if not clones:
+        return [sent]
+    try:
+        # Of a clone within a clone, the inner one holds the files.
+        history = History(max(clones, key=lambda each: len(each.parts)) if paths else clones[0])
+        return [*_earlier(history, sent.found.files, cutoffs), _latest(history, sent)]
+    except Unreadable as reason:
+        return [replace(sent, trouble=reason.trouble)]
 
 
 def _latest(history: History, sent: DownloadedAttempt) -> DownloadedAttempt:

@@ -1,7 +1,7 @@
 """How one export of a gradebook stands to another: whether it is older, and who is in both."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from grader.lms.system import Gradebook, Row, words
@@ -9,19 +9,28 @@ from grader.lms.system import Gradebook, Row, words
 Pairs = Sequence[tuple[Row, Row]]  # each student's row in the last export, and in the new one
 
 
-def is_older(new: Gradebook, last: Gradebook, seen: Collection[str]) -> bool:
-    """Whether an export was made before the last one. `seen` has the fingerprints of earlier ones.
-
-    It was if it has been seen before, or if some of its times are earlier and none is later.
-    """
+def is_older(new: Gradebook, last: Gradebook, was_saved_earlier: bool) -> bool:
+    """Whether an export was made before the last one. The times in it outrank its file's."""
     if new.fingerprint == last.fingerprint:
         return False
     pairs = [(before, row) for row in new.rows for before in last.with_id(row.id)]
-    if new.fingerprint in seen:
-        return not _only_locks_differ(pairs)
     pairs = [pair for pair in pairs if _times_can_be_compared(*pair)]
     zone = change_of_zone([(before.modified, row.modified) for before, row in pairs])
-    return all(set(_directions(pairs, shift)) - {0} == {-1} for shift in (timedelta(), zone))
+    readings = [set(_directions(pairs, shift)) - {0} for shift in (timedelta(), zone)]
+    if was_saved_earlier:
+        return not all(moves == {1} for moves in readings)
+    # This may be a new hand-in, or else one that had been removed by the time of the last export.
+    has_more_work = any(row.modified and not before.modified for before, row in pairs)
+    return not has_more_work and all(moves == {-1} for moves in readings)
+
+
+def has_begun_again(row: Row, last: Gradebook) -> bool:
+    """Whether Moodle has reopened a row's attempt, which then has a blank grade of its own."""
+    return not row.grade and any(
+        (row.is_reopened and not before.is_reopened)
+        or (row.stamp != before.stamp and before.graded_stamp and not row.graded_stamp)
+        for before in last.with_id(row.id)
+    )
 
 
 def _times_can_be_compared(before: Row, row: Row) -> bool:
@@ -30,21 +39,10 @@ def _times_can_be_compared(before: Row, row: Row) -> bool:
     return not may_be_reopened and not any(r.draft or r.is_reopened for r in (before, row))
 
 
-def _only_locks_differ(pairs: Pairs) -> bool:
-    """Locking a row and then unlocking it brings an earlier export back, as a fresh one."""
-    changed = [(before, row) for before, row in pairs if before.cells != row.cells]
-    return bool(changed) and all(
-        before.closed != row.closed
-        and (before.graded, before.modified) == (row.graded, row.modified)
-        for before, row in changed
-    )
-
-
 def _directions(pairs: Pairs, shift: timedelta) -> Iterator[int]:
     """For each time that the rows have: 1 if the new export's is later, and -1 if it is earlier."""
     for before, row in pairs:
-        yield row.was_marked - before.was_marked
-        yield int(bool(row.modified and not before.modified))
+        yield bool(row.graded_stamp) - bool(before.graded_stamp)
         for old, new in ((before.modified, row.modified), (before.graded, row.graded)):
             if old and new:
                 yield (new > old + shift) - (new < old + shift)

@@ -16,7 +16,7 @@ from grader.intake.handin import gather, is_knight_file
 from grader.intake.inside import written_functions
 from grader.lms.cloned import with_history
 from grader.lms.folders import FOLDERS
-from grader.lms.known import recognise
+from grader.lms.known import BY_NAME, recognise
 from grader.lms.system import Claim, DownloadedAttempt, Gradebook, Lms, Sender
 
 MAX_ENTRIES = 200_000
@@ -157,8 +157,10 @@ def _sent(
     for name, origin in submission.origins.items():
         return_as[name] = claims[origin.came_in].return_as
     named = {name: returned for name, returned in return_as.items() if returned}
+    dates = [entry.dated for _, entry in claimed if entry.dated]
+    packed = max(dates) if dates and BY_NAME[first.sender.lms].dates_its_downloads else None
     sent = DownloadedAttempt(
-        submission, label=first.attempt, time=first.time, late=late, return_as=named
+        submission, label=first.attempt, time=first.time, late=late, return_as=named, packed=packed
     )
     if first.sender.lms != FOLDERS.name:  # an LMS has its own times, which students cannot set
         return [sent]
@@ -168,4 +170,5 @@ def _sent(
 
 def _as_handed_in(claim: Claim, entry: Entry) -> Entry:
     path = (*filter(None, [claim.inner]), *entry.path[1:])
-    return replace(entry, path=path or entry.path, came_in=entry.path[0])
+    is_empty = entry.is_empty and bool(path)  # the student's own folder is no part of their work
+    return replace(entry, path=path or entry.path, came_in=entry.path[0], is_empty=is_empty)

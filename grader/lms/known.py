@@ -14,6 +14,7 @@ from grader.lms.canvas import CANVAS
 from grader.lms.earlier import EARLIER
 from grader.lms.folders import FOLDERS
 from grader.lms.moodle import MOODLE
+from grader.lms.moodle.worksheet import is_moodles_grades
 from grader.lms.system import Claim, Gradebook, Lms, Match, Sender, Wanted
 
 SYSTEMS = (MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS)
@@ -64,7 +65,8 @@ def parse_gradebook(data: bytes, path: Path, wanted: Wanted) -> Gradebook:
 
     def is_header(headings: list[str]) -> bool:
         is_known = any(lms.is_header(headings) for lms in SYSTEMS)
-        return is_known or roster.is_header(headings) or bool(named & set(headings))
+        is_another_file = roster.is_header(headings) or is_moodles_grades(headings)
+        return is_known or is_another_file or bool(named & set(headings))
 
     kinds = (
         "that the grader knows, of an export from Moodle, Canvas, Blackboard or Brightspace. "
@@ -74,6 +76,12 @@ def parse_gradebook(data: bytes, path: Path, wanted: Wanted) -> Gradebook:
     headings = list(map(heading, table.header))
     if roster.is_header(headings):
         raise InputError(f"{path} is a roster, not a gradebook. Give it with --roster.")
+    if is_moodles_grades(headings):
+        raise InputError(
+            f"{path} is the export of Moodle's Grades page, which cannot be filled in. In the "
+            'assignment, choose "Download grading worksheet" instead. If that is not offered, '
+            'switch on "Offline grading worksheet" among its feedback types.'
+        )
     for line, cells in table.rows:
         if "".join(cells[len(table.header) :]).strip():
             raise InputError(f"{path} line {line} has more cells than the header.")

@@ -14,6 +14,7 @@ from grader.common.table import Table, heading
 from grader.evidence.model import Files
 from grader.intake.clones import Commit
 from grader.intake.entries import Entry
+from grader.intake.git import Trouble
 from grader.intake.handin import FoundFiles
 
 
@@ -45,7 +46,7 @@ class Row:
     logins: tuple[str, ...]  # also id numbers and email addresses
     maximum: float
     grade: str  # as it is written, or nothing if none is given yet
-    closed: str = ""  # why it must not be filled, to follow "The row"
+    closed: str = ""  # why it must not be filled, to follow "The row". Items' ids hold it
     # The rest is None, or false, where the gradebook does not say.
     submitted: bool | None = None
     draft: bool = False
@@ -53,12 +54,14 @@ class Row:
     stamp: str = ""  # when the hand-in last changed, as it is written
     modified: datetime | None = None  # the same, if it can be read
     graded: datetime | None = None  # when its grade or feedback last changed
-    was_marked: bool = False  # whether it has ever had a grade or feedback
+    graded_stamp: str = ""  # the same, as it is written
     late: bool = False
     minutes_late: float | None = None
     minutes_left_out: float = 0  # how much later still it may be, as the LMS rounds that down
     is_extended: bool = False
-    extension: datetime | None = None  # until when, if that can be read
+    extension_stamp: str = ""  # until when, as it is written
+    extension: datetime | None = None  # the same, if it can be read
+    due: datetime | None = None  # their own due date, where some students have overrides
 
 
 class Item(NamedTuple):
@@ -87,6 +90,7 @@ class Gradebook:
     says_lateness: bool = False
     hides_grades: bool = False  # from students, who would still see a comment
     key_columns: Sequence[int] = ()  # those that the importer finds a row by
+    why_not_imported: str = ""  # why the LMS would take no grade from an upload, if it would not
 
     @property
     def column(self) -> str:
@@ -182,6 +186,8 @@ class DownloadedAttempt:
     return_as: Mapping[str, str] = field(default_factory=dict)  # by file; "" for the whole attempt
     head: str = ""  # the commit that it is, or was made from
     commits: Mapping[str, Commit] = field(default_factory=dict)  # by file
+    trouble: Trouble | None = None  # why its clone's history could not be read
+    packed: datetime | None = None  # when the download was made, if its entries say that
 
 
 @dataclass(frozen=True)
@@ -234,6 +240,8 @@ class Lms:
     own_files: tuple[str, ...] = ()  # what it adds to a download
     is_header: Callable[[list[str]], bool] = lambda headings: False
     gradebook: Callable[[Table, Wanted], Gradebook] | None = None
+    how_to_export: str = ""  # a sentence
+    dates_its_downloads: bool = False  # whether each entry has the time when the zip was made
     # Given an earlier export and a new one, a sign that the new one is another assignment's.
     sign_of_another: Callable[[Gradebook, Gradebook], str] = lambda old, new: ""
     feedback: Callable[[Feedback], Files] | None = None  # the entries of feedback.zip

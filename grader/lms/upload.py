@@ -9,18 +9,11 @@ from typing import NamedTuple
 from grader.common.digests import short_hash
 from grader.common.table import no_formula, number_with
 from grader.common.text import brief
-from grader.lms.system import Gradebook, Row, letters
+from grader.lms.system import Gradebook, Row
 from grader.marking.report import Mark
 
 FILE = "upload.csv"
 GRADES_ONLY = "upload-grades-only.csv"
-
-
-class OurEntries(NamedTuple):
-    """What we last saw of our own in one row, then what we have sent since, oldest first."""
-
-    grades: tuple[float, ...] = ()
-    comments: tuple[str, ...] = ()  # digests
 
 
 class Replace(Enum):
@@ -35,10 +28,18 @@ class Delivery(Enum):
     """What an export says of the grade that was last released to a row."""
 
     NOTHING_RELEASED = auto()
-    ON_ITS_WAY = auto()  # it was released from this very export, which cannot show it
+    ON_ITS_WAY = auto()  # its release is open, and the row is as that release saw it
     ARRIVED = auto()
-    DID_NOT_LAND = auto()  # no export has shown any entry in the row
+    DID_NOT_LAND = auto()  # the upload passed the row over, and nobody has changed it
     OVERRULED = auto()  # the row shows something else, which a person may have chosen
+
+
+class Held(NamedTuple):
+    """Whose a row's entries are."""
+
+    delivery: Delivery
+    our_grade: float | None = None  # what was last released, unless the row's grade is not ours
+    comment_is_ours: bool = False
 
 
 class Fate(Enum):
@@ -98,59 +99,25 @@ def digest(comment: str) -> str:
     return short_hash(html.unescape(comment).encode("utf-8", "replace"), length=16)
 
 
-def is_ours(comment: str, our_entries: OurEntries) -> bool:
-    """Whether a comment has come back exactly as we sent it.
-
-    Before 1.3.0 only the letters of a comment were kept. Saving it again adds spaces at its end.
-    """
-    as_kept_before = short_hash(letters(html.unescape(comment)).encode("utf-8"), length=12)
-    was_ours = as_kept_before in our_entries.comments and comment == comment.strip()
-    return was_ours or digest(comment) in our_entries.comments
-
-
 def shown_grade(book: Gradebook, row: Row) -> float | None:
     """The number in a row, if it has one."""
     return number_with(book.decimal, row.grade)
 
 
+def rounds_to(grade: float, shown: float, places: int) -> bool:
+    """Whether an export that has so many decimals would make `shown` of `grade`.
+
+    >>> rounds_to(13.5, 14, 0), rounds_to(13.5, 13, 0)
+    (True, False)
+    """
+    half_a_step = 0.5 * 10.0**-places
+    return -half_a_step + 1e-9 < shown - grade < half_a_step + 1e-9
+
+
 def shows(book: Gradebook, row: Row, grade: float) -> bool:
     """Whether the row's grade is what the export would make of `grade`."""
     shown = shown_grade(book, row)
-    half_a_step = 0.5 * 10.0**-book.places
-    # Exactly half a step is rounded up.
-    return shown is not None and -half_a_step + 1e-9 < shown - grade < half_a_step + 1e-9
-
-
-def is_touched(book: Gradebook, row: Row) -> bool:
-    """Whether anyone, ourselves included, has made an entry in a row."""
-    has_a_grade = bool(row.grade) and not row.closed
-    return has_a_grade or row.was_marked or bool(comment_in(book, row))
-
-
-def seen(book: Gradebook, row: Row, our_entries: OurEntries) -> OurEntries:
-    """What is still ours after a new export. Once one value is seen, the others are past."""
-    grades = tuple(grade for grade in our_entries.grades if shows(book, row, grade))
-    comment = comment_in(book, row)
-    return OurEntries(
-        grades or our_entries.grades,
-        (digest(comment),) if is_ours(comment, our_entries) else our_entries.comments,
-    )
-
-
-def sent(our_entries: OurEntries, planned: Cell) -> OurEntries:
-    """What is ours once an upload with this cell has been written."""
-    if not planned.is_sent or planned.grade is None:
-        return our_entries
-    grades = (*(grade for grade in our_entries.grades if grade != planned.grade), planned.grade)
-    new = () if planned.comment is None else (digest(planned.comment),)
-    return OurEntries(grades, tuple(dict.fromkeys([*our_entries.comments, *new])))
-
-
-def did_not_land(book: Gradebook, row: Row, our_entries: OurEntries) -> bool:
-    """Whether an export has a blank, or an older grade of ours, in place of the last one."""
-    if not our_entries.grades or shows(book, row, our_entries.grades[-1]):
-        return False
-    return not row.grade or any(shows(book, row, grade) for grade in our_entries.grades)
+    return shown is not None and rounds_to(grade, shown, book.places)
 
 
 def plan(
@@ -158,18 +125,15 @@ def plan(
     row: Row,
     total: Mark,
     summary: str,
-    *,
-    our_entries: OurEntries,
+    held: Held,
     replace: Replace,
-    delivery: Delivery,
 ) -> Cell:
     """What to do with a row. What someone else may have chosen is kept, unless `replace` says."""
-    is_overruled = delivery == Delivery.OVERRULED
+    is_overruled = held.delivery == Delivery.OVERRULED
     grade, comment = scaled(total, row), html.escape(summary, quote=False)
     old_comment = comment_in(book, row)
-    could_be = [own for own in our_entries.grades if shows(book, row, own)]
-    their_grade = "" if could_be and not is_overruled else row.grade
-    their_comment = "" if is_ours(old_comment, our_entries) else old_comment
+    their_grade = row.grade if held.our_grade is None else ""
+    their_comment = "" if held.comment_is_ours else old_comment
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
         return Cell(
@@ -188,11 +152,8 @@ def plan(
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.DISPUTED)
     takes_comments = book.comments is not None and not book.hides_grades
     may_comment = takes_comments and (replace == Replace.BOTH or not their_comment)
-    has_our_comment = digest(old_comment) == digest(comment)
-    # Rounding can hide which of two grades is there. Our comment, which states the mark, cannot.
-    has_our_grade = could_be == [grade] or (grade in could_be and has_our_comment)
-    is_out_of_date = delivery == Delivery.ON_ITS_WAY
-    if has_our_grade and (has_our_comment or not may_comment) and not is_out_of_date:
+    has_our_grade = held.our_grade == grade and held.delivery != Delivery.DID_NOT_LAND
+    if has_our_grade and (digest(old_comment) == digest(comment) or not may_comment):
         return planned(Fate.ALREADY_RIGHT)
     return planned(Fate.CHANGED if row.grade else Fate.FILLED, comment if may_comment else None)
 

@@ -12,7 +12,8 @@ from enum import Enum, auto
 from itertools import takewhile
 from math import ceil
 
-from grader.marking.decisions import Decision, Extend, SetLateness
+from grader.marking.actions import Extend, SetLateness
+from grader.marking.decisions import Decision
 from grader.marking.rubric import Late
 
 DAY = 24 * 60  # minutes
@@ -24,9 +25,15 @@ class Uncertainty(Enum):
     NO_TIME = auto()  # no source says when it came
     NO_AMOUNT = auto()  # the LMS says only that it was late
     OLD_WORKSHEET = auto()  # the last one was exported before this work came
+    NOT_FROM_THE_LMS = auto()  # it came by email, say, so the LMS's time is not its own
     UNCOMMITTED = auto()
+    NO_GIT = auto()
+    PARTIAL_CLONE = auto()
+    DAMAGED_CLONE = auto()
+    WRONG_CLOCK = auto()  # a commit's time cannot be right
     REWRITTEN = auto()  # a clone's history shows signs of an earlier commit
     TWO_EXTENSIONS = auto()  # one in the LMS and one in a row, which cannot be compared
+    TWO_DEADLINES = auto()  # the LMS goes by a later one than `due`, for all that is known
     ODD_DUE = auto()  # it fits hardly any of the class's times
 
 
@@ -38,6 +45,7 @@ class Arrival:
     minutes_late: float | None = None  # by the LMS's own account
     is_late: bool = False  # the same, where it may not say by how much
     commit: str | None = None
+    is_at_the_latest: bool = False  # whether `time` is only when the code was seen to be there
     # If this is set, then the time cannot be relied on. It may have been as early as `earliest`.
     uncertainty: Uncertainty | None = None
     earliest: datetime | None = None
@@ -52,6 +60,9 @@ class Deadlines:
     in_lms: datetime | None = None
     is_extended_in_lms: bool = False
     before_extensions: datetime | None = None  # what an `extension` row is counted from
+    # `due`, where the LMS may have a later date for the whole class, or none.
+    rival_due: datetime | None = None
+    rival_due_counts: bool = False  # whether a person has said that it does
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,18 +108,47 @@ def decide(
     >>> decide([[first], [again]], due, [], Late()).minutes
     1440.0
     """
-    actions = [decision.action for decision in decisions]
-    extension = max((each.days * DAY for each in actions if isinstance(each, Extend)), default=0)
-    files = [
-        _first([_judged(arrival, deadlines, extension, policy) for arrival in own])
-        for own in arrivals
-    ]
-    found = max(files, key=_how_bad)
+    actions, extension = [decision.action for decision in decisions], _extension(decisions)
+    found = _of_the_work(arrivals, deadlines, extension, policy)
+    if (due := deadlines.rival_due) and not found.uncertainty:
+        by_time = [
+            [replace(a, minutes_late=None) if a.time else a for a in own] for own in arrivals
+        ]
+        by_due = _of_the_work(by_time, Deadlines(due=due, before_extensions=due), extension, policy)
+        if days_begun(by_due.minutes, policy) > days_begun(found.minutes, policy):
+            in_doubt = replace(found, uncertainty=Uncertainty.TWO_DEADLINES)
+            found = by_due if deadlines.rival_due_counts else in_doubt
     for said in reversed(actions):
         if isinstance(said, SetLateness):
             minutes = max(said.days * DAY - extension, 0)
             return replace(found, minutes=minutes, is_late=minutes > 0, uncertainty=None)
     return found
+
+
+def deadline_of(deadlines: Deadlines, decisions: Sequence[Decision]) -> datetime | None:
+    """The latest deadline that one student is known to have."""
+    if deadlines.rival_due_counts:
+        deadlines = Deadlines(due=deadlines.rival_due, before_extensions=deadlines.rival_due)
+    return _latest(deadlines, _extension(decisions))
+
+
+def _extension(decisions: Sequence[Decision]) -> float:
+    """In minutes."""
+    actions = (decision.action for decision in decisions)
+    return max((each.days * DAY for each in actions if isinstance(each, Extend)), default=0)
+
+
+def _of_the_work(
+    arrivals: Sequence[Sequence[Arrival]],
+    deadlines: Deadlines,
+    extension: float,
+    policy: Late | None,
+) -> Lateness:
+    files = [
+        _first([_judged(arrival, deadlines, extension, policy) for arrival in own])
+        for own in arrivals
+    ]
+    return max(files, key=_how_bad)
 
 
 def _how_bad(file: Lateness) -> tuple[bool, float, datetime]:
@@ -130,6 +170,10 @@ def _judged(
     minutes = None
     if arrival.time and deadline:
         minutes = max(minutes_between(deadline, arrival.time), 0)
+    if arrival.is_at_the_latest:
+        if minutes is not None and minutes <= (policy.grace_minutes if policy else 0):
+            return Lateness(minutes=0, deadline=deadline)
+        return Lateness(deadline=deadline, uncertainty=Uncertainty.NO_TIME)
     if (by_lms := arrival.minutes_late) is not None:
         if not arrival.time and not deadlines.is_extended_in_lms:
             by_lms = max(by_lms - extension, 0)

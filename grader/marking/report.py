@@ -46,11 +46,23 @@ class Line:
     decision: Decision | None = None  # the one that it carries out
 
 
+class Oddity(StrEnum):
+    """How a decision fails to do what was meant. Items' ids hold these values."""
+
+    PLACEHOLDER = auto()
+    NO_SUCH_LINE = auto()
+    NOT_MARKED = auto()  # its file, or its part
+    NO_LATE_POLICY = auto()
+    TOTAL_IS_FIXED = auto()
+    OUT_OF_RANGE = auto()
+
+
 @dataclass(frozen=True)
 class IneffectiveDecision:
     """A decision that cannot do what was meant, and why."""
 
     decision: Decision
+    oddity: Oddity
     why: str
 
 

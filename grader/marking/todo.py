@@ -1,10 +1,10 @@
 """An item of the to-do list: what a person must decide, and each way to settle it."""
 
 from dataclasses import KW_ONLY, dataclass
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
-from grader.marking.decisions import Action, Settle
+from grader.marking.actions import Action, Settle
 
 
 class Topic(StrEnum):
@@ -16,7 +16,6 @@ class Topic(StrEnum):
     LOST_FILE = "lost"
     MISSING_FILE = "missing"
     SYNTAX_ERROR = "syntax"
-    OLD_CORRECTION = "correction"
     # The runs
     GRADER_FAULT = "fault"
     NEAR_LIMIT = "slow"
@@ -29,9 +28,14 @@ class Topic(StrEnum):
     ODD_DECISION = "odd"
     LOST_DECISION = "gone"
     HOLD = "hold"
+    UNREAD_DECISIONS = "sheet"
+    UNKNOWN_MISTAKE = "mistake"
     # Lateness
     LATENESS = "lateness"
     ODD_DUE = "due"
+    TWO_DEADLINES = "deadlines"
+    NO_TIMES = "times"
+    BEFORE_THE_DEADLINE = "early"
     EARLIER_ATTEMPT = "earlier"
     # The LMS
     UNMATCHED = "owner"
@@ -42,14 +46,9 @@ class Topic(StrEnum):
     OTHER_GRADE = "grade"
     OLD_COMMENT = "comment"
     GROUP_GRADE = "group"
-
-
-class Holds(Enum):
-    """What waits until an item is settled."""
-
-    NOTHING = auto()
-    RELEASE = auto()  # the total stands, but is not sent to the LMS or the student
-    MARK = auto()  # there is no total
+    # Releases
+    APPROVAL = "approval"
+    WITH_THE_GROUP = "together"
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class Exhibit(NamedTuple):
 
 @dataclass(frozen=True)
 class Todo:
-    """One thing for a person to decide."""
+    """One thing for a person to decide. It keeps its student out of every release."""
 
     topic: Topic
     digest: str  # of what raised it, so that new circumstances make a new item
@@ -121,7 +120,8 @@ class Todo:
     step: str = ""  # what can be done outside the results folder's decisions
     private: str = ""  # for staff alone, unlike the text, which the JSON report has
     parts: tuple[str, ...] = ()  # it is settled once a person has set all of these marks
-    holds: Holds = Holds.NOTHING
+    withholds_mark: bool = False  # whether there is no total meanwhile
+    is_about_everyone: bool = False  # if so, it is asked once, and settled by one decision
     exhibits: tuple[Exhibit, ...] = ()
     unread: tuple[str, ...] = ()  # the files to link to, by their names in the student's unread/
 
@@ -138,11 +138,6 @@ class Todo:
             Topic.OLD_COMMENT,
             Topic.GROUP_GRADE,
         )
-
-    @property
-    def is_about_everyone(self) -> bool:
-        """Whether it is asked once for the whole class, and settled by one decision."""
-        return self.topic == Topic.ODD_DUE
 
     @property
     def every_way(self) -> tuple[Way, ...]:

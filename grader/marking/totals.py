@@ -5,23 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from grader.assignment.tasks import covered
 from grader.common.text import counted, number
 from grader.evidence.model import Evidence, Kind
-from grader.marking.decisions import (
-    TOTAL,
-    Adjust,
-    Cap,
-    Decision,
-    Extend,
-    SetLateness,
-    SetMark,
-    Shown,
-    columns,
-    costs_in,
-    fixes_total,
-    is_later,
-    part_of,
-)
+from grader.marking.actions import TOTAL, Adjust, Audience, Cap, Extend, SetLateness, SetMark
+from grader.marking.decisions import Decision, costs_in, fixes_total, is_later
 from grader.marking.lateness import days_begun
-from grader.marking.report import IneffectiveDecision, Line, Mark, Report, StudentDetails
+from grader.marking.report import IneffectiveDecision, Line, Mark, Oddity, Report, StudentDetails
 from grader.marking.rubric import Rubric
 
 
@@ -72,7 +59,9 @@ def mark(
         marks=marks,
         penalties=penalties,
         decisions=tuple(
-            d for d in decisions if isinstance(d.action, Shown) and part_of(d.action) in allowed
+            d
+            for d in decisions
+            if d.action.audience == Audience.STUDENT and d.action.mark_in_question in allowed
         ),
         student=student,
         by_hand=by_hand,
@@ -193,37 +182,37 @@ def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[Ineffe
     for decision, cost in costs_in(decisions).items():
         if cost.part not in rubric.by_hand:
             why = f"A comment costs nothing, as the rubric no longer marks {cost.part} by hand."
-            yield IneffectiveDecision(decision, why)
+            yield IneffectiveDecision(decision, Oddity.NOT_MARKED, why)
     for decision in decisions:
         action = decision.action
-        task = columns(action).task
+        task = action.columns.task
         on_a_part = isinstance(action, SetMark | Adjust) and action.part != TOTAL
         on_lateness = isinstance(action, Extend | SetLateness)
         if on_lateness and not rubric.late:
             why = f"The `{task}` decision does nothing, as the rubric has no [late] table."
+            yield IneffectiveDecision(decision, Oddity.NO_LATE_POLICY, why)
         elif on_a_part and task not in rubric.maxima:
             why = f"The decision on {task} does nothing, as the rubric no longer marks that."
+            yield IneffectiveDecision(decision, Oddity.NOT_MARKED, why)
         elif (on_a_part or on_lateness) and any(
             _is_in_vain(decision, total, rubric) for total in fixing
         ):
             why = f"The decision on {task} cannot change the total, which another row fixes."
-        else:
-            continue
-        yield IneffectiveDecision(decision, why)
+            yield IneffectiveDecision(decision, Oddity.TOTAL_IS_FIXED, why)
 
 
 def _is_in_vain(decision: Decision, total: Decision, rubric: Rubric) -> bool:
     """Whoever fixes a total means to overrule what came before it, such as a mark by hand."""
     if is_later(decision, total) or is_later(total, decision):
         return is_later(decision, total)
-    return part_of(decision.action) not in rubric.by_hand
+    return decision.action.mark_in_question not in rubric.by_hand
 
 
 def _out_of_range(decision: Decision, score: float, most: float) -> IneffectiveDecision:
     stops = number(0 if score < 0 else most)
-    wanted = f"{part_of(decision.action)} {number(score)} out of {number(most)}"
+    wanted = f"{decision.action.mark_in_question} {number(score)} out of {number(most)}"
     return IneffectiveDecision(
-        decision, f"The decisions would make {wanted}, so it stops at {stops}."
+        decision, Oddity.OUT_OF_RANGE, f"The decisions would make {wanted}, so it stops at {stops}."
     )
 
 

@@ -12,13 +12,14 @@ from grader.evidence.model import Kind
 from grader.marking.report import Report, StudentDetails
 from grader.marking.rubric import Rubric
 from grader.marking.todo import Todo, Topic
+from grader.mistakes import naming
 from grader.reports import summary
 
 
 class Instance(NamedTuple):
     """One student's mistake in one task."""
 
-    name: str
+    mistake: str  # its key
     task: str
     explanation: str
     file: str = ""
@@ -29,6 +30,7 @@ class Instance(NamedTuple):
 class Mistake(NamedTuple):
     """One mistake, wherever it was made."""
 
+    key: str
     name: str
     explanation: str
     tasks: list[str]
@@ -48,17 +50,17 @@ def mistakes_in(report: Report) -> Iterator[Instance]:
             continue
         if failure.kind != Kind.NOT_STARTED or failure.diagnosis:
             why = (
-                failure.diagnosis.advice
+                naming.advice_in(failure.diagnosis)
                 if failure.diagnosis
                 else f"For instance: {failure.message}"
             )
             place = next(((frame.file, frame.line) for frame in failure.frames), ("", None))
-            yield Instance(summary.mistake(failure), task.id, why, *place)
+            yield Instance(naming.of_failure(failure), task.id, why, *place)
     for each in evidence.violations:
         why = f"For instance: {each.message}. {each.advice}"
-        name, spoils = f"breaks the {each.rule} rule", report.penalties.get(each.rule) == "tasks"
+        key, spoils = naming.of_rule(each.rule), report.penalties.get(each.rule) == "tasks"
         for task_id in each.tasks:
-            yield Instance(name, task_id, why, each.file, each.line, spoils)
+            yield Instance(key, task_id, why, each.file, each.line, spoils)
 
 
 def items_of(report: Report) -> list[Todo]:
@@ -148,8 +150,11 @@ class Cohort:
         why: dict[str, str] = {}
         for student in self.students:
             for instance in mistakes_in(self.reports[student.id]):
-                who[instance.name][student.id] = student
-                where[instance.name].add(instance.task)
-                why.setdefault(instance.name, instance.explanation)
-        found = (Mistake(n, why[n], sorted(where[n]), list(who[n].values())) for n in who)
+                who[instance.mistake][student.id] = student
+                where[instance.mistake].add(instance.task)
+                why.setdefault(instance.mistake, instance.explanation)
+        found = (
+            Mistake(key, naming.name_of(key), why[key], sorted(where[key]), list(students.values()))
+            for key, students in who.items()
+        )
         return sorted(found, key=lambda mistake: (-len(mistake.students), mistake.name))

@@ -9,8 +9,9 @@ import msgspec
 from grader.common.table import csv_text, no_formula
 from grader.common.text import number
 from grader.evidence.model import Behaviour, Failure, Remark, Repair, Violation
-from grader.marking.decisions import Decision, columns
+from grader.marking.decisions import Decision
 from grader.marking.report import Report, StudentDetails
+from grader.mistakes import naming
 from grader.reports.cohort import Cohort, notes
 
 SCHEMA = 1
@@ -59,7 +60,7 @@ def as_file(fields: Json) -> bytes:
 
 
 def _decision(decision: Decision) -> Json:
-    stated = columns(decision.action)._asdict()
+    stated = decision.action.columns._asdict()
     return {"student": decision.student, **stated, "reason": decision.reason}
 
 
@@ -92,6 +93,7 @@ def _failure(failure: Failure) -> Json:
     return {
         **_fields(failure, "message", "call", "expected", "got"),
         "frames": [_fields(each, "file", "line", "function", "source") for each in failure.frames],
+        "mistake": naming.of_failure(failure),
         "diagnosis": _diagnosis(failure),
         "repair": _repair(failure.repair),
     }
@@ -102,7 +104,9 @@ def _diagnosis(failure: Failure) -> Json | None:
     diagnosis, repair = failure.diagnosis, failure.repair
     if repair and (not diagnosis or diagnosis.is_a_guess):
         return {"name": repair.name, "advice": repair.words}
-    return _fields(diagnosis, "name", "advice") if diagnosis else None
+    if not diagnosis:
+        return None
+    return {"name": naming.name_of(diagnosis.mistake), "advice": naming.advice_in(diagnosis)}
 
 
 def _repair(repair: Repair | None) -> Json | None:

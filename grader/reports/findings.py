@@ -8,9 +8,11 @@ from dataclasses import KW_ONLY, dataclass
 from grader.assignment.tasks import FILES, TASKS
 from grader.common.text import listing
 from grader.evidence.model import Behaviour, Files, Kind, Repair
-from grader.marking.decisions import Comment, costs_in
+from grader.marking.actions import Comment
+from grader.marking.decisions import costs_in
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
+from grader.mistakes import naming
 from grader.reports import summary
 from grader.reports.cohort import Instance
 from grader.syntax import source
@@ -91,7 +93,7 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         ids, failure = tuple(task.id for task in tasks), tasks[0].failure
         assert failure
         file, line = next(((f.file, f.line) for f in failure.frames), ("", None))
-        advice = failure.diagnosis.advice if failure.diagnosis else ""
+        advice = naming.advice_in(failure.diagnosis) if failure.diagnosis else ""
         title = f"{listing(ids)} could not be run"
         yield Finding(
             title,

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from statistics import fmean, median
@@ -16,13 +16,14 @@ from markupsafe import Markup, escape
 
 from grader.assignment.tasks import TASKS
 from grader.common.table import csv_text, no_formula
-from grader.common.text import harmless, listing, number, sentence, text_in
-from grader.evidence.model import Behaviour, Files, Picture
+from grader.common.text import counted, harmless, listing, number, sentence, text_in
+from grader.evidence.model import Behaviour, Diagnosis, Files, Picture
 from grader.evidence.playback import Playback
-from grader.marking.decisions import Comment, Mend, columns
+from grader.marking.actions import Comment, Mend
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
 from grader.marking.todo import AskDays, AskMark, AskOwner, Choice, Todo
+from grader.mistakes import naming
 from grader.reports import cohort as cohorts
 from grader.reports import grid, summary, svg
 from grader.reports.cohort import Cohort
@@ -54,7 +55,7 @@ def environment() -> Environment:
     )
     made.globals.update(summary=summary, cohorts=cohorts, TASKS=TASKS, figure=_figure, script="")
     made.filters.update(number=number, harmless=harmless, listing=listing, text_of=_text_of)
-    made.filters.update(prose=_prose, sentence=sentence, words=_words)
+    made.filters.update(prose=_prose, sentence=sentence, counted=counted, words=_words)
     made.tests.update(comment=lambda decision: isinstance(decision.action, Comment))
     return made
 
@@ -171,7 +172,7 @@ def _rows_for(id_: str, todo: Todo) -> Iterator[tuple[str, list[str]]]:
         cells: list[Sequence[object]]
         match way:
             case Choice(actions=actions) if not any(isinstance(each, Mend) for each in actions):
-                cells = [(*columns(action), way.reason) for action in actions]
+                cells = [(*action.columns, way.reason) for action in actions]
             case AskMark(part=part):
                 cells = [(part, "MARK", "", "", "", "", "REASON")]
             case AskDays():
@@ -197,6 +198,8 @@ def playback_page(
     playback: Playback, call: str, task: Behaviour, sources: Mapping[str, Source]
 ) -> str:
     """A call of the student's own, which can be played beside their code."""
+    if isinstance(playback.why, Diagnosis):
+        playback = replace(playback, why=naming.advice_in(playback.why))
     ran = dict.fromkeys(moment.file for moment in playback.moments)
     given = Picture(playback.dim, playback.given, given=len(playback.given), caption="The search")
     return render(

@@ -9,9 +9,10 @@ from math import ceil
 from grader.assignment.tasks import TASK_OF, TASKS
 from grader.common.text import counted, listing, number
 from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Repair, Violation
-from grader.marking import decisions as kinds
-from grader.marking.decisions import Decision, part_of
+from grader.marking import actions as kinds
+from grader.marking.decisions import BY_HAND, Decision, costs_in
 from grader.marking.report import Correction, Line, Mark, MarkedAttempt, Report, StudentDetails
+from grader.mistakes import naming
 
 _LONGEST_CALL = 400  # characters
 HOW_TO_READ_AN_EDIT = "take out the lines marked `-`, and put in those marked `+`."
@@ -32,11 +33,6 @@ def headline(report: Report) -> str:
 def marks(amount: float) -> str:
     """So many marks."""
     return counted(amount, "mark")
-
-
-def days(amount: float) -> str:
-    """So many days."""
-    return counted(amount, "day")
 
 
 def marks_lost(report: Report, parts: Iterable[str]) -> float:
@@ -116,29 +112,9 @@ def types_verdict(report: Report) -> str:
     return counted(len(types.findings), "finding") if types.status == "failed" else "not checked"
 
 
-_KINDS = {
-    Kind.NOT_STARTED: "not started",
-    Kind.FILE: "file cannot be run",
-    Kind.IMPORT: "import failed",
-    Kind.TYPE: "wrong type of result",
-    Kind.EXCEPTION: "exception",
-    Kind.UNWRITTEN: "unfinished",
-    Kind.RECURSION: "recursion too deep",
-    Kind.TIME: "out of time",
-    Kind.SLEEP: "out of time",
-    Kind.STALL: "stalls on a large board",
-    Kind.MEMORY: "out of memory",
-    **dict.fromkeys(
-        (Kind.EXIT, Kind.CRASH, Kind.CHANNEL, Kind.FILES, Kind.TOO_BIG), "no usable result"
-    ),
-}
-
-
 def mistake(failure: Failure) -> str:
     """The mistake's name, or else the kind of failure."""
-    if failure.kind == Kind.FILE and failure.frames:
-        return "syntax error"
-    return failure.diagnosis.name if failure.diagnosis else _KINDS.get(failure.kind, "wrong answer")
+    return naming.name_of(naming.of_failure(failure))
 
 
 def label(failure: Failure) -> str:
@@ -152,13 +128,13 @@ def guess(failure: Failure) -> str:
     diagnosis = failure.diagnosis
     if failure.repair or (diagnosis and not diagnosis.is_a_guess):
         return ""
-    return f"{failure.variables} {diagnosis.advice if diagnosis else ''}".strip()
+    return f"{failure.variables} {naming.advice_in(diagnosis) if diagnosis else ''}".strip()
 
 
 def advice(failure: Failure) -> str:
     """The hint on a failure. A guess gives way to an edit that was tried."""
     diagnosis = failure.diagnosis
-    return diagnosis.advice if diagnosis and not diagnosis.is_a_guess else guess(failure)
+    return naming.advice_in(diagnosis) if diagnosis and not diagnosis.is_a_guess else guess(failure)
 
 
 def rewrite_for(task: str, report: Report) -> Repair | None:
@@ -223,55 +199,8 @@ def located(remark: Remark) -> str:
 
 def decision(made: Decision) -> str:
     """A decision, in a sentence. It never holds the private note."""
-    what, is_private = _action(made.action), isinstance(made.action, kinds.Note | kinds.Hold)
-    reason = made.reason.replace("\n", " ")
-    return f"{what}: {reason}" if reason and not is_private else what
-
-
-def comment_cost(cost: kinds.Cost) -> str:
-    """What a comment costs, in a phrase."""
-    return f"{cost.part} -{number(cost.marks)}"
-
-
-def _action(action: kinds.Action) -> str:
-    match action:
-        case kinds.SetMark(part, mark):
-            return f"{part} set to {number(mark)}"
-        case kinds.Adjust(part, amount):
-            return f"{part} adjusted by {amount:+g}"
-        case kinds.Confirm(part):
-            return f"{part} confirmed"
-        case kinds.Cap(mark):
-            return f"Capped at {number(mark)}"
-        case kinds.Extend(amount):
-            return f"Extension of {days(amount)}"
-        case kinds.SetLateness(amount):
-            return f"Handed in {days(amount)} late"
-        case kinds.Comment(file, line, cost=cost):
-            place = f"On {file} line {line}" if file else "Comment"
-            return f"{place} ({comment_cost(cost)})" if cost else place
-        case kinds.ShareComment(cost=cost):
-            return f"Shared comment ({comment_cost(cost)})" if cost else "Shared comment"
-        case kinds.CreditMistake(mistake, percent):
-            return f"{number(percent)}% of the mark for the mistake `{mistake}`"
-        case kinds.CommentOnMistake(mistake):
-            return f"A comment on the mistake `{mistake}`"
-        case kinds.Note():
-            return "Private note"
-        case kinds.Hold():
-            return "On hold"
-        case kinds.Settle(item):
-            return f"Settled the item `{item}`"
-        case kinds.ReplaceGrade():
-            return "Replace the grade in the LMS"
-        case kinds.UseFile(file):
-            return f"Chose which file is {file}"
-        case kinds.Mend(file):
-            return f"Mended {file}"
-        case kinds.Owner(student):
-            return f"Belongs to {student}"
-        case kinds.Withdraw():
-            return "Withdrew a decision"
+    what, reason = made.action.said, made.reason.replace("\n", " ")
+    return f"{what}: {reason}" if reason and not made.action.is_private else what
 
 
 def correction(made: Correction) -> str:
@@ -291,24 +220,25 @@ def line(step: Line) -> str:
 def other_decisions(report: Report) -> list[Decision]:
     """The decisions that no step towards the total already explains."""
     explained = {step.decision for step in report.lines}
-    costed = {cost.part for cost in kinds.costs_in(report.decisions).values()}
+    costed = {cost.part for cost in costs_in(report.decisions).values()}
     return [
         made
         for made in report.decisions
-        if made not in explained and not (is_bare_mark(made) and part_of(made.action) in costed)
+        if made not in explained
+        and not (is_bare_mark(made) and made.action.mark_in_question in costed)
     ]
 
 
 def is_bare_mark(made: Decision) -> bool:
     """Whether a decision is a mark by hand with no reason, and so says no more than the mark."""
-    return isinstance(made.action, kinds.SetMark) and made.reason == kinds.BY_HAND
+    return isinstance(made.action, kinds.SetMark) and made.reason == BY_HAND
 
 
 def hand_verdict(name: str, report: Report) -> str:
     """A few words on how a mark by hand was reached."""
     if report.by_hand[name].score is None:
         return "still to be given"
-    costs = [cost.marks for cost in kinds.costs_in(report.decisions).values() if cost.part == name]
+    costs = [cost.marks for cost in costs_in(report.decisions).values() if cost.part == name]
     if not costs:
         return "given by your instructor"
     given = mark_set(name, report)
@@ -369,7 +299,7 @@ def one_line(report: Report) -> str:
         if not is_decided(task.id, report) and not is_plain_pass(task, report)
     ]
     parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
-    costed = dict.fromkeys(cost.part for cost in kinds.costs_in(report.decisions).values())
+    costed = dict.fromkeys(cost.part for cost in costs_in(report.decisions).values())
     parts += [f"{name} {out_of(mark)}" for name, mark in report.by_hand.items() if name in costed]
     parts += map(decision, other_decisions(report))
     return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(line, report.lines)])

@@ -8,6 +8,7 @@ from grader.assignment.tasks import TASKS
 from grader.common.text import harmless
 from grader.evidence.model import Behaviour, Failure, Kind, Picture, Violation
 from grader.marking.report import Report
+from grader.mistakes import naming
 from grader.reports import grid, summary
 from grader.reports.console import Console, fill
 
@@ -61,7 +62,7 @@ def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterat
     if failure.printed:
         yield console.paint(console.clip(f"This call last printed: {failure.printed}"), "dim")
     if failure.diagnosis and not failure.diagnosis.is_a_guess:
-        yield from console.wrap(f"Hint: {failure.diagnosis.advice}", "yellow")
+        yield from console.wrap(f"Hint: {naming.advice_in(failure.diagnosis)}", "yellow")
 
 
 def tried_lines(

@@ -7,7 +7,7 @@ from grader.assignment.case import Case
 from grader.assignment.referee import path_failure
 from grader.assignment.tasks import Function
 from grader.common.text import brief
-from grader.evidence.model import OUT_OF_TIME, Failure, Kind
+from grader.evidence.model import OUT_OF_TIME, Diagnosis, Failure, Kind
 from grader.evidence.playback import Moment, Playback
 from grader.examine.watching import watched
 from grader.hints.observations import Observer, Watched
@@ -46,13 +46,15 @@ def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
     )
 
 
-def _wrong_moments(seen: Watched, failure: Failure, problem: Problem) -> Iterator[tuple[int, str]]:
+def _wrong_moments(
+    seen: Watched, failure: Failure, problem: Problem
+) -> Iterator[tuple[int, Diagnosis | str]]:
     """The surest first."""
     shown, case = seen.notes.shown[:MOST_SHOWN], seen.case
     if (observed := Observer(seen, failure, problem.code).likeliest()) and (
         observed.step < MOST_SHOWN or not observed.place
     ):
-        yield min(max(observed.step, 1), len(shown)) - 1, observed.diagnosis.advice
+        yield min(max(observed.step, 1), len(shown)) - 1, observed.diagnosis
     routes: list[Route] = [case.route]
     for shorter, square in seen.notes.paths[: max(line.path for line in shown)]:
         routes.append((*routes[shorter], square))

@@ -82,9 +82,12 @@ def test_from_a_moodle_download_to_its_upload(tmp_path):
     assert "Matched no row of the gradebook (1)" in result.stdout
     rows = [(r["name"], r["score"], r["late"]) for r in grades(out).values()]
     assert rows == [("Sample One", "1", "yes"), ("Sample Three", "", ""), ("'=Sample()", "1", "")]
-    upload = csv.DictReader((out / "upload.csv").read_text(encoding="utf-8").splitlines())
+    assert not (out / "upload.csv").exists()
+    assert cli("release", out).returncode == 1
+    release = out / "releases" / "1"
+    upload = csv.DictReader((release / "upload.csv").read_text(encoding="utf-8").splitlines())
     assert [row["Grade"] for row in upload] == ["5.00"]
-    with zipfile.ZipFile(out / "feedback.zip") as feedback:
+    with zipfile.ZipFile(release / "feedback.zip") as feedback:
         assert feedback.namelist() == ["Sample One_11_assignsubmission_file_/feedback.html"]
 
 
@@ -127,7 +130,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, capsys):
 def test_a_folder_of_other_things_is_not_written_over(tmp_path):
     source = stubs(tmp_path / "submissions", 2)
     assert cli("batch", source, "--out", tmp_path).returncode == 2
-    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 4}'})
+    write_tree(tmp_path, {"site/index.html": b"mine", "later/batch.json": b'{"format": 5}'})
     assert "no batch.json" in cli("batch", source, "--out", tmp_path / "site").stderr
     assert "later grader" in cli("batch", source, "--out", tmp_path / "later").stderr
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import under, write_tree
+from tests.support import ROOT, under, write_tree
 from tests.support.classroom import worth
 
 LATE = "[course]\ndue = 2026-03-09T16:00:00+01:00\n[late]\npercent_per_day = 10\n"
@@ -169,3 +169,57 @@ def test_the_work_as_it_stood_at_the_deadline_is_an_attempt(room, clone):
     files = room.files()
     room.again(room.home / "class")
     assert room.files() == files
+
+
+def test_without_git_it_says_why_and_waits(room, clone, monkeypatch):
+    commit(clone, worth(10), THREE_DAYS_LATE)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        assert "git is not installed" in marked(room)[1]
+    assert marked(room) == ("7", "")
+    monkeypatch.setenv("PATH", "")
+    assert marked(room) == ("7", ""), "what was once read is still true"
+
+
+def test_a_clone_without_its_blobs_says_why_and_waits(room, clone):
+    commit(clone, worth(10), THREE_DAYS_LATE)
+    origin = clone.rename(room.home / "origin")
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(clone.parent, "clone", "--quiet", "--filter=blob:none", origin.as_uri(), "a")
+    assert "without --filter" in marked(room)[1]
+
+
+@pytest.mark.parametrize("dates", [["2096-03-08T12:00:00Z"], [THREE_DAYS_LATE, ON_TIME]])
+def test_a_commit_from_a_wrong_clock_is_asked_about(room, clone, dates):
+    commit(clone, worth(10), dates[0])
+    for when in dates[1:]:
+        commit(clone, {"README.md": b"Done"}, when)
+    score, review = marked(room)
+    assert score == "10" and "its clock was wrong" in review
+
+
+def test_work_that_was_pushed_as_a_nested_repository_has_no_mark(room, clone):
+    commit(clone / "knights", worth(10), ON_TIME)
+    git(clone, "-c", "advice.addEmbeddedRepo=false", "add", "--no-warn-embedded-repo", ".")
+    git(clone, "commit", "--quiet", "--message", "Work", when=ON_TIME)
+    origin = clone.rename(room.home / "origin")
+    git(clone.parent, "clone", "--quiet", origin, "a")
+    score, review = marked(room)
+    assert score == "" and "empty: `knights" in review
+
+
+def test_with_no_penalty_a_late_commit_that_breaks_the_work_is_asked_about(room, clone):
+    commit(clone, worth(10), ON_TIME)
+    commit(clone, worth(3), THREE_DAYS_LATE)
+    only_due = LATE.partition("[late]")[0]
+    assert "an earlier one would score 7 more" in marked(room, only_due)[1]
+    room.settle("a", "Mark the earlier attempt")
+    assert marked(room, only_due) == ("10", "")
+
+
+def test_a_clone_that_has_only_the_starter_is_not_asked_about(room):
+    starter = {path.name: path.read_bytes() for path in ROOT.glob("grader/*/starter/*.py")}
+    commit(room.home / "class" / "b", worth(5), ON_TIME)
+    commit(room.home / "origin", starter, THREE_DAYS_LATE)
+    git(room.home / "class", "clone", "--quiet", "--depth=1", (room.home / "origin").as_uri(), "a")
+    assert marked(room) == ("0", "")

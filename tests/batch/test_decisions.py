@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from grader.batch.decisions import sheets
 from grader.batch.grading import executors
 from grader.evidence.model import Behaviour, Failure, Kind
-from grader.marking import decisions as kinds
+from grader.marking import actions as kinds
+from grader.marking.decisions import Decision
 from tests.support import under, write_tree
 from tests.support.classroom import HEADER, pretend, worth
 from tests.support.moodle import Moodle
@@ -20,33 +21,41 @@ STYLE = "[by_hand]\nstyle = 2\n"
 TEXT = st.text(min_size=1, max_size=12).map(sheets.one_line).filter(lambda t: t and t[0] != "'")
 FILE = st.sampled_from(["knight1.py", "knight3.py"])
 NAME = st.from_regex(r"[a-z0-9-]{1,12}", fullmatch=True)
-ACTIONS = st.one_of(
-    st.builds(kinds.SetMark, st.just("1a"), st.floats(0, 1).map(lambda x: round(x, 6))),
-    st.builds(kinds.Adjust, st.just("total"), st.sampled_from([-1.5, 2])),
-    st.builds(kinds.Confirm, st.just("1a")),
-    st.builds(kinds.Cap, st.integers(0, 9)),
-    st.builds(kinds.Extend, st.integers(0, 9)),
-    st.builds(kinds.SetLateness, st.integers(0, 9)),
-    st.builds(kinds.Comment, FILE, st.integers(1, 99)),
-    st.just(kinds.Note()),
-    st.builds(kinds.Settle, NAME),
-    st.builds(kinds.ReplaceGrade, NAME),
-    st.builds(kinds.Withdraw, NAME),
-    st.builds(kinds.UseFile, FILE, NAME),
-    st.builds(kinds.Mend, FILE, st.text()),
-    st.builds(kinds.Owner, st.sampled_from(["Participant 4", "Sample, One"])),
-)
+COST = st.none() | st.just(kinds.Cost("style", 0.5))
+EXCEPTIONS = st.lists(TEXT, max_size=2).map(tuple)
+FIELDS = {
+    kinds.SetMark: (st.just("1a"), st.floats(0, 1).map(lambda x: round(x, 6))),
+    kinds.Adjust: (st.just("total"), st.sampled_from([-1.5, 2])),
+    kinds.Confirm: (st.just("1a"),),
+    kinds.Cap: (st.integers(0, 9),),
+    kinds.Extend: (st.integers(0, 9),),
+    kinds.SetLateness: (st.integers(0, 9),),
+    kinds.Comment: (FILE, st.integers(1, 99)),
+    kinds.Note: (),
+    kinds.Hold: (),
+    kinds.Settle: (NAME,),
+    kinds.ReplaceGrade: (NAME,),
+    kinds.Withdraw: (NAME,),
+    kinds.UseFile: (FILE, NAME),
+    kinds.Mend: (FILE, st.text().map(str.encode)),
+    kinds.Owner: (st.sampled_from(["Participant 4", "Sample, One"]),),
+    kinds.ShareComment: (NAME, COST),
+    kinds.CreditMistake: (NAME, EXCEPTIONS, st.integers(0, 100)),
+    kinds.CommentOnMistake: (NAME, EXCEPTIONS),
+}
 
 
-@given(TEXT, ACTIONS, TEXT, TEXT)
-def test_a_decision_is_read_as_it_was_written_and_is_never_a_formula(name, action, reason, note):
-    when = datetime(2026, 3, 9, tzinfo=UTC)
-    decision = kinds.Decision(
-        f"={name}", action, reason=reason, by="tutor1", when=when, note=note, work="a-b-c", out_of=2
+@pytest.mark.parametrize("kind", kinds.KINDS)
+@given(data=st.data(), name=TEXT, reason=TEXT, note=TEXT)
+def test_each_kind_is_read_as_it_was_written_and_is_never_a_formula(kind, data, name, reason, note):
+    action, when = data.draw(st.builds(kind, *FIELDS[kind])), datetime(2026, 3, 9, tzinfo=UTC)
+    student = "*" if kind.audience == kinds.Audience.CLASS else f"={name}"
+    decision = Decision(
+        student, action, reason=reason, by="tutor1", when=when, note=note, work="a-b-c", out_of=2
     )
     text = ",".join(sheets.COLUMNS) + "\n" + sheets.as_rows([decision])
     table = sheets.table_of(text.encode("utf-8"), Path())
-    assert sheets.parse(table, "", ["1a", "total"]) == ([decision], [])
+    assert sheets.parse(table, "", ["1a", "style", "total"]) == ([decision], [])
     assert not any(cell.startswith(("=", "@", "+")) for cell in table.rows[0][1])
 
 
@@ -156,11 +165,11 @@ def test_a_new_maximum_holds_the_mark_back_until_it_is_settled(room, way, score)
     room.batch(moodle.download(), overrides=HEADER + "11,1a,0.5,,,,,On appeal")
     room.again(rubric="[marks]\n1a = 30", gradebook=moodle.worksheet())
     assert "was 1 when this was decided, and is now 30" in room.review("11")
-    assert room.uploaded() == room.feedback() == {}
+    assert room.send() == room.feedback() == {}
     room.settle("11", way)
     room.again(gradebook=moodle.worksheet())
     assert room.scores == {"11": score}
-    assert list(room.uploaded()) == ["Participant 11"]
+    assert list(room.send()) == ["11"]
 
 
 def test_a_decision_on_a_task_that_is_dropped_does_not_stop_the_run(room):
@@ -204,8 +213,17 @@ def test_a_confirmation_settles_only_what_was_open_when_it_was_made(room, monkey
     assert room.review("a") == ""
 
 
-def test_a_file_that_is_not_csv_is_named(room):
+@pytest.mark.parametrize(
+    "name", ["tutor1.xlsx", "week 3/tutor1.csv", ".tutor1.csv", ".tutor1.csv.icloud"]
+)
+def test_everyone_waits_while_a_file_of_decisions_is_not_read(room, name):
     room.batch(under("a/", worth(5)))
-    write_tree(room.out, {"decisions/tutor1.xlsx": b"PK", "decisions/~$tutor1.csv": b"\0"})
-    assert room.again() == 0
-    assert "not tutor1.xlsx" in room.said
+    litter = {"decisions/~$tutor1.csv": b"\0", "decisions/.DS_Store": b"\0"}
+    write_tree(room.out, litter | {f"decisions/{name}": f"{HEADER}a,hold,,,,,,Panel".encode()})
+    assert room.release() == 1
+    assert f"decisions/{name} was not read" in room.said
+    assert f"decisions/{name} was not read" in room.review("a")
+    assert not room.last_release.exists()
+    (room.out / "decisions" / name).unlink()
+    assert room.release() == 0
+    assert room.last_release.exists()

@@ -106,7 +106,7 @@ def test_two_extensions_that_cannot_be_compared_are_asked_about(room):
     course.run()
     room.decide("11,extension,,,2,,,Illness")
     assert "which of the two ends later" in course.run()[1]
-    assert "Participant 11" not in room.uploaded()
+    assert list(room.send()) == ["12"]
 
 
 def test_a_late_row_is_questioned_when_new_work_comes(room):
@@ -119,7 +119,7 @@ def test_a_late_row_is_questioned_when_new_work_comes(room):
     assert course.run() == ("8", "")
     course.hand_in(worth(10), hours=140)
     assert "The work has changed since this was decided" in course.run()[1]
-    assert "Participant 11" not in room.uploaded()
+    assert list(room.send()) == ["12"]
     room.settle("11", "Withdraw it")
     assert course.run()[0] == "4"
 
@@ -158,7 +158,7 @@ def test_new_work_waits_for_a_fresh_worksheet(room):
     course.run(old := course.worksheet())
     course.hand_in(worth(10), hours=60)
     assert "worksheet is older than this work" in course.run(old)[1]
-    assert "Participant 11" not in room.uploaded()
+    assert list(room.send()) == ["12"]
     assert course.run() == ("7", "")
 
 
@@ -211,7 +211,7 @@ def test_a_team_with_different_deadlines_is_sent_nobodys_mark(room):
     course.moodle.people[12].extension = 3
     download = under("Rooks_7_assignsubmission_file/", worth(10))
     room.batch(download, gradebook=course.worksheet(), rubric=course.policy)
-    assert room.uploaded() == {"Participant 11": "70.00", "Participant 12": "100.00"}
+    assert room.send() == {"11": "70.00", "12": "100.00"}
     (page,) = room.feedback().values()
     assert b"Your own total is in the gradebook" in page
     assert not re.search(rb"\d/10\b|days late", page.partition(b"<body")[2])
@@ -267,3 +267,31 @@ def test_the_policy_is_kept_whole_and_stated_in_the_handout(tmp_path):
     page = handout.page(policy, None)
     assert "more than 7 days late scores 0" in page and "scores most after its penalty" in page
     assert "latest hand-in counts" in handout.page(Rubric(late=Late(percent_per_day=10)), None)
+
+
+@pytest.mark.parametrize("options", [[], ["--add"]])
+def test_an_emailed_file_in_place_of_moodles_is_asked_about(room, options):
+    course = Course(room)
+    course.hand_in(worth(4), hours=-1)
+    course.run()
+    emailed = under("samplea@example.edu/", worth(10))
+    room.batch(emailed | course.moodle.download([12]), *options, gradebook=course.worksheet())
+    assert list(room.send()) == ["12"]
+    assert options or "did not come through the LMS" in room.said
+
+
+def test_a_new_comment_in_the_code_does_not_question_a_mark_for_style(room):
+    course = Course(room, rubric() + "[by_hand]\nstyle = 2")
+    course.hand_in(worth(8), hours=-2)
+    course.run()
+    room.decide("11,style,1,,,,,Long lines")
+    course.hand_in(worth(8, "A new comment"), hours=-1)
+    assert course.run() == ("9", "")
+    course.hand_in(worth(9), hours=-0.5)
+    assert "work has changed" in course.run()[1]
+
+
+def test_a_new_notebook_is_a_new_attempt(room):
+    for text in (b"first", b"second"):
+        room.batch({"a/knight2.py": b"", "a/work.ipynb": text})
+    assert len(room.record["hand_ins"][0]["attempts"]) == 2

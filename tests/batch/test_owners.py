@@ -10,16 +10,18 @@ def test_canvass_groups_give_each_member_the_mark_whoever_hands_in(room):
     assert "--roster" in room.said
     room.decide("two,comment,,,,,,Well led")
     room.again(gradebook=PLAIN_CANVAS, roster=GROUPS)
-    assert room.uploaded("ID", "Knights (2)") == {"": "10", "11": "8.00", "12": "8.00"}
+    assert room.send() == {"11": "8.00", "12": "8.00"}
+    room.release("--cancel")
     assert "Well led" in room.text("reports/11-12.html")
     room.batch(under("teamalpha_12_502_", worth(9)), gradebook=PLAIN_CANVAS)
-    assert room.uploaded("ID", "Knights (2)") == {"": "10", "11": "9.00", "12": "9.00"}
+    room.settle("12-12", "it still applies")
+    assert room.send() == {"11": "9.00", "12": "9.00"}
 
 
 def test_a_login_at_the_end_of_a_name_is_offered_and_never_assumed(room):
     files = under("cw2-knights-one/", worth(8)) | under("pair/", worth(4))
     room.batch(files, gradebook=PLAIN_CANVAS)
-    assert room.uploaded() == {}
+    assert room.send() == {}
     assert "may belong to One, Sample (11)" in room.review("cw2-knights-one")
     room.settle("cw2-knights-one", "One, Sample")
     to_fill = room.text("roster-to-fill.csv")
@@ -29,12 +31,7 @@ def test_a_login_at_the_end_of_a_name_is_offered_and_never_assumed(room):
     assert room.text("roster-to-fill.csv") == filled
     room.again("--roster", room.out / "roster-to-fill.csv")
     room.again(gradebook=PLAIN_CANVAS)
-    assert room.uploaded("ID", "Knights (2)") == {
-        "": "10",
-        "11": "8.00",
-        "12": "4.00",
-        "13": "4.00",
-    }
+    assert room.send() == {"11": "8.00", "12": "4.00", "13": "4.00"}
     assert not (room.out / "roster-to-fill.csv").exists()
 
 
@@ -51,10 +48,11 @@ def test_an_ampersand_in_a_teams_name_and_the_default_group(room):
     book = "\n".join([HEADERS["English"], *rows])
     files = under("Rooks amp; Pawns_2_assignsubmission_file/", worth(8))
     room.batch(files | under("Default group_assignsubmission_file/", worth(10)), gradebook=book)
-    assert room.uploaded() == {"Participant 1": "8.00"}
+    assert room.send() == {"1": "8.00"}
+    room.release("--cancel")
     room.settle("Default group", "Sample 3")
     room.again(gradebook=book)
-    assert room.uploaded() == {"Participant 1": "8.00", "Participant 3": "10.00"}
+    assert room.send() == {"1": "8.00", "3": "10.00"}
 
 
 def test_blind_marking_can_end_between_downloads(room):

@@ -19,7 +19,8 @@ from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
 from grader.batch.decisions import lost, standing
 from grader.batch.grading import executors
-from grader.batch.releases import approvals, changes, gate
+from grader.batch.sending import gate, ledger, statement
+from grader.batch.sending import release as releasing
 from grader.batch.work import attempts, corrections, downloads
 from grader.cli import release
 from grader.cli.main import main
@@ -161,28 +162,47 @@ def a_locked_row_is_filled(patch):
 
 
 def an_open_item_stops_nobody(patch):
-    outcome = gate._outcome
+    outcome = gate._alone
 
     def blind(assessment, *rest):
         return outcome(replace(assessment, report=replace(assessment.report, todos=())), *rest)
 
-    patch.setattr(gate, "_outcome", blind)
+    patch.setattr(gate, "_alone", blind)
 
 
 def every_change_is_approved(patch):
-    patch.setattr(approvals, "approved", lambda enrolment, ids, inputs: frozenset(ids))
+    patch.setattr(releasing, "approved", lambda enrolment, ids, inputs: frozenset(ids))
 
 
 def a_new_report_is_no_change(patch):
-    patch.setattr(changes, "_digest", lambda report: "alike")
+    patch.setattr(statement, "_COMPARED", ())
 
 
 def a_cleared_grade_is_sent_again(patch):
-    patch.setattr(upload, "is_touched", lambda book, row: False)
+    delivery = ledger.RowState.delivery.fget
+
+    def blind(state):
+        return upload.Delivery.DID_NOT_LAND if state.seen.grade == "" else delivery(state)
+
+    patch.setattr(ledger.RowState, "delivery", property(blind))
 
 
 def an_old_export_is_believed(patch):
-    patch.setattr(comparison, "is_older", lambda new, last, seen: False)
+    patch.setattr(comparison, "is_older", lambda *exports: False)
+    patch.setattr(ledger, "has_gone_back", lambda *exports: False)
+
+
+def a_cancelled_release_counts_as_sent(patch):
+    with_stage = ledger.with_stage
+
+    def landing(old, numbers, stage):
+        return with_stage(old, numbers, ledger.Stage.LANDED)
+
+    patch.setattr(ledger, "with_stage", landing)
+
+
+def a_release_need_not_wait_for_the_last(patch):
+    patch.setattr(releasing, "obstacle", lambda inputs: "")
 
 
 def an_old_download_is_believed(patch):
@@ -213,6 +233,8 @@ def unlocked(row):
         (a_cleared_grade_is_sent_again, 1),
         (an_old_export_is_believed, 4),
         (an_old_download_is_believed, 0),
+        (a_cancelled_release_counts_as_sent, 0),
+        (a_release_need_not_wait_for_the_last, 0),
     ],
 )
 def test_a_planted_fault_is_noticed(monkeypatch, tmp_path, plant, likeliest_term):

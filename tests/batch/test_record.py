@@ -56,11 +56,14 @@ def test_a_stragglers_download_changes_only_their_mark(room):
         moodle.submit(id_, worth(id_ - 5))
     marks = HEADER + "".join(f"{id_},style,1,,,,,Tidy\n" for id_ in moodle.people)
     room.batch(moodle.download(), gradebook=moodle.worksheet(), rubric=STYLE, overrides=marks)
-    moodle.upload_worksheet(room.files()["upload.csv"])
+    room.send()
+    room.follow_the_steps(moodle)
     moodle.submit(12, worth(10))
     room.batch(moodle.download([12]), gradebook=moodle.worksheet())
     assert room.scores == {"11": "7", "12": "11", "13": "9"}
-    assert room.uploaded() == {"Participant 12": "91.67"}
+    assert room.send("--approve-all") == {}
+    room.settle("12", "This is right")
+    assert room.send("--approve-all") == {"12": "91.67"}
 
 
 def test_marks_by_hand_make_no_total_for_work_that_was_never_downloaded(room):
@@ -84,10 +87,11 @@ def test_what_the_lms_says_of_a_hand_in_since_goes_to_a_person(room, files, word
     room.again()
     assert words in room.review("12")
     room.again(gradebook=moodle.worksheet())
-    assert list(room.uploaded()) == ["Participant 11"]
+    assert list(room.send()) == ["11"]
+    room.follow_the_steps(moodle)
     room.settle("12", "This is right")
     room.again(gradebook=moodle.worksheet())
-    assert room.uploaded()["Participant 12"] == "50.00"
+    assert room.send() == {"12": "50.00"}
 
 
 def test_a_gradebook_of_one_group_changes_nobody_elses_lateness(room):
@@ -118,7 +122,7 @@ def test_an_added_folder_and_the_lms_hand_in_of_one_student_go_to_a_person(room)
     assert "another hand-in also belongs" in room.review("11")
     room.settle("11", "in no row")
     room.batch(moodle.download(), gradebook=moodle.worksheet())
-    assert room.uploaded() == {"Participant 11": "90.00"}
+    assert room.send() == {"11": "90.00"}
 
 
 def test_a_dry_run_says_what_would_change_and_writes_only_evidence(room):
@@ -185,7 +189,7 @@ def test_every_derived_file_is_mended(term):
         "corrections/",
     )
     derived = [name for name in before if not name.startswith(theirs)]
-    assert {"upload.csv", "history.csv", "unread/13/essay.pdf", "reports/11.html"} < set(derived)
+    assert {"grades.csv", "history.csv", "unread/13/essay.pdf", "reports/11.html"} < set(derived)
     for spoil in (lambda path: path.write_bytes(b""), lambda path: path.unlink()):
         for name in derived:
             spoil(term.out / name)
@@ -215,13 +219,6 @@ def test_what_is_typed_in_a_table_is_kept_and_the_table_is_written_again(term):
     term.again()
     assert "kept as" in term.said
     assert term.files() == before | {"grades-1.csv": typed, "history-1.csv": saved_again}
-
-
-def test_an_upload_that_the_marks_have_left_behind_is_removed(term):
-    term.decide("12,total,2,,,,,Misconduct")
-    term.again()
-    assert not (term.out / "upload.csv").exists()
-    assert "no longer agreed with the marks" in term.said
 
 
 def make_a_file(path):
@@ -263,7 +260,7 @@ def test_a_renamed_file_of_decisions_is_no_loss(term):
     assert term.scores == scores
 
 
-def test_another_assignments_worksheet_stops_the_run_unless_the_tasks_differ(room):
+def test_another_assignments_worksheet_stops_the_run(room):
     first, second = Moodle(2), Moodle(2, first_id=21)
     first.submit(11, worth(10))
     second.submit(22, worth(10))
@@ -271,8 +268,16 @@ def test_another_assignments_worksheet_stops_the_run_unless_the_tasks_differ(roo
     assert room.batch(second.download(), gradebook=second.worksheet()) == 2
     assert "another assignment" in room.said
     assert room.batch(None, "--same-assignment", "--dry-run", gradebook=second.worksheet()) == 0
-    assert room.batch(None, gradebook=second.worksheet(), rubric='[course]\ntasks = ["2b"]') == 0
-    assert room.scores == {"22": "2"}
+
+
+def test_a_folder_is_not_used_again_for_other_tasks(room):
+    room.batch(A_AND_B, rubric='[course]\ntasks = ["1a", "1c"]')
+    before = room.files()
+    for options in ([], ["--same-assignment"]):
+        assert room.batch(A_AND_B, *options, rubric='[course]\ntasks = ["2b"]') == 2
+        assert "Use a new folder" in room.said
+    assert room.files() == before
+    assert room.again(rubric='[course]\ntasks = ["1c", "2b"]') == 0
 
 
 def test_a_fault_of_the_machine_is_no_mark_and_is_not_stored(room, monkeypatch):
@@ -358,3 +363,22 @@ def test_the_lock_suits_a_shared_drive_or_says_why_not(room, monkeypatch):
         monkeypatch.setattr(folder.FileLock, "acquire", Mock(side_effect=OSError(error, "No")))
         assert room.again() == 2
         assert words in room.said and "resume" not in room.said
+
+
+@pytest.mark.skipif(os.name != "posix", reason="is about flock")
+def test_a_drive_without_locks_leaves_no_lock_that_lasts_for_ever(room, monkeypatch):
+    room.batch(under("a/", worth(5)))
+    with monkeypatch.context() as patch:
+        patch.setattr("fcntl.flock", Mock(side_effect=OSError(errno.ENOSYS, "No")))
+        assert room.again() == 2
+        assert "cannot lock files" in room.said
+    assert room.again() == 0
+
+
+def test_a_correction_is_still_questioned_after_its_student_has_left_and_come_back(room):
+    room.batch(A_AND_B)
+    write_tree(room.out, {"corrections/a/knight1.py": b"MARKS = 6\n"})
+    room.batch(under("b/", worth(7)) | under("a/", worth(3)))
+    room.batch(under("b/", worth(8)))
+    room.batch(under("a/", worth(9)), "--add")
+    assert "has changed since it was corrected" in room.review("a")

@@ -48,10 +48,10 @@ def test_a_whole_term(tmp_path, monkeypatch):
 
     # A second download has a resubmission. Then the late penalty is dropped.
     part_1.batch(download | {TWO + "knight1.py": GOOD["knight1.py"]}, gradebook=book)
-    assert "has changed since this override" in part_1.review("12")
+    assert "has changed since this was decided" in part_1.review("12")
     assert [p.read_bytes() for p in part_1.out.glob("replaced/12/*/*")] == [WRONG["knight1.py"]]
-    part_1.batch(None, rubric=rubric, gradebook=part_1.text("upload.csv"))
-    assert part_1.uploaded() == {"Participant 11": "50.00"}
+    part_1.batch(None, rubric=rubric, gradebook=book)
+    assert part_1.send() == {"11": "50.00", "13": "50.00"}
     assert part_1.history("13") == [
         ("", "", "new files"),
         ("", "1", "decision"),

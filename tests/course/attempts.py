@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tests.course import items
 from tests.course.decided import Act, Decision, differ
-from tests.course.items import Waits
 from tests.course.lateness import code_in
 from tests.course.marks import marks_of
 
@@ -46,7 +45,7 @@ def goes_with(made_on, own, every, course, file=None):
 def score(student, policy):
     settled = replace(student, decisions=[d for d in student.decisions if d.act == Act.SETTLE])
     raised = [*items.about_the_files(student, policy), *items.about_the_runs(student, policy)]
-    waiting = [item for item in items.still_open(raised, settled) if item.waits == Waits.MARK]
+    waiting = [item for item in items.still_open(raised, settled) if item.withholds_mark]
     marks = {part: policy.maxima[part] for item in waiting for part in item.parts}
     if policy.style:
         given = [d.value for d in student.decisions if (d.act, d.on) == (Act.MARK, "style")]

@@ -7,9 +7,11 @@ import pytest
 
 from tests.course import seen
 from tests.course.decided import Act
-from tests.course.gate import Verdict
-from tests.course.model import TUTORS_COMMENT
+from tests.course.items import about_a_row
+from tests.course.sites import TUTORS_COMMENT
 from tests.course.work import TASKS_IN
+
+APPROVAL = "awaits approval"
 
 
 def holds(text, words):
@@ -88,15 +90,32 @@ def as_listed(item, student, to_do_list):
     return same[0] if len(same) == 1 and item.words else None
 
 
+def row_items(student, policy):
+    return [about_a_row(row, student.grade, policy) for row in student.disputed]
+
+
 def items(term):
+    """Whether a row or a change should be asked about is for the witness to say."""
     to_do_list = seen.to_do_list(term.folder)
+    reviews = {row["id"]: row["review"] for row in seen.table(term.folder / "grades.csv")}
     for id_, student in term.course.students.items():
         listed = [item.text for item in listed_items(student, to_do_list)]
-        expected = [item.words for item in student.items if item.topic != "hand"]
+        student.needs_approval = any(APPROVAL in text for text in listed)
+        student.disputed = [
+            row
+            for row in student.rows
+            if student.total is not None
+            and any(holds(t, about_a_row(row, student.grade, term.policy).words) for t in listed)
+        ]
+        own = [*student.items, *row_items(student, term.policy)]
+        expected = [item.words for item in own if item.topic != "hand"]
+        expected += [(APPROVAL,)] * student.needs_approval
         problem = f"the items of {id_} are {listed}, and should be {expected}"
         assert len(listed) == len(expected), problem
         assert all(any(holds(text, words) for text in listed) for words in expected), problem
-        for item in student.items:
+        if student.is_marked:
+            assert bool(reviews[id_]) == student.is_waiting, f"grades.csv's account of {id_}"
+        for item in own:
             if entry := as_listed(item, student, to_do_list):
                 _ways(item, list(entry.ways))
 
@@ -109,17 +128,14 @@ def _ways(item, offered):
     assert all(any(way in label for way in ways) for label in offered), problem
 
 
-def history(term, before):
+def history(term, before, approved):
+    """`approved` has those whose changes the command says that it has released."""
     after, rows = term.course.marked, seen.table(term.folder / "history.csv")
     assert rows[: len(term.history)] == term.history, "the history was rewritten"
     approvals = [row for row in rows[len(term.history) :] if row["why"].startswith("approved")]
-    expected = [
-        (id_, pytest.approx(each.total, abs=0.0051), "tutor1")
-        for id_, each in after.items()
-        if each.verdict == Verdict.APPROVED
-    ]
-    approved = [(row["who"], seen.number(row["to"]), row["by"]) for row in approvals]
-    assert sorted(approved) == sorted(expected), "whose change was approved"
+    expected = [(id_, pytest.approx(after[id_].total, abs=0.0051), "tutor1") for id_ in approved]
+    kept = [(row["who"], seen.number(row["to"]), row["by"]) for row in approvals]
+    assert sorted(kept) == sorted(expected), "whose change was approved"
     new_rows = {row["who"]: row for row in rows[len(term.history) :] if row not in approvals}
     causes = {id_: _causes(term, student) for id_, student in after.items()}
     both = before.keys() & after.keys()
@@ -141,7 +157,7 @@ def _causes(term, student):
     corrected = term.course.corrections[student.team].items()
     return {
         "new files": [student.latest.get(name) for name in TASKS_IN],
-        "correction": {code for name, (code, _) in corrected if name in term.policy.files},
+        "correction": {code for _, (code, _) in corrected},
         "decision": {each for each in decisions if each.act not in (Act.NOTE, Act.HOLD)}
         | student.class_rows,
         "rubric": term.policy,
@@ -149,105 +165,53 @@ def _causes(term, student):
     }
 
 
-def upload(term, files, is_new):
-    """Gives each row's grade. An upload that is left from an earlier run must still be right."""
-    sent = {id_: cell for data in files for id_, cell in term.site.sent_in(data).items()}
-    students = term.course.marked.values()
-    due = {id_: (each, due) for each in students for id_, due in each.grades.items()}
-    assert all(map(term.site.sent_in, files)) or len(files) == 1, "a needless file is left"
-    assert sent.keys() <= due.keys(), "a row that should be left alone is in the upload"
-    for id_, (student, (grade, could_be)) in due.items():
-        row = term.course.rows[id_]
-        is_theirs = row.comment == TUTORS_COMMENT and not term.course.replaces_grades
-        may_comment = term.site.has_comments and not is_theirs
-        if id_ in sent:
-            assert sent[id_][0] == grade, f"the grade for row {id_}"
-            term.grades_sent[id_].append(grade)
-            comment = sent[id_][1]
-            assert (comment is not None) == may_comment, f"the comment for row {id_}"
-            assert not comment or seen.mark_in(comment) == pytest.approx(student.total, abs=0.0051)
-            is_needless = could_be == {grade} and comment in (None, row.comment)
-            assert not is_needless, f"row {id_} is sent what it already has"
-        elif is_new or files:
-            assert grade in could_be, f"row {id_} is not sent its grade"
-            assert not may_comment or row.comment.startswith("Mark: ")
-    return {id_: grade for id_, (grade, _) in sent.items()}
-
-
-def feedback(term, home):
-    reports = seen.feedback(home)
-    sent = {term.site.reached_by(name): seen.mark_in(text) for name, text in reports.items()}
-    expected = {}
-    for student in term.course.marked.values():
-        if student.gets_a_report and student.id == student.team:
-            expected |= dict.fromkeys(term.site.reports_go_to(student), student)
-    assert sent.keys() == expected.keys(), "whose reports are sent"
-    for id_, student in expected.items():
-        team = [each for each in term.course.marked.values() if each.team == student.id]
-        is_everyones = all(each.total == student.total and each.is_agreed for each in team)
-        if sent[id_] is not None or (is_everyones and len(team) == 1):
-            assert is_everyones, f"a member of {id_} is sent another's mark"
-            assert sent[id_] == pytest.approx(student.total, abs=0.0051)
-
-
-def other_peoples_entries(term, sent, notices):
+def other_peoples_entries(term, release, notices):
     """The notices list each grade and comment of someone else's that is kept or replaced."""
     kept, replaced = (
         " ".join(each for each in notices if each.startswith(title))
         for title in ("Kept, as someone", "To be replaced")
     )
-    for student in term.course.marked.values():
-        for row in student.rows:
-            grade, comment = (f"{row.name} ({row.id}): the {what}" for what in ("grade", "comment"))
-            if row.id in sent and row.comment == TUTORS_COMMENT:
-                assert comment in (replaced if term.course.replaces_grades else kept)
-            if row.id in sent and row.grade and not term.course.is_ours(row):
-                assert grade in replaced
-            if row.id not in sent:
-                assert grade not in replaced and comment not in replaced
-            if row not in student.agreeing:
-                assert grade not in kept and comment not in kept
+    for id_, row in release.export.rows.items():
+        grade, comment = (f"{row.name} ({id_}): the {what}" for what in ("grade", "comment"))
+        if id_ not in release.cells:
+            assert grade not in replaced and comment not in replaced
+            continue
+        if row.comment == TUTORS_COMMENT:
+            assert comment in (kept if release.cells[id_][1] is None else replaced)
+        ever_ours = [each.cells[id_][0] for each in term.witness.releases[:-1] if id_ in each.cells]
+        if row.grade and row.grade not in map(term.site.lms.shown, ever_ours):
+            assert grade in replaced
 
 
-def changes_listed(term, said):
-    """`release` lists each change, with the old mark and the new, under the right heading."""
-    for title, verdict in (
-        ("Approved", Verdict.APPROVED),
-        ("Needs approval", Verdict.NEEDS_APPROVAL),
-    ):
-        groups = re.findall(rf"(?m)^{title} \(.*\n((?:  .*\n)+)", said)
-        listed = re.findall(
-            r"(?m)^  (\S+?):? .*?(?:(\S+) -> |still )([\d.]+/[\d.]+)", "".join(groups)
-        )
-        for cause, group in re.findall(rf"(?m)^{title} .*Cause: (.*)\n((?:  .*\n)+)", said):
-            assert "gradebook" not in cause or "->" not in group, "no export changes a mark"
-        expected = {i: s for i, s in term.course.marked.items() if s.verdict == verdict}
-        assert {id_ for id_, _, _ in listed} == expected.keys()
-        for id_, old, new in listed:
-            given = term.course.gate.given_to(expected[id_])
-            assert _is_mark(new, expected[id_].mark), f"the new mark of {id_}"
-            assert any(_is_mark(old or new, each.mark) for each in given), f"the old mark of {id_}"
-            assert old != new
+def changes_listed(term, said, title):
+    """The ids that `release` lists under a heading. Each has a mark once released, and the new."""
+    groups = re.findall(rf"(?m)^{title} \(.*\n((?:  .*\n)+)", said)
+    listed = re.findall(
+        r"(?m)^  (\S+?):? .*?(?:(\S+) -> |still )([\d.]+/[\d.]*\d)", "".join(groups)
+    )
+    for cause, group in re.findall(rf"(?m)^{title} .*Cause: (.*)\n((?:  .*\n)+)", said):
+        assert "gradebook" not in cause or "->" not in group, "no export changes a mark"
+    released = [told for each in term.witness.releases for told in each.told.values()]
+    for id_, old, new in listed:
+        assert _is_mark(new, term.course.students[id_].mark), f"the new mark of {id_}"
+        assert any(_is_mark(old or new, each.substance[0]) for each in released)
+        assert old != new
+    return [id_ for id_, _, _ in listed]
 
 
 def _is_mark(text, mark):
     return tuple(map(float, text.split("/"))) == pytest.approx(mark, abs=0.0051)
 
 
-def releases(term, made):
-    """`made` is where this run's release should be, if anyone is ready for one."""
-    going = term.course.going if made else {}
+def releases(term, may_be_new):
+    """What a release holds is never rewritten, and has no secret."""
     files = seen.files(term.folder / "releases")
+    files = {name: data for name, data in files.items() if not name.endswith("CANCELLED.txt")}
     assert files.items() >= term.releases.items(), "a release was rewritten"
     new = [data for name, data in files.items() if name not in term.releases]
     term.releases = files
-    assert bool(new) == bool(going), f"a release should hold {list(going)}"
-    if not going:
-        return
-    totals = {row["id"]: seen.number(row["score"]) for row in seen.table(made / "grades.csv")}
-    assert totals == pytest.approx({id_: each.total for id_, each in going.items()}, abs=0.0051)
-    reports = {path.stem: seen.report(made, path.stem) for path in made.glob("reports/*.html")}
-    assert reports == {id_: each.report for id_, each in going.items()}, "the released reports"
+    assert may_be_new or not new, "something other than `release` made one"
+    assert not seen.uploads(term.folder) and not seen.feedback(term.folder), "a loose upload"
     seed = json.loads((term.folder / "batch.json").read_bytes())["seed"]
     reasons = [each.reason for each in term.course.decisions if each.act == Act.HOLD]
     assert not any(str(secret).encode() in data for secret in (seed, *reasons) for data in new)

@@ -29,6 +29,7 @@ class Act(Enum):
 
 
 ONLY_ONE_STANDS = (Act.MARK, Act.CAP, Act.EXTEND, Act.LATE, Act.USE, Act.MEND)
+READ_BY_THE_STUDENT = (Act.MARK, Act.ADJUST, Act.CONFIRM, Act.CAP, Act.EXTEND, Act.LATE)
 EVERYONE = "*"
 
 

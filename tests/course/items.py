@@ -1,7 +1,6 @@
 """What should be on one student's to-do list, and what each way of settling it means."""
 
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 
 from tests.course.decided import Act, Decision, differ
 from tests.course.lateness import Unknown, code_in
@@ -19,12 +18,7 @@ from tests.course.work import (
 TYPED = 1  # what a person types where a way asks for a mark, or for days
 PLACEHOLDER = "REASON"
 TOTAL = ("total",)
-
-
-class Waits(Enum):
-    NOTHING = auto()
-    UPLOAD = auto()
-    MARK = auto()
+WITHHOLDS_MARK = True
 
 
 @dataclass
@@ -32,7 +26,7 @@ class Item:
     topic: str
     facts: object  # when these change it is a new item, which must be settled afresh
     words: tuple  # which its text must hold
-    waits: Waits = Waits.NOTHING
+    withholds_mark: bool = False
     parts: tuple = ()  # it is moot once a person has set all these marks
     can_be_right: bool = True  # whether "This is right" settles it
     ways: dict = field(default_factory=dict)  # each one's decisions, by words from its label
@@ -43,6 +37,11 @@ class Item:
         return self.topic, repr(self.facts)
 
 
+_DOUBTS = {
+    Unknown.TIME: "It may be late",
+    Unknown.AMOUNT: "not known by how much",
+    Unknown.NOT_FROM_THE_LMS: "did not come through the LMS",
+}
 _CAN_BE_CONFIRMED = [
     "unread",
     "missing",
@@ -52,7 +51,6 @@ _CAN_BE_CONFIRMED = [
     "channel",
     "draft",
     "withdrawn",
-    "locked",
 ]
 
 
@@ -62,7 +60,7 @@ def confirmed_by(decision, items):
     def covers(item):
         if decision.on == "total":
             return decision.act == Act.CONFIRM
-        return decision.on in item.parts and item.waits != Waits.MARK
+        return decision.on in item.parts and not item.withholds_mark
 
     return {item.key for item in items if item.topic in _CAN_BE_CONFIRMED and covers(item)}
 
@@ -101,9 +99,9 @@ def about_the_lms(student, policy):
     facts = student.latest, [row.modified for row in student.team_rows[:1]]
     if hand_in.is_withdrawn:
         ways = {"It is withdrawn": _mark("total", 0), **_set_a_total()}
-        yield Item("withdrawn", facts, ("been withdrawn",), Waits.UPLOAD, TOTAL, ways=ways)
+        yield Item("withdrawn", facts, ("been withdrawn",), parts=TOTAL, ways=ways)
     if hand_in.is_replaced:
-        yield Item("download", facts, ("has a later hand-in",), Waits.UPLOAD)
+        yield Item("download", facts, ("has a later hand-in",))
     if any(row.draft for row in student.rows):
         yield Item("draft", student.latest, ("is a draft",), parts=TOTAL, ways=_set_a_total())
 
@@ -115,10 +113,10 @@ def about_lateness(student, course):
     days = {"how many days": [Decision(Act.LATE, value=TYPED)]}
     if unknown == Unknown.OLD_WORKSHEET:
         words = ("worksheet is older than this work",)
-        yield Item("lateness", student.latest, words, Waits.UPLOAD, TOTAL, ways=days)
+        yield Item("lateness", student.latest, words, parts=TOTAL, ways=days)
     elif unknown and not student.is_unplaced:
         ways = days | {"no penalty": [Decision(Act.LATE, value=0)]}
-        words = ("not known by how much" if unknown == Unknown.AMOUNT else "It may be late",)
+        words = (_DOUBTS[unknown],)
         yield Item("lateness", (), words, parts=TOTAL, can_be_right=False, ways=ways)
     for row in [each for each in student.decisions if each.act == Act.LATE][-1:]:
         otherwise = student.late_but_for_a_row
@@ -128,7 +126,7 @@ def about_lateness(student, course):
         )
         if matters and (then != now or row.sources != student.sources):
             facts = student.own, student.sources[0], sorted(map(repr, student.sources[1]))
-            item = _about(row, "changed", facts, "since this was decided", waits=Waits.UPLOAD)
+            item = _about(row, "changed", facts, "since this was decided")
             yield replace(item, parts=TOTAL, ways=item.ways | days)
 
 
@@ -145,7 +143,9 @@ def _not_downloaded(student, policy):
     has_only_style = marked == {"style"} and policy.style
     if not student.files and (row.submitted or (row.submitted is None and has_only_style)):
         words = ("no download has held",)
-        yield Item("download", row.modified, words, Waits.MARK, policy.tasks, ways=_set_a_total())
+        yield Item(
+            "download", row.modified, words, WITHHOLDS_MARK, policy.tasks, ways=_set_a_total()
+        )
 
 
 def about_the_files(student, policy):
@@ -158,10 +158,10 @@ def about_the_files(student, policy):
     has_a_notebook = NOTEBOOK in latest and "knight1.py" in missing
     if student.lost:
         words = ("has lost its copy",)
-        yield Item("lost", (), words, Waits.MARK, policy.tasks, False, _set_a_total())
+        yield Item("lost", (), words, WITHHOLDS_MARK, policy.tasks, False, _set_a_total())
     if RIVALS[0] in latest and "knight1.py" not in {*files, *student.lost}:
         ways = {f"Mark {name}": _use({"knight1.py": latest[name]}) for name in RIVALS}
-        yield Item("rivals", (), RIVALS, Waits.MARK, policy.tasks, False, ways | _set_a_total())
+        yield Item("rivals", (), RIVALS, WITHHOLDS_MARK, policy.tasks, False, ways | _set_a_total())
     elif student.lost:
         pass
     elif found or has_a_notebook:
@@ -169,11 +169,11 @@ def about_the_files(student, policy):
         if has_a_notebook:
             ways[f"Mark {NOTEBOOK}"] = _use({"knight1.py": latest[NOTEBOOK]})
         words = ("which an earlier attempt has" if found else f"{NOTEBOOK} may hold",)
-        facts = student.own, list(found), has_a_notebook and [t for t in failing if t == "1a"]
-        yield Item("unread", facts, words, Waits.MARK, failing, ways=ways)
+        facts = student.own, policy.tasks
+        yield Item("unread", facts, words, WITHHOLDS_MARK, failing, ways=ways)
     elif missing:
         parts = tuple(task for task in policy.tasks if FILE_OF[task] in missing)
-        yield Item("missing", (student.own, missing), ("Not handed in", *missing), parts=parts)
+        yield Item("missing", (student.own, policy.tasks), ("Not handed in", *missing), parts=parts)
     for name in policy.files:
         parts = tuple(task for task in policy.tasks if FILE_OF[task] == name)
         if outcome_of(parts[0], files) == Outcome.SYNTAX_ERROR:
@@ -199,7 +199,7 @@ def about_the_runs(student, policy):
         faults.append("types")
     if faults:
         ways = {"Set the mark": _mark(faults[0])}
-        yield Item("fault", (), ("could not be run",), Waits.MARK, tuple(faults), False, ways)
+        yield Item("fault", (), ("could not be run",), WITHHOLDS_MARK, tuple(faults), False, ways)
     elif types_outcome(files) == Outcome.GRADER_FAULT:
         yield Item("fault", sorted(files.items()), ("could not be run",))
     topics = {
@@ -223,24 +223,23 @@ def about_the_decisions(student, policy, marks):
             kept.reason: [Decision(Act.WITHDRAW, each) for each in others]
             for kept, others in to_withdraw.items()
         }
-        waits = Waits.NOTHING if has_a_winner else Waits.MARK
         parts = () if rivals[0].on == "total" else TOTAL
         words = ("These decisions disagree", *(each.reason for each in rivals))
-        yield Item("conflict", (), words, waits, parts, False, ways, rivals[0])
+        yield Item("conflict", (), words, not has_a_winner, parts, False, ways, rivals[0])
     for name, (code, made_on) in student.corrections.items():
         is_mended = any(d.act == Act.MEND and d.on == name for d in student.decisions)
-        if name in policy.files and not is_mended and differ(made_on, student.own, [name]):
+        if not is_mended and differ(made_on, student.own, [name]):
             words = (f"own {name} has changed since it was corrected",)
-            yield Item("correction", (code, student.own), words, Waits.UPLOAD)
+            yield Item("correction", (code, student.own), words, ways={"Withdraw it": None})
     for decision in student.decisions:
         yield from _questions(decision, student, policy)
-    for decision, score, most in marks.out_of_range:
-        yield _about(decision, "odd", (score, most), f"would make {decision.on} {score:g} out of")
+    for decision, score in marks.out_of_range:
+        yield _about(decision, "odd", "out of range", f"would make {decision.on} {score:g} out of")
     for key in student.costs if not policy.style else ():
         first = next(each for each in student.decisions if each.shared == key)
         yield _about(first, "odd", "no cost", "A comment costs nothing")
     if policy.style and marks.parts["style"] is None:
-        yield Item("hand", (), (), Waits.MARK, ("style",), can_be_right=False)
+        yield Item("hand", (), (), WITHHOLDS_MARK, ("style",), can_be_right=False)
 
 
 def about_a_lost_row(decision):
@@ -248,9 +247,9 @@ def about_a_lost_row(decision):
     return Item("gone", id(decision), ("has gone from", *[decision.reason] * (not is_private)))
 
 
-def _about(decision, topic, facts, *words, waits=Waits.NOTHING):
+def _about(decision, topic, facts, *words):
     ways = {"Withdraw it": [Decision(Act.WITHDRAW, decision)]}
-    return Item(topic, (id(decision), facts), words, waits, ways=ways, decision=decision)
+    return Item(topic, (id(decision), facts), words, ways=ways, decision=decision)
 
 
 def _questions(decision, student, policy):
@@ -258,27 +257,25 @@ def _questions(decision, student, policy):
     if act == Act.HOLD:
         ways = {"Withdraw the hold": [Decision(Act.WITHDRAW, decision)]}
         words = "on hold", decision.reason
-        yield Item("hold", id(decision), words, Waits.UPLOAD, (), False, ways, decision)
+        yield Item("hold", id(decision), words, can_be_right=False, ways=ways, decision=decision)
     if act in (Act.MARK, Act.ADJUST, Act.CAP) and most and most != decision.maximum:
-        waits = Waits.UPLOAD if decision.value else Waits.NOTHING
-        item = _about(decision, "changed", float(most), "maximum", decision.reason, waits=waits)
+        item = _about(decision, "changed", float(most), "maximum", decision.reason)
         scaled = round(decision.value * most / decision.maximum, 2)
         scale = [Decision(Act.WITHDRAW, decision), Decision(act, decision.on, scaled)]
         item.ways[f"Scale it to {scaled:g}"] = scale
         yield item
     if student.has_outgrown(decision, policy):
-        waits = Waits.UPLOAD if act in (Act.USE, Act.MEND) else Waits.NOTHING
         facts = student.seen_by(decision)
-        yield _about(decision, "changed", facts, "work has changed", decision.reason, waits=waits)
+        words = ("work has changed", decision.reason)
+        if act == Act.MEND:
+            words = (f"own {decision.on} has changed since it was corrected",)
+        yield _about(decision, "changed", facts, *words)
     elif decision.reason == PLACEHOLDER:
         yield _about(decision, "odd", "placeholder", "would read the placeholder")
     elif act == Act.COMMENT and decision.on and decision.value > student.lines_in(decision.on):
-        lines = student.lines_in(decision.on)
-        yield _about(decision, "odd", lines, "A comment is on line", decision.reason)
+        yield _about(decision, "odd", "no such line", "A comment is on line", decision.reason)
     elif act == Act.USE and decision.on not in policy.files:
         yield _about(decision, "odd", "unused", f"chosen as {decision.on} is not among")
-    elif act == Act.MEND and decision.on in student.corrections and decision.on in policy.files:
-        yield _about(decision, "odd", "mended", f"A mended {decision.on} is marked")
     on_a_part = act in (Act.MARK, Act.ADJUST) and decision.on != "total"
     on_lateness = act in (Act.EXTEND, Act.LATE)
     if on_lateness and not policy.late:
@@ -299,15 +296,15 @@ def _comes_too_late(decision, student):
     return False
 
 
-def about_a_row(row, grade, overruled_release, policy):
+def about_a_row(row, grade, policy):
     """For a row that shows another grade than ours, and will not be given ours."""
     facts = row.id, row.closed, row.grade, grade
     if row.closed:
-        item = Item("locked", facts, (f"The row of {row.name}", f"not given {grade:.2f}"))
+        item = Item("row", facts, (f"The row of {row.name}", f"not given {grade:.2f}"))
     else:
         kept = f"Kept the grade {row.grade}" if row.grade else "Kept the blank grade"
         words = (kept, row.name, f"would give {grade:.2f}")
-        item = Item("grade", (facts, overruled_release), words)
+        item = Item("row", facts, words)
         item.ways["The grader is right"] = [Decision(Act.REPLACE_GRADE, item.key)]
     if row.grade[:1].isdigit():
         total = round(float(row.grade) / MAXIMUM * policy.maxima["total"], 6)

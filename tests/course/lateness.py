@@ -27,6 +27,7 @@ class Unknown(Enum):
     TIME = auto()
     AMOUNT = auto()
     OLD_WORKSHEET = auto()
+    NOT_FROM_THE_LMS = auto()
 
 
 class Late(NamedTuple):
@@ -84,7 +85,7 @@ def _first_arrival(code, hand_in, row, deadline, course):
         arrival
         for n, attempt in enumerate(hand_in.attempts)
         if any(map(is_the_same, attempt.files.values()))
-        for arrival in _arrivals(n, hand_in, row, deadline)
+        for arrival in _arrivals(n, hand_in, row, deadline, course)
     ]
     on_time = [each for each in arrivals if each.minutes == 0 and not each.unknown]
     if on_time or arrivals[0].unknown:
@@ -93,14 +94,15 @@ def _first_arrival(code, hand_in, row, deadline, course):
     return min(arrivals[: min(unknown, default=None)], key=_order)
 
 
-def _arrivals(n, hand_in, row, deadline):
+def _arrivals(n, hand_in, row, deadline, course):
     attempt, sightings = hand_in.attempts[n], hand_in.sightings
     if attempt.time:
         return [_against(attempt.time, deadline)]
     if attempt.late is not None:
         return [Late(None, Unknown.AMOUNT) if attempt.late else Late(0)]
-    if n < hand_in.attempts_beside_an_empty_row:
-        return [Late(0)]
+    has_a_worksheet = any(each.minutes_late is not None for each in course.rows.values())
+    if has_a_worksheet and not hand_in.sender.isdecimal():
+        return [Late(None, Unknown.NOT_FROM_THE_LMS)]
 
     def in_lms(sighting):
         extensions = sighting.extensions
@@ -130,7 +132,8 @@ def what_the_sources_say(hand_in, rows, course):
         return None
     latest = hand_in.attempts[-1].files
     files = {name: latest[name] for name in course.policy.files if name in latest}
-    last = hand_in.sightings[-1].extensions if hand_in.sightings else {}
+    last = {row.id: row.extension for row in rows}
+    last = hand_in.sightings[-1].extensions if hand_in.sightings else last
     return course.policy.due, {
         (
             lateness(hand_in, files, row, [], course).minutes,

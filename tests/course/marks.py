@@ -28,7 +28,7 @@ def marks_of(student, policy, in_doubt):
         if score is None:
             return None
         if not 0 <= round(score, 6) <= policy.maxima[part]:
-            out_of_range.append((changes[-1], round(score, 2), policy.maxima[part]))
+            out_of_range.append((changes[-1], round(score, 2)))
         return min(max(score, 0), policy.maxima[part])
 
     broken = {each for code in files.values() for each in code.broken if each[1] in policy.tasks}

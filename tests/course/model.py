@@ -2,18 +2,22 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tests.course import attempts, items
-from tests.course.decided import EVERYONE, Act, differ, in_force, standing, unmarked
-from tests.course.gate import GOING, Cell, Gate, Verdict
-from tests.course.items import Waits, still_open
-from tests.course.lateness import Late, Sighting, Unknown, lateness, what_the_sources_say
+from tests.course.decided import (
+    EVERYONE,
+    READ_BY_THE_STUDENT,
+    Act,
+    differ,
+    in_force,
+    standing,
+    unmarked,
+)
+from tests.course.items import still_open
+from tests.course.lateness import Late, Sighting, Unknown, code_in, lateness, what_the_sources_say
 from tests.course.marks import marks_of
 from tests.course.sites import MAXIMUM
 from tests.course.work import TASKS_IN
-
-TUTORS_COMMENT = 'See <a href="notes">my notes</a>'
 
 
 @dataclass
@@ -23,15 +27,12 @@ class HandIn:
     sender: str = ""
     attempts: list = field(default_factory=list)
     sightings: list = field(default_factory=list)
-    attempts_beside_an_empty_row: int = (
-        0  # how many came by email while Moodle said nothing was late
-    )
     left_with: object = None  # the download with which they left the class
     is_withdrawn: bool = False
     is_replaced: bool = False
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Student:
     """A student, a team, or a member of a team who is marked apart."""
 
@@ -51,6 +52,7 @@ class Student:
     kept: dict  # those of them that the folder still has
     files: dict  # what is marked
     lost: list  # the files that the folder no longer has
+    lost_code: set  # the same, of anyone's
     rules: dict  # about mistakes, by their names
     costs: dict  # of their shared comments, by key
     class_rows: set  # the decisions about everyone that reach them
@@ -63,15 +65,17 @@ class Student:
     parts: dict = field(default_factory=dict)
     total: float | None = None
     items: list = field(default_factory=list)
-    grades: dict = field(default_factory=dict)  # for each row that should come to show our mark
-    agreeing: list = field(default_factory=list)  # those rows, and any that do so as they are
-    is_ready: bool = False  # whether they have a total that no item holds back
-    is_agreed: bool = False  # whether that is all of their rows
     mark: tuple = ()  # the total, and what it is out of
     grade: float | None = None  # the same, on the LMS's scale
-    report: object = None
-    verdict: Verdict | None = None
-    gets_a_report: bool = False
+    substance: tuple = ()  # what their report says of the work
+    # These are read from the real folder, for the witness to judge.
+    page: object = None
+    disputed: list = field(default_factory=list)  # the rows that it asks about
+    needs_approval: bool = False
+
+    @property
+    def is_waiting(self):
+        return bool(self.items or self.disputed or self.needs_approval)
 
     @property
     def is_earlier(self):
@@ -94,84 +98,45 @@ class Student:
         return self.latest if decision.act == Act.USE else self.own
 
     def has_outgrown(self, decision, policy):
-        return differ(decision.made_on, self.seen_by(decision), decision.files_behind(policy))
+        """A new comment in a file matters only to what is about its very lines."""
+        then, now, names = decision.made_on, self.seen_by(decision), decision.files_behind(policy)
+        is_about_lines = decision.act in (Act.USE, Act.MEND) or (
+            decision.act == Act.COMMENT and decision.on
+        )
+        if is_about_lines or not now.keys() >= set(names):
+            return differ(then, now, names)
+        return code_in(then, names, self.lost_code) != code_in(now, names, self.lost_code)
 
     def lines_in(self, file):
         return 2 if file in self.files else 0
 
 
 class Course:
-    def __init__(self, shown, reports_add_up):
+    def __init__(self):
         self.policy = None
-        self.shown = shown  # how the LMS's export rounds a grade
         self.hand_ins = {}
         self.named_folders = {}  # whose is each folder that a person has named
         self.rows = {}  # of the last export
         self.downloads = []  # each that has been taken in, the latest last
-        self.exports = []  # the same
-        self.gate = Gate(shown, reports_add_up)
-        self.replaces_grades = False
         self.decisions = []
         self.lost_rows = []  # decisions that have gone from their files
         self.corrections = defaultdict(dict)
         self.lost = set()  # files that someone has deleted from the folder
-        self.ours = defaultdict(set)  # by row: our grades that were last seen there, or sent since
         self.students = {}
-        self.landed = []  # the decisions to replace a grade that this run finds to be done
         self.shown_last = {}  # the students, as the run before had them
 
-    def run(
-        self, download=None, export=None, add=False, replace_grades=False, is_newly_saved=False
-    ):
+    def run(self, download=None, export=None, add=False, is_newly_saved=False):
         """Mark everyone, after this news. An export must not be an old one."""
         if export:
-            self.rows, self.replaces_grades = export.rows, replace_grades
-            self.exports.append(export)
-            self.gate.see(export)
+            self.rows = export.rows
         up_to_date = self._take_download(download or {}, add, is_newly_saved)
         for id_, hand_in in self.hand_ins.items():
             self._look_for(id_, hand_in, id_ in up_to_date, is_a_new_export=export is not None)
-        if export:
-            self._take_export()
-        before, self.students, self.landed = self.students, {}, []
-        self.shown_last = before
+        self.shown_last, self.students = self.students, {}
         for id_, hand_in, rows in self._the_class():
             for student in self._students(id_, hand_in, rows):
-                self._mark(student, is_a_new_export=export is not None)
+                self._mark(student)
                 self.students[student.id] = student
-        for decision in self.landed:
-            decision.has_landed = True
-
-    def judge(self, reports, approved=()):
-        """Say who goes and who waits. `reports` has each student's page."""
-        for id_, student in self.marked.items():
-            student.report = reports[id_]
-        self.gate.judge(self.students.values(), approved)
-        self.gate.follow(self.students.values())
-
-    def send(self, rows, is_a_release):
-        """An upload with these rows has been written."""
-        for student in self.marked.values():
-            for id_, due in student.grades.items():
-                self.ours[id_].add(due.grade)
-        if not is_a_release:
-            self.gate.offer(self.marked.values(), rows)
-            return
-        self.gate.release(self.going.values(), rows)
-        self.gate.is_in_use = bool(self.gate.given)
-
-    def is_old(self, export):
-        """Locking a row and unlocking it again is the one way to get an earlier export afresh."""
-        if not self.exports or export.lines == self.exports[-1].lines:
-            return False
-        if export.lines not in [each.lines for each in self.exports]:
-            return export.is_out_of_date
-        pairs = [(row, export.rows[id_]) for id_, row in self.rows.items() if id_ in export.rows]
-        changed = [(old, new) for old, new in pairs if old != new]
-        return not changed or any(
-            old.closed == new.closed or (old.graded, old.modified) != (new.graded, new.modified)
-            for old, new in changed
-        )
 
     # Who is in the class
 
@@ -214,15 +179,12 @@ class Course:
             elif download and not add and not is_old:
                 hand_in.left_with = hand_in.left_with or download
         is_recent = new or (is_newly_saved and not is_old)
-        return [id_ for id_ in download if is_recent and not self.hand_ins[id_].is_replaced]
+        return list(download) if is_recent else []
 
     def _look_for(self, id_, hand_in, is_up_to_date, is_a_new_export):
         """See what the worksheet says of a hand-in, and which attempt its time can be that of."""
         rows, latest = self._rows_of(id_), len(hand_in.attempts) - 1
-        if not rows or rows[0].minutes_late is None:
-            return
-        if rows[0].sender != id_:
-            hand_in.attempts_beside_an_empty_row = latest + 1
+        if not rows or rows[0].minutes_late is None or rows[0].sender != id_:
             return
         if is_a_new_export:
             hand_in.is_withdrawn, hand_in.is_replaced = rows[0].submitted is False, False
@@ -236,21 +198,6 @@ class Course:
             if sighting.attempt is None and (is_up_to_date or not has_a_time):
                 sighting.attempt = latest
             hand_in.is_replaced = sighting.attempt is None
-
-    def _take_export(self):
-        is_news = [each.lines for each in self.exports[-2:-1]] != [self.exports[-1].lines]
-        for row in self.rows.values():
-            if is_news and self._cell(row) in (Cell.HAS_NONE, Cell.SHOWS_IT):
-                self.ours[row.id] = self._could_be(row) or self.ours[row.id]
-
-    def _cell(self, row):
-        return self.gate.cell(row) if self.gate.is_in_use else Cell.HAS_NONE
-
-    def is_ours(self, row):
-        return bool(self._could_be(row))
-
-    def _could_be(self, row):
-        return {grade for grade in self.ours[row.id] if self.shown(grade) == row.grade}
 
     def _the_class(self):
         taken = []
@@ -284,8 +231,10 @@ class Course:
     def _with_the_attempt_that_counts(self, *who):
         latest, policy = self._student(*who), self.policy
         self._recall(latest)
-        is_late = latest.late.days(policy) or (
-            policy.late and latest.late.unknown == Unknown.AMOUNT
+        is_late = (
+            latest.late.days(policy)
+            or (not policy.late and latest.late.is_late)
+            or (policy.late and latest.late.unknown == Unknown.AMOUNT)
         )
         is_asked = is_late and not latest.chosen & set(policy.files)
         earlier = attempts.distinct_earlier(latest, self) if policy.best_counts or is_asked else []
@@ -351,6 +300,7 @@ class Course:
             kept=kept,
             files={name: code for name, code in files.items() if name in self.policy.files},
             lost=[name for name in own if name in TASKS_IN and name not in files],
+            lost_code=set(self.lost),
             rules={name: each for name, each in of_the_class.items() if each.act == Act.CREDIT},
             costs={each.on: each.value for each in shared if each.value},
             class_rows=set(shared),
@@ -377,33 +327,40 @@ class Course:
 
     # What becomes of each student
 
-    def _mark(self, student, is_a_new_export):
+    def _mark(self, student):
         policy = self.policy
         for decision in self._about(student.id):
             if decision.confirms is None and student.has_outgrown(decision, policy):
                 decision.confirms = set()
-        raised = [*items.about_the_lms(student, policy), *items.about_lateness(student, self)]
+        raised = list(items.about_the_lms(student, policy))
+        if not any(item.topic == "download" for item in still_open(raised, student)):
+            raised += items.about_lateness(student, self)
         raised += filter(None, [student.better_attempt])
         lost = (each for each in self.lost_rows if each.about.partition("-")[0] == student.team)
         raised += map(items.about_a_lost_row, lost)
         if not student.is_marked:
             self._list(raised, student)
             return
-        if not _waiting(raised, student, Waits.MARK):
+        if not _waiting(raised, student):
             raised += items.about_the_files(student, policy)
         raised += items.about_the_runs(student, policy)
-        in_doubt = {part for item in _waiting(raised, student, Waits.MARK) for part in item.parts}
+        in_doubt = {part for item in _waiting(raised, student) for part in item.parts}
         marks = marks_of(student, policy, in_doubt)
         raised += items.about_the_decisions(student, policy, marks)
         student.parts = marks.parts
-        student.total = None if _waiting(raised, student, Waits.MARK) else marks.total
+        student.total = None if _waiting(raised, student) else marks.total
         most = policy.maxima["total"]
         if student.total is not None:
             student.mark = student.total, most
             student.grade = min(round(student.total / most * MAXIMUM, 2), MAXIMUM)
-        if student.total is not None and not _waiting(raised, student, Waits.UPLOAD):
-            student.is_ready = True
-            raised += self._fill_rows(student, is_a_new_export)
+            said = {each.reason for each in student.decisions if each.act in READ_BY_THE_STUDENT}
+            student.substance = (
+                student.mark,
+                student.parts,
+                student.files,
+                said,
+                student.late.is_late,
+            )
         self._list(raised, student)
 
     def _list(self, raised, student):
@@ -412,54 +369,16 @@ class Course:
             if decision.confirms is None and decision.about == student.id:
                 decision.confirms = items.confirmed_by(decision, raised)
 
-    def _fill_rows(self, student, is_a_new_export):
-        """Say what each of their rows should come to hold. Gives an item for each that will not."""
-        grade = student.grade
-        asked = [each for each in student.decisions if each.act == Act.REPLACE_GRADE]
-        disputes, someone_elses = [], []
-        for row in student.rows:
-            cell = self._cell(row)
-            overruled = self.gate.in_row(row.id).release if cell == Cell.SHOWS_ANOTHER else 0
-            item = items.about_a_row(row, grade, overruled, self.policy)
-            is_theirs = (row.grade and not self._could_be(row)) or cell == Cell.SHOWS_ANOTHER
-            someone_elses += [row] if is_theirs else []
-            is_asked = any(each.on == item.key and not each.has_landed for each in asked)
-            if cell == Cell.CANNOT_SAY and row.grade != self.shown(grade):
-                is_asked |= self.gate.in_row(row.id).grade == grade
-            if not row.closed and (not is_theirs or is_asked or self.replaces_grades):
-                could_be = set() if cell == Cell.CANNOT_SAY else self._could_be(row)
-                student.grades[row.id] = Due(grade, could_be)
-            elif row.grade != self.shown(grade):
-                disputes.append(item)
-                continue
-            student.agreeing.append(row)
-        for decision in asked:
-            if decision.about == student.id and is_a_new_export and not someone_elses:
-                self.landed.append(decision)
-        student.is_agreed = not disputes
-        return disputes
-
     # What a user should see
 
     @property
     def marked(self):
         return {id_: each for id_, each in self.students.items() if each.is_marked}
 
-    @property
-    def going(self):
-        return {id_: each for id_, each in self.marked.items() if each.verdict in GOING}
-
-
-class Due(NamedTuple):
-    """The grade that a row should come to hold, and those of ours that it may hold now."""
-
-    grade: float
-    could_be: set
-
 
 def _when(decision):
     return decision.when
 
 
-def _waiting(raised, student, what):
-    return [item for item in still_open(raised, student) if item.waits == what]
+def _waiting(raised, student):
+    return [item for item in still_open(raised, student) if item.withholds_mark]

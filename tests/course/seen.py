@@ -21,6 +21,10 @@ def table(path):
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))))
 
 
+def totals(folder):
+    return {row["id"]: number(row["score"]) for row in table(folder / "grades.csv")}
+
+
 def number(text):
     return float(text) if text else None
 
@@ -44,11 +48,6 @@ def to_do_list(folder):
             else:
                 own.append(ListedItem(_plain(paragraph), {}))
     return found
-
-
-def notices(folder):
-    page = (folder / "index.html").read_text(encoding="utf-8")
-    return list(map(_plain, re.findall(r'<p class="hint">(.*?)</p>', page)))
 
 
 def paragraphs(said):

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from tests.course.work import DUE, saved
@@ -12,6 +13,7 @@ from tests.support.moodle import ENGLISH_TIME, Moodle
 MAXIMUM = 15  # of the LMS's grade, which few totals fit exactly
 WHO_EMAILED = "19"  # a student who never hands in through the LMS
 DAY = 24 * 60  # minutes
+TUTORS_COMMENT = 'See <a href="notes">my notes</a>'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +32,13 @@ class Row:
     minutes_late: int | None = None
     extension: int = 0  # days
     graded: datetime | None = None
+    # No export says who wrote the grade, but the site knows.
+    is_typed: bool = False  # or cleared
+    uploaded_by: int | None = None  # the number of the release
 
     @property
-    def has_an_entry(self):
-        return bool((self.grade and not self.closed) or self.graded or self.comment)
+    def entry(self):
+        return self.id, self.grade, self.comment, self.graded
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,8 @@ class Export:
 
     text: str
     rows: dict  # by id
-    is_out_of_date: bool = False  # whether its times show that a later one has been given
-
-    @property
-    def lines(self):
-        return frozenset(self.text.splitlines())
+    saved: float = field(default_factory=time.time)  # the file's time
+    is_out_of_date: bool = False  # whether Moodle's times show that a later one has been given
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,19 @@ class Site:
         self.lms = Moodle(0, MAXIMUM, places)
         self.people = {}  # everyone who has ever been enrolled, by id
         self.work = {}  # by sender
+        self.uploaded_by = {}  # by row: the release that wrote its grade, or None for a person
+        self.typed = set()  # each row that a person has ever given a grade, with how it shows
+
+    def type_in(self, id_, grade):
+        """A tutor enters a grade, or clears one."""
+        self.lms.clear(int(id_)) if grade is None else self.lms.type_in(int(id_), grade=grade)
+        self.uploaded_by[id_] = None
+        self.typed.add((id_, self.lms.shown(grade)))
+
+    def could_pass_for_uploaded(self, release):
+        """Whether a person has typed in one of a release's grades."""
+        shown = {(id_, self.lms.shown(grade)) for id_, (grade, _) in release.cells.items()}
+        return bool(shown & self.typed)
 
     def enrol(self, id_, team=""):
         if id_ not in self.people:
@@ -111,7 +126,14 @@ class Site:
         return Download(entries, attempts)
 
     def rows(self):
-        return {id_: self.row(id_, person) for id_, person in self.enrolled.items()}
+        return {
+            id_: replace(
+                self.row(id_, person),
+                is_typed=self.uploaded_by.get(id_, 0) is None,
+                uploaded_by=self.uploaded_by.get(id_),
+            )
+            for id_, person in self.enrolled.items()
+        }
 
     def export(self):
         return Export(self.gradebook(), self.rows())

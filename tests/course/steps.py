@@ -2,17 +2,23 @@
 
 import hashlib
 import json
+import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from tests.course import seen
-from tests.course.compare import as_listed
+from tests.course.compare import as_listed, row_items
 from tests.course.decided import EVERYONE, ONLY_ONE_STANDS, Act, Decision, in_force
-from tests.course.gate import Verdict
 from tests.course.items import PLACEHOLDER, TYPED
 from tests.course.marks import WRONG
-from tests.course.model import TUTORS_COMMENT
-from tests.course.sites import WHO_EMAILED, Attempt, CanvasSite, Download, MoodleSite
+from tests.course.sites import (
+    TUTORS_COMMENT,
+    WHO_EMAILED,
+    Attempt,
+    CanvasSite,
+    Download,
+    MoodleSite,
+)
 from tests.course.term import EMAILED, HEADER, SHEETS, Written, zipped
 from tests.course.work import DUE, NOTEBOOK, POLICIES, RIVALS, TASKS_IN, saved
 
@@ -49,9 +55,9 @@ def hand_the_same_code_in_again(term):
 
 def _submit(term, sender, files, draft=False, runs=True):
     last = term.last_time.get(sender, datetime.min)
-    later = [time for minutes in TIMES if (time := DUE + timedelta(minutes=minutes)) > last]
-    time = term.rng.choice(later[:5]) if later else last + timedelta(minutes=next(term.counter))
-    term.submit(sender, files, time, draft)
+    later = [each for minutes in TIMES if (each := DUE + timedelta(minutes=minutes)) > last]
+    when = term.rng.choice(later[:5]) if later else last + timedelta(minutes=next(term.counter))
+    term.submit(sender, files, when, draft)
     if runs:
         _perhaps_run(term)
 
@@ -70,9 +76,9 @@ def extend_in_the_lms(term):
 def type_a_grade(term):
     """Often it is one that the grader has given, or would give."""
     id_ = term.rng.choice(list(term.site.enrolled))
-    ours = [due.grade for each in term.course.marked.values() for due in each.grades.values()]
-    grade = term.rng.choice([0, 13.5, 7.777, *term.grades_sent[id_], *ours[:2]])
-    term.site.lms.type_in(int(id_), grade=grade)
+    ours = [each.grade for each in term.course.marked.values() if each.grade is not None]
+    sent = [each.cells[id_][0] for each in term.witness.releases if id_ in each.cells]
+    term.site.type_in(id_, term.rng.choice([0, 13.5, 7.777, *sent, *ours[:2]]))
     _perhaps_run(term)
 
 
@@ -84,11 +90,12 @@ def put_an_earlier_grade_back(term):
         first, about = term.site.people[id_].grade, term.site.sender_of(id_)
         if about in _subjects(term):
             _decide(term, about, [Decision(Act.CAP, "total", 1)], [{"task": "cap", "mark": 1}])
-            for _ in range(2):
+            _release_whatever_it_takes(term, approve_all=True)
+            upload_later(term)
+            if term.chance(0.7):
                 term.run(export=True)
-                upload_later(term)
-            term.site.lms.type_in(int(id_), grade=first)
-            term.run(export=True)
+            term.site.type_in(id_, first)
+            _release_whatever_it_takes(term, approve_all=True)
 
 
 def overrule_the_lms_and_think_again(term):
@@ -97,7 +104,7 @@ def overrule_the_lms_and_think_again(term):
     about = term.site.sender_of(id_)
     if about not in _subjects(term) or term.policy != term.course.policy:
         return
-    term.site.lms.type_in(int(id_), grade=13.5)
+    term.site.type_in(id_, 13.5)
     term.run(export=True)
     settle(term, only="The grader is right", with_news=False)
     term.release(None, approve_all=True)
@@ -110,7 +117,7 @@ def overrule_the_lms_and_think_again(term):
 def clear_a_grade(term):
     graded = [id_ for id_, person in term.site.enrolled.items() if person.grade is not None]
     if graded:
-        term.site.lms.clear(int(term.rng.choice(graded)))
+        term.site.type_in(term.rng.choice(graded), None)
         _perhaps_run(term)
 
 
@@ -149,8 +156,8 @@ def leave(term):
 
 
 def upload_later(term):
-    if term.upload:
-        term.make_the_upload()
+    if term.witness.to_upload:
+        term.upload(term.witness.to_upload)
 
 
 def _someone(term):
@@ -172,12 +179,39 @@ def run(term):
 def release(term):
     if term.policy != term.course.policy:
         term.run()
-    changed = [i for i, s in term.course.marked.items() if s.verdict == Verdict.NEEDS_APPROVAL]
-    export = term.fresh_export() if term.chance(0.8) else None
+    changed = [i for i, s in term.course.marked.items() if s.needs_approval]
     # A member is marked apart only for as long as their row says so.
     named = [id_ for id_ in changed if id_ == term.course.marked[id_].team and term.chance(0.5)]
     named = [id_ for id_ in named if term.course.marked[id_].hand_in]
-    term.release(export, approve=named, approve_all=term.chance(0.3))
+    approvals = {"approve": named, "approve_all": term.chance(0.3)}
+    if term.chance(0.8):
+        _release_whatever_it_takes(term, **approvals)
+    else:
+        term.release(None, **approvals)
+
+
+def _release_whatever_it_takes(term, **approvals):
+    """If the last release is in the way, it is uploaded or else cancelled. That always does it."""
+    if term.policy != term.course.policy:
+        term.run()
+    if term.release(term.fresh_export(), **approvals):
+        return
+    if term.chance(0.5):
+        upload_later(term)
+        if term.release(term.fresh_export(), **approvals):
+            return
+    term.cancel()
+    assert term.release(term.fresh_export(), **approvals), "no release can be made"
+
+
+def cancel(term):
+    """Now and then, it is uploaded all the same."""
+    release = term.witness.to_upload
+    if term.policy == term.course.policy and (release or term.chance(0.3)):
+        term.cancel()
+        if release and term.chance(0.4):
+            term.upload(release)
+            term.run(export=True)
 
 
 def give_an_old_download(term):
@@ -193,8 +227,8 @@ def miss_a_hand_in(term):
 
 
 def give_an_old_export(term):
-    export = term.rng.choice(term.course.exports)
-    if term.course.gate.is_in_use and term.policy == term.course.policy and term.chance(0.5):
+    export = term.rng.choice(term.exports)
+    if term.policy == term.course.policy and term.chance(0.5):
         term.release(export)
     else:
         term.give(None, export)
@@ -204,9 +238,9 @@ def give_an_export_out_of_turn(term):
     """Of two that Moodle made, the later is given first. Only its times can show that."""
     earlier, person = term.site.export(), term.rng.choice(list(term.site.enrolled))
     if term.site.has_status and not earlier.rows[person].draft:
-        term.site.lms.type_in(int(person), grade=3)
+        term.site.type_in(person, 3)
         term.run(export=True)
-        term.give(None, replace(earlier, is_out_of_date=True))
+        term.give(None, replace(earlier, saved=time.time(), is_out_of_date=True))
 
 
 def give_another_courses_news(term):
@@ -313,8 +347,8 @@ def extend_twice(term):
     last = term.last_time.get(about, datetime.min)
     if about in _subjects(term) and about in term.senders:
         term.site.people[id_].extension = 1
-        time = max(last + timedelta(minutes=1), DUE + timedelta(minutes=2891))
-        term.submit(about, {name: term.new_code(name) for name in TASKS_IN}, time)
+        when = max(last + timedelta(minutes=1), DUE + timedelta(minutes=2891))
+        term.submit(about, {name: term.new_code(name) for name in TASKS_IN}, when)
         term.run(term.senders, export=True)
         _decide(term, about, [Decision(Act.EXTEND, value=1)], [{"task": "extension", "days": 1}])
 
@@ -348,7 +382,8 @@ def mend(term):
         file = term.rng.choice(term.policy.files)
         code = term.new_code(file)
         row = {"task": "mend", "file": file, "source": json.dumps(code.text)}
-        _decide(term, student.id, [Decision(Act.MEND, file, code)], [row])
+        if file not in term.course.corrections[student.id]:  # or the two would clash
+            _decide(term, student.id, [Decision(Act.MEND, file, code)], [row])
 
 
 def decide_again(term):
@@ -419,7 +454,8 @@ def settle(term, only=None, with_news=True):
     """Take one of the ways that the overview offers, or `only` that one."""
     to_do_list, choices = seen.to_do_list(term.folder), []
     for student in term.course.students.values():
-        for item in student.items if student.id in _subjects(term) else ():
+        own = [*student.items, *row_items(student, term.policy)]
+        for item in own if student.id in _subjects(term) else ():
             listed = as_listed(item, student, to_do_list)
             if listed and _is_theirs_to_settle(item, student):
                 choices.append((student, item, listed))
@@ -429,7 +465,7 @@ def settle(term, only=None, with_news=True):
     # The rarer topics come up as often as the common ones.
     topic = term.rng.choice(sorted({item.topic for _, item, _ in choices}))
     student, item, listed = term.rng.choice([c for c in choices if c[1].topic == topic])
-    ways = dict(item.ways)
+    ways = {label: made for label, made in item.ways.items() if made}
     if item.can_be_right:
         ways["This is right"] = [Decision(Act.SETTLE, item.key)]
     offered = {w: [rows for said, rows in listed.ways.items() if w in said] for w in ways}
@@ -448,9 +484,7 @@ def _is_theirs_to_settle(item, student):
     """What concerns a whole team is settled under the team's id."""
     if item.topic == "owner":
         return student.id == EMAILED
-    is_their_own = (
-        item.decision.about == student.id if item.decision else item.topic in ("grade", "locked")
-    )
+    is_their_own = item.decision.about == student.id if item.decision else item.topic == "row"
     return student.id == student.team or is_their_own
 
 
@@ -481,6 +515,10 @@ def correct(term):
     """By a file in corrections/, or by an edit of the copy in submissions/."""
     if student := _with_a_hand_in(term):
         file = term.rng.choice(term.course.policy.files)
+        if any(
+            (d.act, d.about, d.on) == (Act.MEND, student.id, file) for d in term.course.decisions
+        ):
+            return
         code = term.new_code(file)
         home = "submissions" if file in student.own and term.chance(0.3) else "corrections"
         term.put(f"results/{home}/{student.id}/{file}", saved(file, code))
@@ -641,7 +679,8 @@ WEIGHTS = {
     leave: 2,
     upload_later: 1,
     run: 2,
-    release: 16,
+    release: 18,
+    cancel: 5,
     give_an_old_download: 2,
     miss_a_hand_in: 1,
     give_an_old_export: 2,

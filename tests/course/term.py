@@ -4,14 +4,12 @@ import csv
 import io
 import os
 import zipfile
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
 from random import Random
 
 from tests.course import compare, seen, told
-from tests.course.gate import WAITING
 from tests.course.model import Course
 from tests.course.sites import (
     WHO_EMAILED,
@@ -22,6 +20,7 @@ from tests.course.sites import (
     MoodleSite,
     MoodleTeamsSite,
 )
+from tests.course.witness import Witness
 from tests.course.work import DUE, POLICIES, TASKS_IN, Policy, random_code, saved
 
 SITES = (MoodleSite, MoodleTeamsSite, CanvasSite, MoodleSite, MoodleTeamsSite, BlackboardSite)
@@ -55,16 +54,6 @@ class Written:
     decisions: list
 
 
-@dataclass(frozen=True)
-class Upload:
-    """Files that are still to be given to the LMS."""
-
-    files: list
-    grades: dict  # by row
-    graded: dict  # when each row had last been graded, by the export
-    is_a_release: bool
-
-
 class Term:
     def __init__(self, seed, home, grader):
         """`grader` takes a command's arguments, and gives its exit status and what it said."""
@@ -74,14 +63,13 @@ class Term:
         kind = SITES[seed % len(SITES)]
         self.site = kind(places=self.rng.choice([2, 0]) if kind.has_status else 2)
         self.policy = Policy(**{key: self.rng.choice(each) for key, each in POLICIES.items()})
-        self.course = Course(self.site.lms.shown, reports_add_up=kind is CanvasSite)
+        self.course = Course()
+        self.witness = Witness(self)
         self.written = []
         self.last_time = {}  # at which each student or team handed in
-        self.grades_sent = defaultdict(list)  # by row
         self.emailed = None  # files that are to be added to the next download
         self.history = []  # what history.csv should hold
         self.causes = {}  # of each total, at the last run
-        self.upload = None  # the last one
         self.releases = {}  # every file under releases/
         self.downloads, self.exports = [], []  # each that was ever saved, given or not
         self.reached = set()  # the topics and the kinds of decision that have come up
@@ -155,66 +143,95 @@ class Term:
             options.append(self.put("download.zip", zipped(download.entries)))
             if not is_newly_saved:
                 os.utime(options[-1], (0, 0))
-        if export:
-            options += ["--gradebook", self.put("export.csv", export.text.encode())]
+        options += self._export_option(export)
         if self.policy != self.course.policy:
             options += ["--rubric", self.put("rubric.toml", self.policy.toml.encode())]
         attempts = download.attempts if download else {}
         self.log.append(f"batch {list(attempts)} {[getattr(o, 'name', o) for o in options]}")
 
         before, self.course.policy = self.course.marked, self.policy
-        export = self._unless_old(export)
-        self.course.run(attempts, export, add, replace_grades, is_newly_saved)
-        left = seen.uploads(self.folder)
+        export = self._unless_old(export, replace_grades)
+        self.course.run(attempts, export, add, is_newly_saved)
         status, said = self.batch(*options)
-        assert export or seen.uploads(self.folder) in (left, []), "an upload without an export"
         assert status == self.expected_status(attempts, export), said
         self._compare_the_folder(before)
         told.by_batch(self, said)
-        if export:
-            told.of_the_last_upload(self, said)
-        self._compare_what_is_sent(self.folder, seen.notices(self.folder), is_new=bool(export))
-        if export:
-            told.of_the_upload(self, said, self.upload.grades)
-        compare.releases(self, made=None)
+        compare.releases(self, may_be_new=False)
         self._perhaps_repeat(lambda: self.batch(*options))
-        if export and self.chance(0.7):
-            self.make_the_upload()
 
     def release(self, export, approve=(), approve_all=False):
-        """`grader release`."""
+        """`grader release`. Gives whether it was let through."""
         options = [f"--approve={id_}" for id_ in approve] + ["--approve-all"] * approve_all
-        if export:
-            options += ["--gradebook", self.put("export.csv", export.text.encode())]
+        options += self._export_option(export)
         self.log.append(f"release {[getattr(o, 'name', o) for o in options]}")
         command = "release", self.folder, "--as", "tutor1", *options
 
-        before, number = self.course.marked, len(list(self.folder.glob("releases/*"))) + 1
-        self.course.gate.is_in_use = True
-        self.course.run(export=self._unless_old(export))
+        before, files = self.course.marked, seen.files(self.folder)
         status, said = self.grader(*command)
+        if status == 2:
+            self.log.append(f"Refused: {said}")
+            assert seen.files(self.folder) == files
+            is_old = self._is_old(export)
+            self.witness.check_a_refusal(export or self.witness.export, is_old)
+            return False
         assert status in (0, 1), said
-        self._compare_the_folder(before, self.course.students if approve_all else approve)
-        waiting = [id_ for id_, each in self.course.students.items() if each.verdict in WAITING]
-        assert status == bool(waiting), f"{waiting} should wait: {said}"
-        assert all(f"\n  {id_}" in said for id_ in waiting), f"{waiting} should be listed: {said}"
-        compare.changes_listed(self, said)
-        told.by_release(self, said, approve)
-        made = self.folder / "releases" / str(number)
-        assert not seen.uploads(self.folder), "an upload is left beside the release"
-        compare.releases(self, made)
-        self._compare_what_is_sent(made, seen.paragraphs(said), is_new=True)
-        self._perhaps_repeat(lambda: self.grader(*command), 0.5 if self.course.going else 0.1)
-        if self.chance(0.8):
-            self.make_the_upload()
+        is_old = self._is_old(export)
+        self.course.run(export=self._unless_old(export))
+        approved = compare.changes_listed(self, said, "Approved")
+        self._compare_the_folder(before, approved)
+        assert approve_all or set(approved) <= set(approve), "nobody approved that"
+        awaiting = {id_ for id_, each in self.course.students.items() if each.needs_approval}
+        assert set(compare.changes_listed(self, said, "Needs approval")) == awaiting
+        assert not awaiting & set(awaiting if approve_all else approve), "an approval is ignored"
+        assert status == bool(told.who_waits(self, said))
+        home = self.folder / "releases" / str(len(self.witness.releases) + 1)
+        going = self.witness.check_a_release(home, approved)
+        compare.releases(self, may_be_new=bool(going))
+        if going:
+            assert not is_old, "a release was made from an old export"
+            told.of_the_upload(self.witness.last, said)
+            compare.other_peoples_entries(self, self.witness.last, seen.paragraphs(said))
+        self._perhaps_repeat(lambda: self.grader(*command), 0.5 if going else 0.1)
+        if going and self.chance(0.8):
+            self.upload(self.witness.last)
+        return True
+
+    def cancel(self):
+        """`grader release --cancel`."""
+        before, last = self.course.marked, self.witness.last
+        status, said = self.grader("release", self.folder, "--cancel")
+        self.log.append(f"cancel: {status}")
+        if status == 2:
+            assert self.witness.could_be_closed(), said
+            return
+        assert status == 0 and not self.witness.is_shown(last, self.witness.export), said
+        last.is_cancelled = True
+        self.course.run()
+        self._compare_the_folder(before)
+        compare.releases(self, may_be_new=False)
+
+    def _export_option(self, export):
+        if not export:
+            return []
+        path = self.put("export.csv", export.text.encode())
+        os.utime(path, (export.saved, export.saved))
+        return ["--gradebook", path]
 
     def batch(self, *options):
         return self.grader("batch", *options, "--out", self.folder, "--jobs", 1)
 
-    def _unless_old(self, export):
-        if export and self.course.is_old(export):
+    def _is_old(self, export):
+        last = self.witness.export
+        if not export or not last or export.text == last.text:
+            return False
+        return export.saved < last.saved or export.is_out_of_date
+
+    def _unless_old(self, export, replace_grades=None):
+        if self._is_old(export):
             self.log.append("That export is an old one.")
             return None
+        if export:
+            self.witness.see(export, replace_grades)
         return export
 
     def expected_status(self, attempts, export):
@@ -230,55 +247,46 @@ class Term:
         compare.items(self)
         reports = {id_: seen.report(self.folder, id_) for id_ in self.course.marked}
         compare.origins(self, reports)
-        self.course.judge(reports, approved)
-        self.log.append(str({id_: s.verdict.name for id_, s in self.course.students.items()}))
-        self.reached |= {each.verdict for each in self.course.students.values()}
-        compare.history(self, before)
-
-    def _compare_what_is_sent(self, home, notices, is_new):
-        files, is_a_release = seen.uploads(home), home != self.folder
-        sent = compare.upload(self, files, is_new)
-        compare.feedback(self, home)
-        if is_new:
-            compare.other_peoples_entries(self, sent, notices)
-            self.course.send(sent, is_a_release)
-            graded = {id_: row.graded for id_, row in self.course.rows.items()}
-            self.upload = Upload(files, sent, graded, is_a_release)
-        elif self.upload and not files and not self.upload.is_a_release:
-            self.upload = None
+        for id_, student in self.course.marked.items():
+            student.page = reports[id_]
+            self.witness.check_the_questions(student)
+        compare.history(self, before, approved)
 
     def _perhaps_repeat(self, command, share=0.1):
-        if self.chance(share) and not self._replaces_a_look_alike():
+        if self.chance(share):
             files = seen.files(self.folder)
             command()
             changed = {name for name, _ in files.items() ^ seen.files(self.folder).items()}
             assert not changed, f"the same command twice changed {changed}"
 
-    def _replaces_a_look_alike(self):
-        """Whether our grade goes over one that rounds as it does, which will then pass for ours."""
-        return any(
-            not could_be and self.course.rows[id_].grade == self.site.lms.shown(grade)
-            for student in self.course.marked.values()
-            for id_, (grade, could_be) in student.grades.items()
+    def upload(self, release):
+        """Give a release's files to the LMS, and see that it then holds what it should."""
+        self.log.append(f"upload {release.number}: {release.cells}")
+        site, before = self.site, self.site.rows()
+        expected = {id_: person.grade for id_, person in site.people.items()}
+        for id_, (grade, _) in release.cells.items():
+            person = site.people[id_]
+            is_skipped = site.has_status and person.graded != release.export.rows[id_].graded
+            if id_ in site.enrolled and not person.locked and not is_skipped:
+                expected[id_], site.uploaded_by[id_] = grade, release.number
+        for data in release.files:
+            site.upload(data)
+        assert {id_: each.grade for id_, each in site.people.items()} == expected, (
+            "the LMS's grades"
         )
-
-    def make_the_upload(self):
-        """Give the files to the LMS, and see that it then holds what it should."""
-        upload, self.upload = self.upload, None
-        self.log.append("upload")
-        people = self.site.people
-        expected = {id_: person.grade for id_, person in people.items()}
-        for id_, grade in upload.grades.items():
-            is_skipped = self.site.has_status and people[id_].graded != upload.graded[id_]
-            if id_ in self.site.enrolled and not people[id_].locked and not is_skipped:
-                expected[id_] = grade
-        for data in upload.files:
-            self.site.upload(data)
-        assert {id_: person.grade for id_, person in people.items()} == expected, "the LMS's grades"
+        release.is_uploaded = True
+        release.changed = {
+            id_
+            for id_, row in site.rows().items()
+            if (row.grade, row.comment) != (before[id_].grade, before[id_].comment)
+            and (row.grade, row.comment)
+            != (release.export.rows[id_].grade, release.export.rows[id_].comment)
+        }
 
 
 def zipped(entries):
+    """Its entries have no dates. tests/batch/test_pairs.py is about downloads that have."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in entries.items():
-            archive.writestr(name, data)
+            archive.writestr(zipfile.ZipInfo(name), data)
     return buffer.getvalue()

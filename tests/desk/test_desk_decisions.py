@@ -73,7 +73,7 @@ def test_rows_that_do_not_say_what_they_replace_keep_their_total_and_are_not_rel
     room.decide("11,style,1,,,,,First,,2026-04-01 10:00", "tutor1")
     room.decide("11,style,2,,,,,Second,,2026-04-01 11:00", "tutor2")
     room.again(gradebook=room.moodle.worksheet())
-    assert room.scores["11"] == "7" and list(room.uploaded()) == ["Participant 11"]
+    assert room.scores["11"] == "7"
     room.release()
     assert "disagree" in room.said and not (room.out / "releases").exists()
 
@@ -238,12 +238,14 @@ def test_a_comments_cost_comes_off_the_mark_by_hand_once(room, marker):
     room.again(gradebook=room.moodle.worksheet())
     report = room.text("reports/12.html")
     assert "Cost 0.5 marks for style" in report and "Marked by hand" not in report
-    assert "style 0.5/2; Comment (style -0.5): Long lines" in room.text("upload.csv")
+    room.send()
+    assert "style 0.5/2; Comment (style -0.5): Long lines" in room.sent("upload.csv")
 
 
 def test_editing_a_shared_comment_is_previewed_and_goes_through_the_gate(room, marker):
     costed(marker, "11")
     room.release()
+    room.follow_the_steps(room.moodle)
     costed(marker, "12")
     edit = marker.filled("/comments", "preview-") | {
         "words": "Far too long",
@@ -255,7 +257,7 @@ def test_editing_a_shared_comment_is_previewed_and_goes_through_the_gate(room, m
     assert said.count("6.5/12 \u2192 5/12") == 2 and said.count("will wait for approval") == 1
     assert marker.total("11") == "6.5"
     marker.post("/comments/edit", **marker.filled(preview, "change"))
-    room.release()
+    room.release(gradebook=room.moodle.worksheet())
     assert "Cause: decision. 11 (Sample A): 6.5/12 -> 5/12" in room.said
     assert "Far too long" in room.text("releases/2/reports/12.html")
 
@@ -268,7 +270,7 @@ def test_a_shared_comment_whose_cost_is_not_in_the_folder_holds_the_upload(room,
     costed(tutor, "12")
     first.unlink()
     room.again(gradebook=room.moodle.worksheet())
-    assert "its cost is not known" in room.review("12") and room.uploaded() == {}
+    assert "its cost is not known" in room.review("12") and "12" not in room.send()
 
 
 def test_a_comment_keeps_its_lines_and_can_be_edited(room, marker):

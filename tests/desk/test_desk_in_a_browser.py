@@ -58,6 +58,7 @@ def test_a_markers_whole_day(home, page):
         box.fill(box.input_value().replace("-> bool\n", "-> bool:\n"))
         press(page, "Mend knight1.py")
         press(page, "It belongs to Sample G")
+        press(page, "This is right: no penalty")  # as their work did not come through Moodle
         expect(page.locator("main")).to_contain_text("Nothing is left to settle")
 
         # The first comment is typed. After that, each student takes at most five keys or clicks.

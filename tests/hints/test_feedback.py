@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from grader.assignment.cases import closed_starts
+from grader.mistakes.naming import advice_in
 from grader.reports import summary
 from tests.support import (
     GOOD,
@@ -198,13 +199,15 @@ def failure_of(grade, files, task):
 def test_the_move_that_is_never_tried_is_named_and_drawn(grade):
     failure = failure_of(grade, in_part(2, "first(moves,", "first(moves[:6],"), "2b")
     (move,) = failure.picture.moves
-    assert f"you give None. One move later, at {move}, you find a tour" in failure.diagnosis.advice
+    assert f"you give None. One move later, at {move}, you find a tour" in advice_in(
+        failure.diagnosis
+    )
 
 
 def test_a_hint_points_at_the_code_that_is_at_fault(grade):
     failure = failure_of(grade, files_of(LABELLED / "3c-recursive-membership"), "3c")
-    assert "`member`" in failure.diagnosis.advice
-    assert "trampoline" not in failure.diagnosis.advice
+    assert "`member`" in advice_in(failure.diagnosis)
+    assert "trampoline" not in advice_in(failure.diagnosis)
     files = in_part(2, "legal_moves\n", f"legal_moves as theirs\n{COPY}")
     (frame,) = failure_of(grade, files, "2b").frames
     assert frame.file == "knight2.py"
@@ -299,7 +302,7 @@ def test_another_method_gets_a_remark_and_keeps_its_marks(grade, task, files, re
 def test_a_forgotten_import_is_spelt_out_and_never_taken_for_a_misspelling(grade, code, statement):
     files = doing(code, files_of(PLAIN))
     evidence = grade(files, "2b", in_full=True)
-    assert f"`{statement}`" in evidence.tasks[0].failure.diagnosis.advice
+    assert f"`{statement}`" in advice_in(evidence.tasks[0].failure.diagnosis)
     assert not any("did you mean" in finding.message for finding in evidence.types.findings)
     mended = in_part(2, "from knight1", f"{statement}\nfrom knight1", files)
     assert failed(grade(mended, "2b")) == []

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support import under
 from tests.support.canvas import Canvas
 from tests.support.classroom import Classroom, worth
+from tests.support.exports import PLAIN_CANVAS
 
 SETTING = "Assign Grades to Each Student Individually"
 
@@ -20,12 +22,16 @@ def run(room, canvas):
     room.batch(canvas.download(), gradebook=canvas.gradebook(), roster=canvas.roster())
 
 
-def send(room, canvas, home=""):
-    files = room.files()
-    if f"{home}upload.csv" in files:
-        canvas.import_grades(files[f"{home}upload.csv"])
-    if f"{home}feedback.zip" in files:
-        canvas.re_upload(files[f"{home}feedback.zip"])
+def send(room, canvas, *options):
+    """Make a release, and give Canvas its files. Gives the grades that it has."""
+    before = room.last_release
+    grades = room.send(*options, gradebook=canvas.gradebook())
+    if room.last_release != before:
+        if grades:
+            canvas.import_grades((room.last_release / "upload.csv").read_bytes())
+        if room.feedback():
+            canvas.re_upload((room.last_release / "feedback.zip").read_bytes())
+    return grades
 
 
 def test_a_group_with_different_marks_waits_and_no_member_reads_anothers(room):
@@ -40,8 +46,8 @@ def test_a_group_with_different_marks_waits_and_no_member_reads_anothers(room):
 
     room.settle("11", "that setting is ticked")
     run(room, canvas)
-    assert "posts the grades to students at once" in room.said
     send(room, canvas)
+    assert "posts the grades to students at once" in room.said
     assert canvas.grades == {11: 10, 12: 7, 13: 10, 14: 6, 15: 6}
     read = "".join(canvas.comments[13])
     assert "Your own total is in the gradebook" in read
@@ -63,19 +69,19 @@ def test_only_a_report_that_has_changed_is_sent_again(room):
         run(room, canvas)
         send(room, canvas)
     assert [len(canvas.comments[id_]) for id_ in (11, 14)] == [3, 3]  # one for each file
-    assert "leaves out 2 reports" in room.said
+    assert "no new release" in room.said
     canvas.work["pawns"] = worth(8)
     room.decide("11,comment,,,,,,Well laid out")
     for _ in range(2):
         run(room, canvas)
-        send(room, canvas)
+        send(room, canvas, "--approve-all")
     assert [len(canvas.comments[id_]) for id_ in (11, 14)] == [6, 6]
 
 
 STEPS = st.tuples(
     st.sampled_from(["adjust", "hold", "type", "work", "nothing"]),
     st.sampled_from([11, 12, 13]),
-    st.sampled_from(["batch", "release", "--approve=11", "--approve-all"]),
+    st.sampled_from([[], ["--approve=11"], ["--approve-all"]]),
 )
 
 
@@ -88,7 +94,7 @@ def test_no_upload_gives_a_member_a_grade_that_was_not_meant_for_them(
     with pytest.MonkeyPatch.context() as patch:
         room = Classroom(tmp_path_factory.mktemp("class"), patch)
         run(room, canvas)
-        for n, (what, member, how) in enumerate(steps):
+        for n, (what, member, approval) in enumerate(steps):
             if what == "adjust":
                 room.decide(f"s{member},total,,-1,,,,Reason {n}")
             elif what == "hold":
@@ -101,12 +107,23 @@ def test_no_upload_gives_a_member_a_grade_that_was_not_meant_for_them(
             if individually and SETTING in room.review("11"):
                 room.settle("11", "that setting is ticked")
                 run(room, canvas)
-            number = None
-            if how != "batch":
-                number = len(list(room.out.glob("releases/*"))) + 1
-                room.release(*[how] * how.startswith("--"), gradebook=canvas.gradebook())
-            rows = room.uploaded("ID", "Knights (2)", release=number)
-            meant = canvas.grades | {int(id_): float(grade) for id_, grade in rows.items() if id_}
-            send(room, canvas, f"releases/{number}/" if number else "")
-            assert canvas.grades == meant
+            before = dict(canvas.grades)
+            sent = send(room, canvas, *approval)
+            assert canvas.grades == before | {int(id_): float(g) for id_, g in sent.items()}
             assert "Reason" not in "".join(canvas.comments[11])
+
+
+def test_a_column_that_canvas_would_drop_must_be_renamed(room):
+    export = PLAIN_CANVAS.replace("Knights", "Knights Final Grade")
+    room.batch(under("sampleone_11_501_", worth(9)), gradebook=export)
+    assert "Rename" in room.said
+    assert room.release() == 2
+    assert "Rename" in room.said
+    assert room.send(gradebook=PLAIN_CANVAS) == {"11": "9.00"}
+
+
+def test_a_row_of_totals_is_not_copied_to_the_upload(room):
+    export = PLAIN_CANVAS.rstrip() + "\nAverage,,,,7.50\n"
+    room.batch(under("sampleone_11_501_", worth(9)), gradebook=export)
+    assert room.send() == {"11": "9.00"}
+    assert "Average" not in room.sent("upload.csv") and "Points" in room.sent("upload.csv")

@@ -31,9 +31,11 @@ def brightspace(number, name, marks):
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8-sig"), ("\t", "utf-16")])
 def test_blackboard_gets_its_keys_and_this_column(room, delimiter, encoding):
     saved = BLACKBOARD.replace('","', f'"{delimiter}"').encode(encoding)
-    files = {f"CW_{u}_attempt_2026-03-09-16-05-31_knight1.py": b"MARKS = 8" for u in ("one", "two")}
+    files = under("CW_one_attempt_2026-03-09-16-05-31_", worth(8))
+    files |= under("CW_two_attempt_2026-03-09-16-05-31_", worth(8))
     room.batch(files, "--gradebook", write_tree(room.home, {"gc.xls": saved}) / "gc.xls")
-    assert room.text("upload.csv").splitlines() == [
+    room.send()
+    assert room.sent("upload.csv").splitlines() == [
         f"Last Name,First Name,Username,Student ID,{KNIGHTS}",
         "One,Sample,one,S1,12.00",
     ]
@@ -44,7 +46,8 @@ def test_blackboard_gets_its_keys_and_this_column(room, delimiter, encoding):
 def test_brightspace_gets_its_keys_this_column_and_its_feedback(room, column):
     files = brightspace(51, "Sample One", 8) | brightspace(52, "two - Sample Twin", 5)
     room.batch(files, *(["--column", column] if column else []), gradebook=BRIGHTSPACE)
-    assert room.text("upload.csv").splitlines() == [
+    room.send()
+    assert room.sent("upload.csv").splitlines() == [
         f"OrgDefinedId,Username,{POINTS},End-of-Line Indicator",
         "#01,#one,16.00,#",
         "#02,#two,10.00,#",
@@ -62,9 +65,9 @@ def test_brightspace_gets_its_keys_this_column_and_its_feedback(room, column):
 )
 def test_namesakes_on_either_side_go_to_a_person(room, files):
     room.batch(files, gradebook=BRIGHTSPACE)
-    assert room.uploaded() == {}
+    assert room.send() == {}
     room.again(gradebook=BRIGHTSPACE, roster="hand_in,student\n52,three")
-    assert room.uploaded("Username", POINTS) == {"#three": "10.00"}
+    assert room.send() == {"#03": "10.00"}
 
 
 def test_a_login_and_a_day_first_time_in_brightspaces_names(room):
@@ -104,7 +107,7 @@ def test_the_rest_of_the_file_decides_an_ambiguous_number(room, most, other, gra
         f'Student,ID,Section,Knights (1),Essay (2)\nPoints Possible,,,"{most}",10\nA,11,,,"{other}"'
     )
     room.batch(under("a_11_5_", worth(8)), gradebook=text)
-    assert room.uploaded("ID", "Knights (1)")["11"] == grade
+    assert room.send()["11"] == grade
 
 
 def test_a_column_is_followed_when_it_is_renamed_and_missed_when_it_is_gone(room):
@@ -124,9 +127,9 @@ def test_a_worksheet_of_another_module_is_refused(room):
 @pytest.mark.parametrize("status", ["Needs Grading", "In Progress", "Necesita calificación"])
 def test_blackboard_shows_the_last_grade_beside_a_new_attempt(room, status):
     def run(marks, day, grade):
-        files = {f"CW_s1_attempt_2026-03-0{day}-10-00-00_knight1.py": b"MARKS = %d" % marks}
+        files = under(f"CW_s1_attempt_2026-03-0{day}-10-00-00_", worth(marks))
         room.batch(files, gradebook=f"Last Name,Username,{KNIGHTS}\nOne,s1,{grade}")
-        return room.uploaded("Username", KNIGHTS)
+        return room.send("--approve-all")
 
     assert run(2, 1, "") == {"s1": "3.00"}
     assert run(10, 2, f"{status}(3.00)") == {"s1": "15.00"}
@@ -135,7 +138,7 @@ def test_blackboard_shows_the_last_grade_beside_a_new_attempt(room, status):
 
 
 def test_blackboard_is_known_by_its_shape_in_any_language(room):
-    files = {"CW_s1_intento_2026-03-01-10-00-00_knight1.py": b"MARKS = 10"}
+    files = under("CW_s1_intento_2026-03-01-10-00-00_", worth(10))
     column = "Knights [Puntos totales: 100 Puntuación] |7"
     book = (
         "Apellidos,Nombre,Nombre de usuario,Total [Puntos totales: hasta 100 Puntuación] |1,"
@@ -146,13 +149,23 @@ def test_blackboard_is_known_by_its_shape_in_any_language(room):
     )
     assert "shown as Porcentaje" in room.said
     room.batch(files, gradebook=book)
-    assert room.uploaded("Nombre de usuario", column) == {"s1": "100.00"}
+    assert room.send() == {"s1": "100.00"}
 
 
 def test_brightspaces_names_with_underscores(room):
     start = "51234-98765 - A_001_Sample_One_Mar 9, 2026"
-    files = {f"{start} 905 AM_knight1.py": b"MARKS = 3", f"{start} 405 PM_knight1.py": b"MARKS = 9"}
+    files = under(f"{start} 905 AM_", worth(3)) | under(f"{start} 405 PM_", worth(9))
     column = "Knights Points Grade <Numeric MaxPoints:10>"
     room.batch(files, gradebook=f"OrgDefinedId,Last Name,{column}\n#A_001,Other,")
-    assert room.uploaded("OrgDefinedId", column) == {"#A_001": "9.00"}
+    assert room.send() == {"#A_001": "9.00"}
     assert list(room.feedback()) == [f"{start} 405 PM_feedback.html"]
+
+
+def test_moodles_export_of_grades_leads_to_the_worksheet(room):
+    export = (
+        '"First name","Last name","ID number",Institution,Department,"Email address",'
+        '"Assignment: Knights (Real)","Course total (Real)","Last downloaded from this course"\n'
+        "Sample,One,,,,one@example.edu,-,-,1774000000"
+    )
+    assert room.batch(under("one/", worth(8)), gradebook=export) == 2
+    assert "Download grading worksheet" in room.said

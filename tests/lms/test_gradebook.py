@@ -14,26 +14,24 @@ from tests.support.classroom import Classroom, worth
 from tests.support.exports import CANVAS, HEADERS, INDIVIDUAL, ONE, TWO
 
 
-def grades(room, column="Grade"):
-    return [row[column] for row in room.table("upload.csv")]
-
-
 def test_moodle_gets_a_scaled_grade_and_an_escaped_comment(room):
     decision = "student,task,adjustment,reason\none@example.edu,total,-1,<b> & co"
     room.batch(under(ONE, worth(10)), gradebook=INDIVIDUAL, overrides=decision)
+    room.send()
     comment = "Mark: 9/10; Total adjusted: &lt;b&gt; &amp; co (-1)"
     header, one, *_ = INDIVIDUAL.splitlines()
     filled = one.replace("late,,50.00,Yes,", f"late,45.00,50.00,Yes,{comment}")
-    assert room.text("upload.csv").splitlines() == [header, filled]
-    assert "1 filled, 0 changed, 0 already right, 0 kept" in room.said
+    assert room.sent("upload.csv").splitlines() == [header, filled]
+    assert "it fills 1 blank grade." in room.said
 
 
 def test_a_tutors_grade_is_kept_unless_it_is_to_be_replaced(room):
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), gradebook=INDIVIDUAL)
-    assert room.uploaded() == {"Participant 11": "5.00"}
+    assert room.send() == {"11": "5.00"}
     assert 'Kept the grade 3.00 and the comment "A tutor\'s words"' in room.review("12")
+    room.release("--cancel")
     room.batch(None, "--replace-grades", gradebook=INDIVIDUAL)
-    assert grades(room) == ["5.00", "10.00"]
+    assert room.send() == {"11": "5.00", "12": "10.00"}
     assert room.review("12") == ""
     assert "A tutor's words" in room.said
 
@@ -44,21 +42,22 @@ def test_drafts_and_locked_grades_are_flagged(room):
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), "--replace-grades", gradebook=book)
     assert "draft" in room.review("11")
     assert "locked" in room.review("12")
-    assert grades(room) == ["5.00"]
+    assert room.send() == {}
 
 
 def test_with_no_match_there_is_no_upload(room):
     assert room.batch(under("stranger/", worth(1)), gradebook=INDIVIDUAL) == 1
-    assert not (room.out / "upload.csv").exists()
-    assert "nothing to upload" in room.said
+    assert "no grade can be released" in room.said
+    assert room.send() == {}
 
 
 @pytest.mark.parametrize("delimiter", [";", "\t"])
 def test_canvas_gets_this_assignment_alone(room, delimiter):
     files = under("sampleone_11_501_", worth(8)) | under("sampletwo_12_502_", worth(8))
     room.batch(files, gradebook=CANVAS.replace(";", delimiter))
+    room.send()
     rows = list(
-        csv.reader(io.StringIO(room.text("upload.csv")), delimiter=";" if delimiter == ";" else ",")
+        csv.reader(io.StringIO(room.sent("upload.csv")), delimiter=";" if delimiter == ";" else ",")
     )
     assert rows[0] == ["Student", "ID", "SIS Login ID", "Section", "Knight's Tour (2)"]
     assert [row[4] for row in rows[1:]] == ["Manual Posting", "20,00", "16,00"]
@@ -86,38 +85,16 @@ def test_an_unusable_or_unclear_gradebook_is_explained(room, text, words):
     assert not room.out.exists()
 
 
-def test_a_folder_reused_for_a_later_part_leaves_the_earlier_parts_column_alone(room):
-    book = "Student,ID,Section,Knight's Tour Part 1 (1),CW7 Parts 2-3 (2)\n"
-    book += "Points Possible,,,4,6\nA,11,,{},"
-    first = ["--column", "Knight's Tour Part 1"]
-    room.batch(
-        under("a_11_5_", worth(10)),
-        *first,
-        gradebook=book.format(""),
-        rubric='[course]\ntasks = ["1c"]',
-    )
-    assert (
-        room.batch(
-            under("a_11_6_", worth(2)),
-            gradebook=book.format("4.00"),
-            rubric='[course]\ntasks = ["2b"]',
-        )
-        == 2
-    )
-    room.batch(None, *first, gradebook=book.format("4.00"), rubric='[course]\ntasks = ["2b"]')
-    assert grades(room, "Knight's Tour Part 1 (1)") == ["4"]
-    assert "Kept the grade 4.00" in room.review("11")
-
-
 def test_canvas_gets_each_students_own_files_back_with_comments(room):
     files = {
         "group_7_11_501_knight1-1.py": worth(1)["knight1.py"],
         "sampletwo_LATE_12_502_w.zip": zip_of(worth(2)),
     }
     room.batch(files, "--seed", 987654321, gradebook=CANVAS.replace("EX", ""))
-    with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
-        assert feedback.namelist() == ["group_11_501_knight1-1.py", "sampletwo_12_502_w.zip"]
-        own, zipped = map(feedback.read, feedback.namelist())
+    room.settle("11", "This is right")
+    room.send()
+    assert list(room.feedback()) == ["group_11_501_knight1-1.py", "sampletwo_12_502_w.zip"]
+    own, zipped = room.feedback().values()
     assert own.startswith(b"# Mark: 1/10\n")
     assert own.endswith(b"\n" + worth(1)["knight1.py"])
     assert zipfile.ZipFile(io.BytesIO(zipped)).read("knight2.py").startswith(b"# Mark: 2/10\n")
@@ -128,10 +105,11 @@ def test_canvas_gets_each_students_own_files_back_with_comments(room):
 def test_a_folder_added_to_a_download_matches_by_email_and_never_merges(room):
     files = under(ONE, worth(1)) | under("three@example.edu/", worth(2))
     room.batch(files, gradebook=INDIVIDUAL)
-    assert grades(room) == ["5.00", "10.00"]
+    assert room.send() == {"11": "5.00", "13": "10.00"}
+    room.release("--cancel")
     room.batch(files | under("11/", worth(4)), gradebook=INDIVIDUAL)
     assert len(room.scores) == 3
-    assert grades(room) == ["10.00"]
+    assert room.send() == {"13": "10.00"}
     assert "another hand-in also belongs to Sample One" in room.review("11")
 
 
@@ -207,20 +185,20 @@ def test_each_mark_lands_in_its_owners_row_or_is_reported(
     handing_in = {owner(person): person for person in people if person["hands_in"]}
     files = {}
     for mark, person in handing_in.items():
-        files[PREFIXES[layout](person) + "knight1.py"] = worth(mark)["knight1.py"]
+        files |= under(PREFIXES[layout](person), worth(mark))
     before, column = gradebook_of(people, layout, language)
     csv.writer(text := io.StringIO()).writerows(before)
     with pytest.MonkeyPatch.context() as patch:
         room = Classroom(tmp_path_factory.mktemp("class"), patch)
         room.batch(files, "--column", before[0][column], gradebook=text.getvalue())
+        unplaced = re.search(r"Matched no row of the gradebook \((\d+)\)", room.said)
+        has_an_upload = bool(room.send())
     assert sorted(map(float, room.scores.values())) == sorted(handing_in), (
         "nobody vanishes or merges"
     )
-    unplaced = re.search(r"Matched no row of the gradebook \((\d+)\)", room.said)
-    if not (room.out / "upload.csv").exists():
-        assert int(unplaced[1]) == len(handing_in)
-        return
-    header, *sent = csv.reader(io.StringIO(room.text("upload.csv")))
+    header, *sent = (
+        csv.reader(io.StringIO(room.sent("upload.csv"))) if has_an_upload else before[:1]
+    )
     assert header == before[0]
     rows = {tuple(map(str, row[:2])): list(map(str, row)) for row in before}
     owners = dict(zip(list(rows)[-len(people) :], people, strict=True))
@@ -243,9 +221,8 @@ def test_teams_get_their_marks_and_their_feedback_under_the_groups_id(room):
     alone = "student,task,adjustment,reason\nSample Two,total,-3,Took no part"
     files = under("Eulers crew_4_assignsubmission_file/", worth(8))
     room.batch(files, "--column", "Bewertung", gradebook=book, overrides=alone)
-    assert grades(room, "Bewertung") == ["8.00", "5.00"]
+    assert room.send() == {"2": "8.00", "3": "5.00"}
     assert room.scores == {"4": "8", "4-3": "5"}
-    with zipfile.ZipFile(room.out / "feedback.zip") as feedback:
-        (name,) = feedback.namelist()
-        assert name == "Euler's crew_4_assignsubmission_file_/feedback.html"
-        assert b"Took no part" not in feedback.read(name)
+    ((name, page),) = room.feedback().items()
+    assert name == "Euler's crew_4_assignsubmission_file_/feedback.html"
+    assert b"Took no part" not in page

@@ -10,7 +10,8 @@ from grader.assignment.tasks import TASKS
 from grader.common.errors import InputError
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.marking import rubric
-from grader.marking.decisions import Adjust, Cap, Decision, Extend, SetMark
+from grader.marking.actions import Adjust, Cap, Extend, SetMark
+from grader.marking.decisions import Decision
 from grader.marking.lateness import Lateness
 from grader.marking.report import StudentDetails
 from grader.marking.totals import mark

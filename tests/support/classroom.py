@@ -19,6 +19,8 @@ from grader.evidence.version import version
 from tests.support import write_tree, zip_of
 
 HEADER = "student,task,mark,adjustment,days,file,line,reason\n"
+KEYS = ("Identifier", "ID", "Username", "OrgDefinedId", "Nombre de usuario")
+GRADES = r"Grade$|Bewertung$|Knight"
 
 
 def worth(marks, tag=""):
@@ -127,18 +129,53 @@ class Classroom:
         assert matching, list(ways)
         self.decide(matching[0])
 
-    def uploaded(self, key="Identifier", column="Grade", release=None):
-        """The grade that each row is sent, by `batch`'s upload or by that of one release."""
-        home = f"releases/{release}/" if release else ""
-        names = [path.relative_to(self.out) for path in self.out.glob(f"{home}upload*.csv")]
-        return {row[key]: row[column] for name in names for row in self.table(name)}
+    def send(self, *options, **texts):
+        """Make a release. Gives the grade that it has for each row, by its number or login."""
+        before = self.last_release
+        assert self.release(*options, **texts) in (0, 1), self.said
+        return self.uploaded() if self.last_release != before else {}
+
+    @property
+    def last_release(self):
+        """The folder of the last release, or else where the first will be."""
+        numbers = [int(path.name) for path in self.out.glob("releases/*")]
+        return self.out / "releases" / str(max(numbers, default=0))
+
+    def sent(self, name):
+        """One of the last release's files, as text."""
+        return self.text(self.last_release / name)
+
+    def uploaded(self):
+        """The grade that the last release has for each row."""
+        grades = {}
+        for path in self.last_release.glob("upload*.csv"):
+            text = self.text(path)
+            header, *rows = csv.reader(io.StringIO(text), delimiter=re.search(r"[,;\t]", text)[0])
+            key = next(n for n, title in enumerate(header) if title in KEYS)
+            grade = next(n for n, title in enumerate(header) if re.match(GRADES, title))
+            grades |= {
+                re.sub(r"^(Participant |Teilnehmer/in)", "", row[key]): row[grade]
+                for row in rows
+                if row[key]
+            }
+        return grades
 
     def feedback(self):
-        """The entries of feedback.zip."""
-        if not (self.out / "feedback.zip").exists():
+        """The entries of the last release's feedback.zip."""
+        if not (self.last_release / "feedback.zip").exists():
             return {}
-        with zipfile.ZipFile(self.out / "feedback.zip") as archive:
+        with zipfile.ZipFile(self.last_release / "feedback.zip") as archive:
             return {name: archive.read(name) for name in archive.namelist()}
+
+    def follow_the_steps(self, lms, number=None):
+        """Give a model of an LMS each file of a release in order, and tick any box it names."""
+        home = self.last_release.with_name(str(number)) if number else self.last_release
+        for step in json.loads((home / "release.json").read_bytes())["steps"]:
+            data = (home / step["file"]).read_bytes()
+            if step["file"] == "feedback.zip":
+                lms.upload_feedback(data)
+            else:
+                lms.upload_worksheet(data, "modified more recently" in step["instructions"])
 
     def files(self):
         """Every file of the folder but its cache and its lock."""

@@ -5,7 +5,7 @@ import re
 
 def timeless(files):
     def plain(text):
-        return re.sub(rb"\d{4}-\d\d-\d\d[- ][\d:]{6,8}|\"tables\": \[[^]]*\]", b"", text)
+        return re.sub(rb"\d{4}-\d\d-\d\d[- T][\d:.]{6,}|\"tables\": \[[^]]*\]", b"", text)
 
     return {plain(name.encode()): plain(data) for name, data in files.items()}
 

@@ -194,3 +194,17 @@ def test_a_given_file_that_is_not_text_is_refused_by_name(room, flag):
     write_tree(room.home, {"picture": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"})
     assert room.batch(under("one/", GOOD), flag, room.home / "picture") == 2
     assert "picture is not text" in room.said
+
+
+@pytest.mark.parametrize("code", ["x = 0+DIM-1", "n = x+ABS-y+DIM", "a+b-c", "s = '~{'  # ~}"])
+def test_plain_ascii_is_read_as_it_is(code):
+    for text in (f"{code}\n", f"{code}\n{GOOD['knight1.py'].decode()}"):
+        assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize(
+    "reason", ["Student\u2019s appeal", "\u201cLate\u201d \u2013 excused", "café"]
+)
+def test_a_short_table_from_excel_is_read_exactly(reason):
+    text = f"student,task,mark,reason\r\n11,1a,1,{reason}\r\n"
+    assert decode(text.encode("cp1252")) == text

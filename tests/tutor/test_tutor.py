@@ -11,6 +11,7 @@ from grader.examine.submission import read
 from grader.marking import rubric as rubrics
 from grader.marking.report import StudentDetails
 from grader.marking.totals import mark
+from grader.mistakes.naming import advice_in
 from grader.reports import data, pages, summary
 from grader.tutor import advice, confirm, mentor
 from grader.tutor.problem import Problem
@@ -140,7 +141,7 @@ def test_an_edit_is_confirmed_on_two_seeds(tutored, monkeypatch):
 )
 def test_what_the_failing_call_was_seen_to_do_is_said(grade, task, files, seen):
     diagnosis = grade(files, task).tasks[0].failure.diagnosis
-    assert seen in diagnosis.advice
+    assert seen in advice_in(diagnosis)
     assert not diagnosis.is_a_guess
 
 
@@ -164,7 +165,7 @@ def test_what_the_failing_call_was_seen_to_do_is_said(grade, task, files, seen):
 def test_a_search_that_cannot_finish_is_told_why(grade, monkeypatch, old, new, seen):
     monkeypatch.setattr("grader.assignment.limits.BOARD_SECONDS", 0)
     monkeypatch.setattr("grader.assignment.limits.attempt_seconds", lambda *args: 0.1)
-    assert seen in grade(slip(3, old, new), "3c").tasks[0].failure.diagnosis.advice
+    assert seen in advice_in(grade(slip(3, old, new), "3c").tasks[0].failure.diagnosis)
 
 
 def test_a_guess_is_worded_as_one_and_gives_way_to_an_edit(tutored):

@@ -4,26 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.batch.decisions.standing import adjusted_subject, subject
+from grader.batch.decisions.standing import adjusted_subject
 from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
-from grader.batch.record import DecisionContext
+from grader.batch.record import DecisionContext, row_key
 from grader.batch.students.enrolment import Enrolment, StudentId
 from grader.common.errors import InputError
-from grader.common.table import heading
 from grader.common.text import first_few, number
-from grader.marking.decisions import (
-    EVERYONE,
-    Adjust,
-    Cap,
-    Decision,
-    ForEveryone,
-    SetMark,
-    Settle,
-    Withdraw,
-    columns,
-    part_of,
-)
+from grader.marking.actions import Adjust, Audience, Cap, SetMark, Settle, Withdraw
+from grader.marking.decisions import EVERYONE, Decision
 
 _MOST_HINTS = 20  # finding the nearest name takes a pass over the whole class
 
@@ -35,11 +24,6 @@ class Attribution:
     of: Mapping[StudentId, Sequence[Decision]]
     for_everyone: Sequence[Decision]
     notices: tuple[str, ...]
-
-
-def row_key(decision: Decision) -> str:
-    """What the record knows a row by."""
-    return f"{decision.id} {heading(decision.student)}"
 
 
 def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
@@ -84,7 +68,8 @@ def about_everyone(rows: Sequence[Decision]) -> dict[str, Decision]:
     found = {
         row.id: row
         for row in rows
-        if row.student == EVERYONE and isinstance(row.action, ForEveryone | Settle | Withdraw)
+        if row.student == EVERYONE
+        if row.action.audience == Audience.CLASS or isinstance(row.action, Settle | Withdraw)
     }
     return found | {
         row.id: row
@@ -134,10 +119,10 @@ def _unclear(name: str, meant: list[StudentId], enrolment: Enrolment, with_a_hin
 
 
 def _out_of_range(decision: Decision, inputs: Inputs) -> str:
-    action, part = decision.action, part_of(decision.action)
+    action, part = decision.action, decision.action.mark_in_question
     most = inputs.rubric.maxima.get(part or "")
     if isinstance(action, SetMark | Cap) and most is not None and action.mark > most:
-        task = columns(action).task
+        task = action.columns.task
         return f"a mark for {task} is from 0 to {number(most)}, not {action.mark:g}."
     return ""
 
@@ -152,11 +137,11 @@ def _is_a_copy(decision: Decision, earlier: Sequence[Decision]) -> bool:
 
 def _clash(decision: Decision, earlier: Sequence[Decision]) -> str:
     """The overrides are one person's, so a row there that undoes an earlier one is a slip."""
-    thing = subject(decision.action)
+    thing = decision.action.subject
     if decision.sheet != OVERRIDES or decision.when or not thing:
         return ""
     for other in earlier:
         is_beside = other.sheet == OVERRIDES and not other.when and other.id != decision.id
-        if is_beside and thing in (subject(other.action), adjusted_subject(other.action)):
+        if is_beside and thing in (other.action.subject, adjusted_subject(other.action)):
             return f"an earlier row already overrides {thing.name} for `{decision.student}`."
     return ""

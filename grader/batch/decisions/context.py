@@ -2,28 +2,20 @@
 
 from msgspec.structs import replace
 
-from grader.batch.decisions.attribution import row_key
 from grader.batch.decisions.standing import heading_of
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.batch.work.marked_files import files_behind, has_changed
-from grader.marking.decisions import (
-    Decision,
-    ReplaceGrade,
-    SetLateness,
-    Settle,
-    UseFile,
-    amount_of,
-    part_of,
-)
+from grader.batch.work.marked_files import has_changed, has_the_code_of
+from grader.marking.actions import SetLateness, UseFile
+from grader.marking.decisions import Decision, amount_of
 from grader.reports import summary
 
 
 def bare_context(decision: Decision) -> DecisionContext:
     """What the record keeps of a row before it is known whose it is."""
     # If a row that settles an item goes, that item comes back by itself.
-    said = "" if isinstance(decision.action, Settle | ReplaceGrade) else summary.decision(decision)
+    said = "" if decision.action.only_answers_an_item else summary.decision(decision)
     return DecisionContext(
         decision=decision.id,
         sheet=decision.sheet,
@@ -31,14 +23,15 @@ def bare_context(decision: Decision) -> DecisionContext:
         heading=heading_of(decision.action),
         by=decision.by,
         when=decision.when,
-        part=part_of(decision.action) or "",
+        is_a_correction=decision.is_a_correction,
+        part=decision.action.mark_in_question or "",
     )
 
 
 def context_of(decision: Decision, student: Student, inputs: Inputs) -> DecisionContext:
     """What a decision was made on: what its row says, or else what its maker could have seen."""
-    known = inputs.record.decisions.get(row_key(decision))
-    known = known or inputs.contexts.get((student.team.id, decision.id))
+    team = student.team
+    known = inputs.context_of(decision, team.id, *(team.hand_in.former_ids if team.hand_in else ()))
     if not known or not known.work:
         work, maximum = _seen_by_its_maker(decision, student, inputs)
         known = replace(
@@ -61,7 +54,7 @@ def _seen_by_its_maker(
     --overrides is about what this run brings.
     """
     action, last = decision.action, student.last_marking
-    part = part_of(action) or ""
+    part = action.mark_in_question or ""
     work, maximum = student.work.fingerprint_for(action), inputs.rubric.maxima.get(part)
     if not last or inputs.is_given_now(decision):
         return work, maximum
@@ -78,5 +71,10 @@ def work_has_changed(
     decision: Decision, context: DecisionContext, student: Student, inputs: Inputs
 ) -> bool:
     """Whether the files that a decision is about differ from those that it was made on."""
-    now = student.work.fingerprint_for(decision.action)
-    return has_changed(context.work, now, files_behind(decision.action, inputs.wanted_files))
+    action, work = decision.action, student.work
+    names = action.files_behind(inputs.wanted_files)
+    if not has_changed(context.work, work.fingerprint_for(action), names):
+        return False
+    if not action.rests_on_code_alone or not work.sources.keys() >= set(names):
+        return True
+    return not has_the_code_of(context.work, work, student.team.hand_in, inputs, names)

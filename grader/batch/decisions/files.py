@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.batch import folder as names
 from grader.batch.decisions import sheets
-from grader.batch.decisions.attribution import row_key
 from grader.batch.inputs import News, given
-from grader.batch.record import Record
+from grader.batch.record import Record, row_key
+from grader.common.digests import short_hash
 from grader.common.errors import InputError
-from grader.common.text import first_few
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
@@ -24,26 +24,49 @@ class AllSheets(NamedTuple):
     new_overrides: bytes | None  # what to keep as overrides.csv, if some were given
 
 
-def sheet_paths(folder: Path) -> list[Path]:
-    """The files under decisions/, less those that editors and sync tools leave there."""
-    home = folder / names.DECISIONS
-    if not os.path.lexists(home):
-        return []
+def paths_in(folder: Path) -> list[Path]:
+    """What is under decisions/, less the litter that editors and systems leave there."""
+    return (
+        sorted(_inside(folder / names.DECISIONS))
+        if os.path.lexists(folder / names.DECISIONS)
+        else []
+    )
+
+
+def _inside(home: Path) -> Iterator[Path]:
     try:
-        return sorted(path for path in home.iterdir() if not path.name.startswith((".", "~")))
+        paths = [path for path in home.iterdir() if not _is_litter(path)]
     except OSError as error:
         raise InputError(f"Cannot read {home}: {error.strerror}.") from None
+    for path in paths:
+        yield from _inside(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
-def is_sheet(path: Path) -> bool:
+def _is_litter(path: Path) -> bool:
+    """A hidden CSV file is not, nor what iCloud leaves for a file that it has not fetched."""
+    name = path.name.lower()
+    if name.startswith(("~", "._", ".~")) or name.endswith("~"):
+        return True
+    is_hidden = name.startswith(".") and not name.endswith((".csv", ".icloud"))
+    return is_hidden or name in ("thumbs.db", "desktop.ini")
+
+
+def is_sheet(path: Path, folder: Path) -> bool:
     """Whether a file under decisions/ is read."""
-    return path.suffix.lower() == ".csv"
+    is_at_the_top = path.parent == folder / names.DECISIONS
+    return is_at_the_top and path.suffix.lower() == ".csv" and not path.name.startswith(".")
 
 
-def notices(folder: Path) -> Iterator[str]:
-    """What to say of the files under decisions/ that are not read."""
-    if others := [path.name for path in sheet_paths(folder) if not is_sheet(path)]:
-        yield f"Only CSV files in {names.DECISIONS}/ are read, and not {first_few(others)}."
+def unread(folder: Path) -> dict[str, str]:
+    """A digest of each file under decisions/ that is not read, by its path in the folder."""
+    others = (path for path in paths_in(folder) if not is_sheet(path, folder))
+    return {p.relative_to(folder).as_posix(): _digest(p) for p in others}
+
+
+def _digest(path: Path) -> str:
+    with suppress(InputError):
+        return short_hash(given(path).data) if path.is_file() else ""
+    return ""
 
 
 def parts_known(record: Record, rubric: Rubric) -> list[str]:
@@ -67,7 +90,7 @@ def read(folder: Path, news: News, record: Record, rubric: Rubric) -> AllSheets:
     if news.overrides:
         new_overrides = sheets.joined(tables) if len(tables) > 1 else tables[0].data
     present = {names.OVERRIDES} if tables else set()
-    for path in filter(is_sheet, sheet_paths(folder)):
+    for path in (path for path in paths_in(folder) if is_sheet(path, folder)):
         name = f"{names.DECISIONS}/{path.name}"
         present.add(name)
         try:
@@ -87,7 +110,7 @@ def _missing_sheets(
     gone = {
         key: context.sheet
         for key, context in record.decisions.items()
-        if context.sheet not in present
+        if context.sheet not in present and not context.is_a_correction
     }
     held = set(map(row_key, decisions)) if gone else set()
     for name in sorted({sheet for key, sheet in gone.items() if key not in held}):

@@ -3,23 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.batch.decisions.attribution import row_key
-from grader.batch.decisions.standing import heading_of, subject
+from grader.batch.decisions.standing import heading_of
 from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
-from grader.batch.record import DecisionContext
+from grader.batch.record import DecisionContext, row_key
 from grader.marking.decisions import Decision
 
 ByTeam = Mapping[str, Sequence[DecisionContext]]
 
 
 def missing(inputs: Inputs) -> ByTeam:
-    """What the record knew of each row that it cannot find. Giving --overrides replaces those."""
+    """What the record knew of each row that it cannot find.
+
+    Giving --overrides replaces those, and to delete a correction is to withdraw it.
+    """
     keys = set(map(row_key, inputs.decisions))
     just_gone = (
         context
         for key, context in inputs.record.decisions.items()
-        if key not in keys and not (context.sheet == OVERRIDES and inputs.news.overrides)
+        if key not in keys and not context.is_a_correction
+        if not (context.sheet == OVERRIDES and inputs.news.overrides)
     )
     found: dict[str, dict[str, DecisionContext]] = defaultdict(dict)
     for context in (*inputs.record.lost_decisions, *just_gone):
@@ -46,6 +49,6 @@ def _succeeds(row: Decision, lost: DecisionContext, inputs: Inputs) -> bool:
     is_new = row_key(row) not in inputs.record.decisions
     if not is_new or heading_of(row.action) != (lost.heading or lost.part):
         return False
-    if subject(row.action):
+    if row.action.subject:
         return not (row.when and lost.when and row.when < lost.when)
     return row.sheet == lost.sheet and row.when == lost.when

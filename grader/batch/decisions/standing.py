@@ -6,57 +6,32 @@ thing, and were made without sight of each other, are a clash.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from grader.marking.decisions import (
+from grader.marking.actions import (
     Action,
     Adjust,
-    Cap,
     CommentOnMistake,
     Confirm,
-    CreditMistake,
-    Decision,
-    Extend,
-    Mend,
-    SetLateness,
+    OnAMistake,
     SetMark,
     ShareComment,
-    UseFile,
+    Subject,
     Withdraw,
-    columns,
-    is_later,
 )
-
-
-class Subject(NamedTuple):
-    """A thing on which only one decision can stand."""
-
-    kind: type
-    name: str
-
-
-def subject(action: Action) -> Subject | None:
-    """The thing that an action sets. Other actions, such as comments, add up."""
-    if isinstance(action, SetMark | Cap | Extend | SetLateness):
-        return Subject(type(action), columns(action).task)
-    if isinstance(action, UseFile | Mend):
-        return Subject(type(action), action.file)
-    if isinstance(action, CreditMistake | CommentOnMistake):
-        return Subject(type(action), action.mistake)
-    if isinstance(action, ShareComment):
-        return Subject(ShareComment, action.key)
-    return None
+from grader.marking.decisions import Decision, is_later
 
 
 def heading_of(action: Action) -> str:
     """What an action is about, as the record keeps it.
 
-    >>> heading_of(SetMark("1a", 1)), heading_of(UseFile("knight1.py", "0a1b"))
-    ('1a', 'use knight1.py')
+    >>> heading_of(SetMark("1a", 1)), heading_of(Withdraw("0a1b"))
+    ('1a', 'withdraw 0a1b')
     """
-    task, thing = columns(action).task, subject(action)
-    return f"{task.partition(' ')[0]} {thing.name}" if thing and thing.name != task else task
+    thing = action.subject
+    if not thing or thing.name == action.columns.task:
+        return action.columns.task
+    return f"{action.word} {thing.name}"
 
 
 def adjusted_subject(action: Action) -> Subject | None:
@@ -66,7 +41,7 @@ def adjusted_subject(action: Action) -> Subject | None:
 
 def bears_on(action: Action) -> Subject | None:
     """The thing that an action sets, adjusts or confirms."""
-    return subject(action) or adjusted_subject(action)
+    return action.subject or adjusted_subject(action)
 
 
 @dataclass(frozen=True)
@@ -79,8 +54,8 @@ class Clash:
 
     def in_the_way_of(self, kept: Decision) -> list[Decision]:
         """What must be withdrawn for one of the rivals to stand alone."""
-        setting = [row for row in self.live if subject(row.action)]
-        if not subject(kept.action):  # an adjustment, which a later mark has wiped out
+        setting = [row for row in self.live if row.action.subject]
+        if not kept.action.subject:  # an adjustment, which a later mark has wiped out
             return [row for row in setting if is_later(row, kept)]
         others = dict.fromkeys([*self.rivals, *setting])
         return [row for row in others if not _agree(kept, row) and not replaces(kept, row)]
@@ -134,7 +109,7 @@ def replaces(row: Decision, other: Decision) -> bool:
     """
     if row.replaces is not None:
         return other.id in row.replaces
-    thing = subject(row.action)
+    thing = row.action.subject
     is_on_the_same = thing is not None and thing == bears_on(other.action)
     return is_on_the_same and is_later(row, other) and row.by.casefold() == other.by.casefold()
 
@@ -152,12 +127,12 @@ def standing(rows: Sequence[Decision]) -> Standing:
     """
     live = not_withdrawn(rows)
     left = [row for row in live if not any(replaces(other, row) for other in live)]
-    things = dict.fromkeys(filter(None, (subject(row.action) for row in left)))
+    things = dict.fromkeys(filter(None, (row.action.subject for row in left)))
     losers: list[Decision] = []
     clashes = []
     for thing in things:
         rivals = [row for row in left if bears_on(row.action) == thing]
-        setting = [row for row in rivals if subject(row.action)]
+        setting = [row for row in rivals if row.action.subject]
         latest = [row for row in setting if not any(_outranks(other, row) for other in setting)]
         winner = latest[-1] if all(_agree(latest[-1], row) for row in latest) else None
         wiped_out = [r for r in rivals if r not in setting and winner and is_later(winner, r)]
@@ -176,10 +151,17 @@ def standing(rows: Sequence[Decision]) -> Standing:
 
 
 def _outranks(row: Decision, other: Decision) -> bool:
-    """Where a row does not say what its maker saw, the later of two counts for the time being."""
+    """Where a row does not say what its maker saw, the later of two counts for the time being.
+
+    A correction has no time, and gives way to any row.
+    """
+    if other.is_a_correction:
+        return not row.is_a_correction
     return is_later(row, other) and None in (row.replaces, other.replaces)
 
 
 def _agree(one: Decision, other: Decision) -> bool:
+    if isinstance(one.action, OnAMistake) and isinstance(other.action, OnAMistake):
+        other = replace(other, action=replace(other.action, written=one.action.written))
     is_its_words = isinstance(one.action, ShareComment | CommentOnMistake)
     return one.action == other.action and (one.reason == other.reason or not is_its_words)

@@ -10,26 +10,28 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.batch.decisions.lost import still_lost
-from grader.batch.decisions.standing import Clash, Subject, standing, subject
+from grader.batch.decisions.standing import Clash, standing
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.marking.decisions import (
+from grader.marking.actions import (
     TOTAL,
     Adjust,
     Comment,
     CommentOnMistake,
     Confirm,
     CreditMistake,
-    Decision,
     SetMark,
     Settle,
     ShareComment,
-    fixes_total,
+    Subject,
 )
+from grader.marking.decisions import Decision, fixes_total
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
-from grader.reports import findings, summary
+from grader.marking.todo import Todo
+from grader.mistakes import naming
+from grader.reports import findings
 from grader.reports.cohort import Instance, mistakes_in
 
 
@@ -41,13 +43,16 @@ class ClassDecisions:
     ) -> None:
         stands = standing(rows)
         self.rows = tuple(rows)
-        actions = (row.action for row in stands.decisions)
-        self.settled = {action.item for action in actions if isinstance(action, Settle)}
+        self.settled = {r.action.item: r for r in stands.decisions if isinstance(r.action, Settle)}
         self.lost = tuple(still_lost(missing, {"": rows}, inputs))
-        self.on = {thing: row for row in stands.decisions if (thing := subject(row.action))}
+        self.on = {thing: row for row in stands.decisions if (thing := row.action.subject)}
         self.clash_on = {
-            thing: clash for clash in stands.clashes if (thing := subject(clash.rivals[0].action))
+            thing: clash for clash in stands.clashes if (thing := clash.rivals[0].action.subject)
         }
+
+    def has_settled(self, todo: Todo) -> bool:
+        """Whether an item is about everyone, and a person has said that it is right."""
+        return todo.is_about_everyone and bool(todo.if_right) and todo.id in self.settled
 
     def looked_up(self, decision: Decision) -> Decision:
         """A decision, with the words and the cost that its shared comment now has, if any."""
@@ -98,10 +103,10 @@ def effects_on(
     """`report` is what the student would have without any rule about a mistake."""
     instances = list(mistakes_in(report)) if student.is_marked else []
     shared = {row: thing for row in student.standing.decisions if (thing := shared_by(row))}
-    names = dict.fromkeys(instance.name for instance in instances)
+    names = dict.fromkeys(instance.mistake for instance in instances)
     rules = [Subject(kind, name) for name in names for kind in (CreditMistake, CommentOnMistake)]
     subjects = [*shared.values(), *rules]
-    subject_names = {thing.name for thing in subjects}
+    subject_names = {naming.key_for(thing.name) for thing in subjects}
     credits = list(_credits(student, report, instances, decided))
     made: list[tuple[Decision, SetMark | Comment]] = [
         (credit.rule, SetMark(credit.task, credit.mark))
@@ -112,12 +117,16 @@ def effects_on(
     return Effects(
         subjects=frozenset(subjects),
         clashes=[decided.clash_on[s] for s in dict.fromkeys(subjects) if s in decided.clash_on],
-        lost=[each for each in decided.lost if each.heading.partition(" ")[2] in subject_names],
+        lost=[each for each in decided.lost if _key_in(each.heading) in subject_names],
         unknown=[row for row, s in shared.items() if s not in decided.on | decided.clash_on],
         credits=credits,
         decisions=[replace(rule, student=student.id, action=action) for rule, action in made],
         causes=[*filter(None, map(decided.on.get, shared.values())), *(rule for rule, _ in made)],
     )
+
+
+def _key_in(heading: str) -> str:
+    return naming.key_for(heading.partition(" ")[2])
 
 
 def shared_by(decision: Decision) -> Subject | None:
@@ -135,14 +144,14 @@ def _credits(
     by_task: dict[str, dict[str, Instance]] = defaultdict(dict)
     for instance in instances:
         if instance.task in report.marks:
-            by_task[instance.task].setdefault(instance.name, instance)
+            by_task[instance.task].setdefault(instance.mistake, instance)
     for task, made in by_task.items():
         rules = {name: decided.on.get(Subject(CreditMistake, name)) for name in made}
         percents = {name: _percent(rules[name], student) for name in made}
         costly = [name for name, instance in made.items() if instance.spoils_its_task]
         worst = min(costly, key=lambda name: percents[name], default=None)
         failure = next(each.failure for each in report.evidence.tasks if each.id == task)
-        if failure and summary.mistake(failure) not in made:  # the task has not been written
+        if failure and naming.of_failure(failure) not in made:  # the task has not been written
             worst = None
         now = report.marks[task]
         for name, rule in rules.items():
@@ -195,7 +204,7 @@ def _comments(
     rubric: Rubric,
 ) -> Iterator[tuple[Decision, Comment]]:
     """Each comment goes on the line where its mistake is first made."""
-    first = {instance.name: instance for instance in reversed(instances)}
+    first = {instance.mistake: instance for instance in reversed(instances)}
     for name, instance in reversed(first.items()):
         rule = decided.on.get(Subject(CommentOnMistake, name))
         if rule and not _is_an_exception(student, rule):

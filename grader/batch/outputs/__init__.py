@@ -1,1 +1,1 @@
-"""What a run makes from the record: the upload, the feedback, the tables and the pages."""
+"""What a run makes from the record: the tables and the pages."""

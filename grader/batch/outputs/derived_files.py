@@ -4,15 +4,12 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.assignment.tasks import FILES
 from grader.batch import folder as names
 from grader.batch.assess import Assessment
 from grader.batch.folder import read_if_there
-from grader.batch.outputs import to_send
 from grader.batch.plan import Plan
-from grader.batch.releases.files import Step
 from grader.batch.work.marked_files import unread_files
 from grader.common.digests import sha256
 from grader.common.disk import write
@@ -25,37 +22,23 @@ from grader.reports import data, pages
 _SEAL_BYTES = len("<!--  -->\n") + 64
 
 
-class Written(NamedTuple):
-    """What there is to send, and what to say of the writing."""
-
-    home: Path  # the folder that holds the files to send
-    steps: tuple[Step, ...]
-    remarks: tuple[str, ...]
-
-
-def write_all(folder: Path, plan: Plan) -> Written:
-    """Write every derived file. The upload goes first, as an old one is the most harmful."""
+def write_all(folder: Path, plan: Plan) -> list[str]:
+    """Write every derived file. Gives what to say of that."""
     inputs, stems = plan.register.inputs, plan.cohort.stems
-    uploads = plan.upload.files
-    for name in (upload.FILE, upload.GRADES_ONLY) if uploads is not None else ():
-        _write_or_remove(folder / name, (uploads or {}).get(name))
-    reports = {}
+    # An earlier grader's `batch` left these here, for a script to upload without passing the gate.
+    for name in (upload.FILE, upload.GRADES_ONLY, names.FEEDBACK):
+        (folder / name).unlink(missing_ok=True)
     for id_ in plan.cohort.reports:
         assessment = plan.assessments[id_]
-        reports[id_] = _write_report(folder, stems[id_], assessment, inputs.rubric)
+        _write_report(folder, stems[id_], assessment, inputs.rubric)
         if not assessment.student.is_marked_apart:
             _write_hand_in(folder, stems[id_], assessment, inputs.contents)
-    # What a release sends is in its own folder, and is not left loose as well.
-    loose = to_send.NOTHING
-    if not inputs.news.release:
-        loose = to_send.for_the_lms(plan, uploads or {}, reports)
-    _write_or_remove(folder / names.FEEDBACK, loose.files.get(names.FEEDBACK))
     if inputs.book:
         write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
     for name, table in plan.tables.items():
         write(folder / name, table)
     write(folder / names.OVERVIEW, pages.class_page(plan.cohort))
-    return Written(folder, loose.steps, (*loose.remarks, *_write_roster(folder, plan)))
+    return _write_roster(folder, plan)
 
 
 def _write_or_remove(path: Path, content: bytes | None) -> None:
@@ -65,8 +48,8 @@ def _write_or_remove(path: Path, content: bytes | None) -> None:
         write(path, content)
 
 
-def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubric) -> bytes:
-    """Write one student's reports, and give the page. One that is whole and current is kept."""
+def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubric) -> None:
+    """Write one student's reports. A page that is whole and current is kept."""
     home, fields = folder / names.REPORTS, data.of_report(assessment.report)
     write(home / f"{stem}.json", data.as_file(fields))
     # The page goes to the student, so its seal must owe nothing to the seed.
@@ -78,8 +61,7 @@ def _write_report(folder: Path, stem: str, assessment: Assessment, rubric: Rubri
     page = read_if_there(home / f"{stem}.html") or b""
     if page != sealed(page[:-_SEAL_BYTES]):
         html = pages.student_page(assessment.report, assessment.student.work.files, rubric)
-        write(home / f"{stem}.html", page := sealed(html.encode("utf-8", "replace")))
-    return page
+        write(home / f"{stem}.html", sealed(html.encode("utf-8", "replace")))
 
 
 def _write_hand_in(

@@ -1,6 +1,6 @@
 """history.csv: each change of a total, its cause, and who decided. Pure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Change, LastMarking
@@ -13,11 +13,16 @@ COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
 _FILES, _CORRECTION, _DECISION, GRADER = "new files", "correction", "decision", "grader"
 
 
-def causes(entry: LastMarking, rubric_id: str, minutes_late: float, grader: str) -> dict[str, str]:
-    """A digest of each thing that a total rests on, by the name that the history gives it."""
+def causes(
+    entry: LastMarking, corrections: Iterable[str], rubric_id: str, minutes_late: float, grader: str
+) -> dict[str, str]:
+    """A digest of each thing that a total rests on, by the name that the history gives it.
+
+    `corrections` has the SHA-256 of each corrected file.
+    """
     inputs = {
         _FILES: entry.handed_in.split("-")[:3],
-        _CORRECTION: sorted(each.digest for each in entry.corrections.values()),
+        _CORRECTION: sorted(corrections),
         _DECISION: sorted(entry.decided_by),
         "rubric": rubric_id,
         "lateness": float(minutes_late),
@@ -63,7 +68,8 @@ def _why(old: LastMarking, new: LastMarking) -> list[str]:
         return [why for why, digest in new.causes.items() if old.causes.get(why) != digest] or [
             _FILES if old.handed_in != new.handed_in else GRADER
         ]
-    firsts = {_FILES: new.had_a_hand_in, _CORRECTION: new.corrections, _DECISION: new.decided_by}
+    is_corrected = new.causes[_CORRECTION] != digest_of([])
+    firsts = {_FILES: new.had_a_hand_in, _CORRECTION: is_corrected, _DECISION: new.decided_by}
     return [why for why, is_there in firsts.items() if is_there] or [_FILES]
 
 

@@ -3,79 +3,98 @@
 Another assignment's or another course's is refused. One that is older than the last is passed over.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.batch.folder import LAST_GRADEBOOK
 from grader.batch.inputs import News
-from grader.batch.record import Record
+from grader.batch.record import LastGradebook, Record
+from grader.batch.sending import ledger
+from grader.common.digests import sha256
 from grader.common.errors import InputError
 from grader.lms import comparison, exports, known
 from grader.lms.system import Gradebook, Wanted
 
+_MINUTE = timedelta(minutes=1)
+
 
 class InForce(NamedTuple):
-    """The gradebook that a run goes by."""
+    """The gradebook that a run goes by, and the record once that has been seen."""
 
+    record: Record
     book: Gradebook | None
-    last: Gradebook | None  # the one that the last run went by
-    is_the_same_column: bool  # as the one that this folder has been filling
+    saved: datetime | None
     given_is_older: bool = False  # if so, `book` is the last one
 
-    @property
-    def is_the_same_export(self) -> bool:
-        return bool(self.book and self.last and self.book.fingerprint == self.last.fingerprint)
 
-
-def in_force(
-    news: News, record: Record, contents: Mapping[str, bytes], tasks: Sequence[str]
-) -> InForce:
-    """The given gradebook, or else the last."""
+def last_of(record: Record, contents: Mapping[str, bytes]) -> Gradebook | None:
+    """The last export that was given, if the folder still has it."""
     last = record.gradebook
-    is_another_part = bool(last and set(last.tasks).isdisjoint(tasks))
-    old = None
-    if last and last.digest in contents:
-        old = known.parse_gradebook(contents[last.digest], Path(last.name), Wanted(key=last.item))
-    if not news.gradebook:
+    if not last or last.digest not in contents:
+        return None
+    return known.parse_gradebook(contents[last.digest], Path(last.name), Wanted(key=last.item))
+
+
+def in_force(news: News, record: Record, contents: Mapping[str, bytes], now: datetime) -> InForce:
+    """The given gradebook, or else the last."""
+    last, old, given = record.gradebook, last_of(record, contents), news.gradebook
+    last_saved = last.saved if last else None
+    if not given:
         if last and not old:
             raise InputError(f"The folder has lost {LAST_GRADEBOOK}. Give --gradebook again.")
-        if is_another_part and news.download:
-            return InForce(None, old, is_the_same_column=False)
-        return InForce(old, old, is_the_same_column=True)
+        return InForce(record, old, last_saved)
 
-    may_be_its_column = last and set(tasks) <= set(last.tasks)
-    wanted = Wanted(news.column, last.item if last and may_be_its_column else None)
-    book = known.parse_gradebook(news.gradebook.data, news.gradebook.path, wanted)
-    if not (news.same_assignment or news.roster or is_another_part):
-        _refuse_strangers(old, book, record, tasks)
-    if not last or not old:
-        return InForce(book, None, is_the_same_column=not is_another_part)
+    wanted = Wanted(news.column, last.item if last else None)
+    book, saved = known.parse_gradebook(given.data, given.path, wanted), given.saved
+    saved = saved and min(saved, now)  # a drive's clock may be ahead of this machine's
+    if not (news.same_assignment or news.roster):
+        _refuse_strangers(old, book, record)
+    begun_again: Iterable[str] = ()
+    if old and _is_another_column(old, book, news):
+        begun_again = record.ledger.rows
+    elif old:
+        was_saved_earlier = bool(saved and last_saved and saved < last_saved)
+        is_older = comparison.is_older(book, old, was_saved_earlier)
+        if not news.same_assignment and (is_older or ledger.has_gone_back(record.ledger, book)):
+            return InForce(record, old, last_saved, given_is_older=True)
+        begun_again = [row.id.text for row in book.rows if comparison.has_begun_again(row, old)]
+
+    kept = LastGradebook(
+        digest=sha256(given.data), name=given.path.name, item=book.item.key, saved=saved
+    )
+    # The same export, saved again at once, is no news.
+    if (
+        last
+        and last.digest == kept.digest
+        and saved
+        and last_saved
+        and saved < last_saved + _MINUTE
+    ):
+        kept = replace(kept, saved=last_saved)
+    may_replace = None if news.release or news.cancel else news.replace_grades
+    seen = ledger.after_seeing(ledger.started_afresh(record.ledger, begun_again), book, may_replace)
+    return InForce(replace(record, gradebook=kept, ledger=seen), book, saved)
+
+
+def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
+    """Whether the grades are now to go elsewhere. Another assignment's gradebook stops the run."""
     if old.lms is not book.lms:
-        return InForce(book, old, is_the_same_column=False)
-    sign = _sign_of_another(old, book, news)
-    if sign and not news.same_assignment:
-        if tuple(tasks) == last.tasks:
-            raise InputError(
-                f"{book.table.path} looks like another assignment's gradebook: {sign}. Each "
-                "assignment needs its own results folder or rubric. If it is this one's, give "
-                "--same-assignment."
-            )
-        return InForce(book, old, is_the_same_column=False)  # the rubric is for another part too
-    has_moved = bool(book.other_items) and old.item.key != book.item.key
-    if is_another_part or has_moved:
-        return InForce(book, old, is_the_same_column=False)
-    if not news.same_assignment and comparison.is_older(book, old, record.exports):
-        return InForce(old, old, is_the_same_column=True, given_is_older=True)
-    return InForce(book, old, is_the_same_column=True)
+        return True
+    if not news.same_assignment and (sign := _sign_of_another(old, book, news)):
+        raise InputError(
+            f"{book.table.path} looks like another assignment's gradebook: {sign}. Each assignment "
+            "needs its own results folder. If it is this one's, give --same-assignment."
+        )
+    return bool(book.other_items) and old.item.key != book.item.key
 
 
-def _refuse_strangers(
-    old: Gradebook | None, book: Gradebook, record: Record, tasks: Sequence[str]
-) -> None:
+def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) -> None:
     """Stop if this is not a gradebook of the class that the folder holds."""
-    hand_ins = (each for each in record.hand_ins if not set(each.tasks).isdisjoint(tasks))
-    senders = [each.sender for each in hand_ins if not each.dropped_by]
+    senders = [each.sender for each in record.hand_ins if not each.dropped_by]
     # Folders that a person named may match no row until there is a roster.
     if not old and not any(map(known.is_from_an_lms, senders)):
         return

@@ -38,7 +38,7 @@ def merge(inputs: Inputs) -> Merged:
     for key, sent in download.taken.items():
         before = held.get(key) or HandIn(id="", sender=arrived[key], attempts=())
         updated = attempts.with_attempts(before, sent)
-        hand_ins[key] = replace(updated, sender=arrived[key], tasks=inputs.tasks)
+        hand_ins[key] = replace(updated, sender=arrived[key])
 
     senders = [hand_in.sender for hand_in in hand_ins.values()]
     by_lms = dict(zip(hand_ins, known.match(senders, inputs.book), strict=True))
@@ -73,7 +73,7 @@ def merge(inputs: Inputs) -> Merged:
 
 def _refuse_strangers(newcomers: Sequence[tuple[HandIn, Match]], inputs: Inputs) -> None:
     """Stop if a download of newcomers alone has nobody from the class that the folder holds."""
-    present = [each for each in inputs.record.hand_ins if downloads.is_in_the_class(each, inputs)]
+    present = [each for each in inputs.record.hand_ins if not each.dropped_by]
     if inputs.news.add or inputs.news.same_assignment or not present:
         return
     ids = {hand_in.id for hand_in in present}
@@ -153,8 +153,7 @@ def unused(id_: str, kind: str, taken: Container[str]) -> str:
 
 def _dropped_by(hand_in: HandIn, match: Match, download: Sifted, inputs: Inputs) -> str:
     """For a hand-in that has not just arrived: the download that it left with, if it has left."""
-    is_this_part = not set(hand_in.tasks).isdisjoint(inputs.tasks)
-    if is_this_part and (match.rows or match.likely):
+    if match.rows or match.likely:
         return ""
     if download.is_old:
         return hand_in.dropped_by

@@ -12,7 +12,7 @@ from grader.common.table import heading
 from grader.common.text import first_few
 from grader.lms.roster import RosterRow
 from grader.lms.system import Gradebook, Match, who
-from grader.marking.decisions import NOBODY, Owner, Withdraw
+from grader.marking.actions import NOBODY, Owner, Withdraw
 
 
 class Owners:

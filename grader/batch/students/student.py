@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from grader.batch.decisions.lost import still_lost
 from grader.batch.decisions.standing import Standing, standing
 from grader.batch.inputs import Inputs
-from grader.batch.record import DecisionContext, LastMarking, StoredCorrection
+from grader.batch.record import DecisionContext, LastMarking
 from grader.batch.students.enrolment import StudentId, Team
-from grader.batch.work import candidates, corrections, marked_files
+from grader.batch.work import candidates, marked_files
 from grader.batch.work.candidates import Candidate
 from grader.batch.work.deadlines import ClassDeadlines
 from grader.batch.work.marked_files import Work
@@ -17,7 +17,8 @@ from grader.batch.work.timing import Timing, digest_of_sources, timing
 from grader.common.text import brief
 from grader.evidence.model import Files
 from grader.lms.system import Row
-from grader.marking.decisions import Decision, SetMark
+from grader.marking.actions import SetMark
+from grader.marking.decisions import Decision
 from grader.marking.lateness import Lateness, Uncertainty, days_begun
 from grader.marking.report import MarkedAttempt, StudentDetails
 
@@ -33,7 +34,6 @@ class Student:
     history: tuple[Decision, ...]  # every row about them, whether or not it stands
     standing: Standing
     lost_decisions: tuple[DecisionContext, ...] = ()
-    corrections: Mapping[str, StoredCorrection]
     work: Work
     timing: Timing
     sources_of_lateness: str  # a digest of what they say, which no decision can change
@@ -67,7 +67,6 @@ def students_of(
     team: Team,
     decisions: Mapping[StudentId, Sequence[Decision]],
     missing: Sequence[DecisionContext],
-    corrected: Files,
     deadlines: ClassDeadlines,
     inputs: Inputs,
 ) -> list[Student]:
@@ -77,7 +76,7 @@ def students_of(
 
     def student(member: str, row: Row | None) -> Student:
         decided = [shared, by_member[member]] if member else [shared]
-        return _student(team, member, row, decided, corrected, deadlines, inputs=inputs)
+        return _student(team, member, row, decided, deadlines, inputs=inputs)
 
     with_row = {row: student("", row) for row in rows or [None]}
     counts = Counter(map(_minutes_late, with_row.values()))
@@ -105,7 +104,6 @@ def _student(
     member: str,
     row: Row | None,
     decided: Sequence[Sequence[Decision]],
-    corrected: Files,
     deadlines: ClassDeadlines,
     *,
     inputs: Inputs,
@@ -115,10 +113,7 @@ def _student(
     stands = sum(map(standing, decided), Standing())
     name = brief(f"{row.name or row.label} ({team.name})") if row and member else team.name
     last_marking = _last_marking(student_id, team, inputs)
-    latest = Candidate(
-        marked_files.assemble(hand_in, stands.decisions, corrected, inputs), stands.decisions
-    )
-    stored = corrections.as_stored(latest.work.corrected, latest.work.fingerprint, last_marking)
+    latest = Candidate(marked_files.assemble(hand_in, stands.decisions, inputs), stands.decisions)
     sources = digest_of_sources(hand_in, team.match.rows, deadlines, inputs)
 
     def marked_on(candidate: Candidate) -> Student:
@@ -138,7 +133,6 @@ def _student(
             rows=(row,) if row and member else (),
             history=tuple(each for rows in decided for each in rows),
             standing=replace(stands, decisions=candidate.decisions),
-            corrections=stored,
             work=work,
             timing=timed,
             sources_of_lateness=sources,
@@ -148,16 +142,18 @@ def _student(
     student = marked_on(latest)
     if not hand_in or not _must_compare(student, inputs):
         return student
-    every = candidates.every_attempt(hand_in, latest, stored, last_marking, inputs)
+    every = candidates.every_attempt(hand_in, latest, last_marking, inputs)
     return replace(student, with_each_attempt=tuple(map(marked_on, every)) if every[1:] else ())
 
 
 def _must_compare(student: Student, inputs: Inputs) -> bool:
     """Whether an earlier attempt could be marked, or could call for a question."""
     lateness = student.timing.decided
-    is_charged = bool(days_begun(lateness.minutes, inputs.rubric.late))
-    may_be_charged = bool(inputs.rubric.late) and lateness.uncertainty == Uncertainty.NO_AMOUNT
-    return inputs.rubric.best_counts or ((is_charged or may_be_charged) and not student.work.chosen)
+    is_late = bool(days_begun(lateness.minutes, inputs.rubric.late))
+    if inputs.rubric.due and not inputs.rubric.late:
+        is_late = lateness.is_late  # which costs nothing, but may have broken the work
+    may_be_late = bool(inputs.rubric.late) and lateness.uncertainty == Uncertainty.NO_AMOUNT
+    return inputs.rubric.best_counts or ((is_late or may_be_late) and not student.work.chosen)
 
 
 def _last_marking(student_id: StudentId, team: Team, inputs: Inputs) -> LastMarking | None:

@@ -4,32 +4,32 @@ from collections.abc import Iterator, Mapping
 
 from grader.batch.decisions.context import work_has_changed
 from grader.batch.decisions.standing import Clash
-from grader.batch.decisions.whole_class import Effects, shared_by
-from grader.batch.folder import CORRECTIONS, DECISIONS
+from grader.batch.decisions.whole_class import ClassDecisions, Effects, shared_by
+from grader.batch.folder import DECISIONS
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.batch.work.marked_files import has_changed
 from grader.common.digests import digest_of
-from grader.common.text import counted, number, sentence, text_in, unix_lines
-from grader.marking.decisions import (
+from grader.common.errors import suggestion
+from grader.common.text import brief, counted, number, sentence, text_in
+from grader.marking.actions import (
     TOTAL,
     Adjust,
+    Audience,
     Cap,
     Comment,
-    Decision,
     Hold,
     Mend,
+    OnAMistake,
     SetMark,
-    Shown,
     UseFile,
     Withdraw,
-    amount_of,
-    part_of,
-    time_of,
 )
-from grader.marking.report import Report
-from grader.marking.todo import AskMark, Choice, Exhibit, Holds, Todo, Topic
+from grader.marking.decisions import Decision, amount_of, time_of
+from grader.marking.report import Oddity, Report
+from grader.marking.todo import AskMark, Choice, Exhibit, Todo, Topic
+from grader.mistakes import naming
+from grader.mistakes.words import WORDS
 from grader.reports import summary
 
 PLACEHOLDER = "REASON"
@@ -45,23 +45,27 @@ def todos(
     """Clashes, decisions whose ground has moved, and marks that are still to be given."""
     yield from map(_clash, (*student.standing.clashes, *effects.clashes))
     yield from map(_unknown_comment, effects.unknown)
-    yield from _old_corrections(student)
     for decision in student.standing.decisions:
         if isinstance(decision.action, Hold):
             yield _hold(decision)
         yield from _new_maximum(decision, contexts[decision], inputs)
         if work_has_changed(decision, contexts[decision], student, inputs):
-            yield _new_work(decision, student)
+            yield from _new_work(decision, student)
         elif oddity := _oddity(decision, student):
-            yield _odd(decision, oddity)
+            yield _odd(decision, *oddity)
     for ineffective in report.ineffective:
-        yield _odd(_as_written(ineffective.decision, student), ineffective.why)
+        yield _odd(_as_written(ineffective.decision, student), ineffective.oddity, ineffective.why)
     for name, mark in report.by_hand.items():
         if mark.score is None:
             way = AskMark(f"Give a mark from 0 to {number(mark.max_score)}", name)
             text = f"The mark for {name} is still to be given."
             yield Todo(
-                Topic.HAND_MARK, digest_of(name), text, ways=(way,), parts=(name,), holds=Holds.MARK
+                Topic.HAND_MARK,
+                digest_of(name),
+                text,
+                ways=(way,),
+                parts=(name,),
+                withholds_mark=True,
             )
 
 
@@ -106,7 +110,6 @@ def _hold(decision: Decision) -> Todo:
         "This mark is on hold.",
         ways=(Choice("Withdraw the hold", (Withdraw(decision.id),)),),
         private=f"{why} ({decision.by or decision.sheet})".strip(),
-        holds=Holds.RELEASE,
     )
 
 
@@ -126,8 +129,8 @@ def _clash(clash: Clash) -> Todo:
         f"These decisions disagree, and neither says that it replaces the other: {said}.",
         ways=tuple(map(keep, rivals)),
         step=meanwhile,
-        parts=() if any(part_of(each.action) == TOTAL for each in rivals) else (TOTAL,),
-        holds=Holds.NOTHING if clash.counting else Holds.MARK,
+        parts=() if any(each.action.mark_in_question == TOTAL for each in rivals) else (TOTAL,),
+        withholds_mark=not clash.counting,
     )
 
 
@@ -139,25 +142,31 @@ def _unknown_comment(decision: Decision) -> Todo:
         ways=(_withdraw(decision),),
         if_right="This is right: it costs nothing",
         step=f"Another tutor's file may be missing from {DECISIONS}/.",
-        holds=Holds.RELEASE,
     )
 
 
-def _new_work(decision: Decision, student: Student) -> Todo:
-    """A file that stands in for the student's own hides their new one, so nothing is sent yet."""
-    hides_work = isinstance(decision.action, UseFile | Mend)
-    return Todo(
+def _new_work(decision: Decision, student: Student) -> Iterator[Todo]:
+    action, shown = decision.action, []
+    text = f"The work has changed since this was decided: {_said(decision)}"
+    if isinstance(action, Mend):
+        own = student.work.own.get(action.file)
+        if own == action.content:
+            return
+        text = f"The student's own {action.file} has changed since it was corrected."
+        shown = [Exhibit(f"The corrected {action.file}", action.content)]
+        shown += [] if own is None else [Exhibit(f"The student's new {action.file}", own)]
+    yield Todo(
         Topic.OLD_DECISION,
-        digest_of(decision.id, student.work.fingerprint_for(decision.action)),
-        f"The work has changed since this override was made: {_said(decision)}",
+        digest_of(decision.id, student.work.fingerprint_for(action)),
+        text,
         ways=(_withdraw(decision),),
         if_right="This is right: it still applies",
-        holds=Holds.RELEASE if hides_work else Holds.NOTHING,
+        exhibits=tuple(shown),
     )
 
 
 def _new_maximum(decision: Decision, context: DecisionContext, inputs: Inputs) -> Iterator[Todo]:
-    action, part = decision.action, part_of(decision.action)
+    action, part = decision.action, decision.action.mark_in_question
     then, now = context.maximum, inputs.rubric.maxima.get(part or "")
     if not isinstance(action, SetMark | Adjust | Cap) or then is None or now is None:
         return
@@ -182,63 +191,63 @@ def _new_maximum(decision: Decision, context: DecisionContext, inputs: Inputs) -
         f"{number(now)}: {_said(decision)}",
         ways=(scale, _withdraw(decision)),
         if_right="This is right: keep the number",
-        holds=Holds.RELEASE if amount_of(action) else Holds.NOTHING,
     )
 
 
-def _oddity(decision: Decision, student: Student) -> str:
-    """What is odd about a decision, if anything."""
+def _oddity(decision: Decision, student: Student) -> tuple[Oddity, str] | None:
+    """What is odd about a decision, if anything, with a sentence on it."""
     work = student.work
-    if isinstance(decision.action, Shown) and decision.reason == PLACEHOLDER:
-        return f"The student would read the placeholder in: {_said(decision)}"
+    if decision.action.audience == Audience.STUDENT and decision.reason == PLACEHOLDER:
+        return Oddity.PLACEHOLDER, f"The student would read the placeholder in: {_said(decision)}"
     match decision.action:
         case Comment(str(file), int(line)):
             count = len(text_in(work.files.get(file, b"")).splitlines())
             if line > count:
                 why = f"has {counted(count, 'line')}" if file in work.files else "was not marked"
                 words = sentence(decision.reason)
-                return f"A comment is on line {line} of {file}, which {why}: {words}"
+                text = f"A comment is on line {line} of {file}, which {why}: {words}"
+                return Oddity.NO_SUCH_LINE, text
         case UseFile(file) if file not in work.chosen:
-            return f"The file that was chosen as {file} is not among those that are marked."
-        case Mend(file, source) if file in work.corrected:
-            if unix_lines(source) != text_in(work.own.get(file, b"")):
-                return f"A mended {file} is marked, in place of the one in {CORRECTIONS}/."
-    return ""
+            text = f"The file that was chosen as {file} is not among those that are marked."
+            return Oddity.NOT_MARKED, text
+    return None
 
 
-def _odd(decision: Decision, text: str) -> Todo:
-    about = digest_of(decision.id, text)
-    step = "Or change that row."
+def digest_of_oddity(decision_id: str, oddity: Oddity) -> str:
+    """What an item about an odd decision rests on."""
+    return digest_of(decision_id, oddity.value)
+
+
+def _odd(decision: Decision, oddity: Oddity, text: str) -> Todo:
     return Todo(
         Topic.ODD_DECISION,
-        about,
+        digest_of_oddity(decision.id, oddity),
         text,
         ways=(_withdraw(decision),),
         if_right="This is right",
-        step=step,
+        step="Or change that row.",
     )
 
 
-def _old_corrections(student: Student) -> Iterator[Todo]:
-    work = student.work
-    for name in work.corrected:
-        correction = student.corrections[name]
-        if name in work.mended or not has_changed(correction.work, work.fingerprint, [name]):
-            continue
-        own = work.own.get(name)
-        if own == work.corrected[name]:
-            continue
-        shown = [Exhibit(f"The corrected {name}", work.corrected[name])]
-        if own is not None:
-            shown.append(Exhibit(f"The student's new {name}", own))
-        theirs = Choice("Mark the student's new file", (Mend(name, text_in(own or b"")),))
+def about_everyone(whole_class: ClassDecisions, inputs: Inputs) -> Iterator[Todo]:
+    """Decisions that could be about anyone, and have not been carried out."""
+    for name, digest in inputs.unread_sheets.items():
         yield Todo(
-            Topic.OLD_CORRECTION,
-            digest_of(correction.digest, work.fingerprint),
-            f"The student's own {name} has changed since it was corrected.",
-            ways=() if own is None else (theirs,),
-            if_right="This is right: keep the correction",
-            step=f"To mark the new file, delete their {name} from {CORRECTIONS}/.",
-            holds=Holds.RELEASE,
-            exhibits=tuple(shown),
+            Topic.UNREAD_DECISIONS,
+            digest_of(name, digest),
+            f"{name} was not read, and may hold decisions, such as a hold.",
+            if_right="This is right: it holds no decisions",
+            step=f"Only CSV files directly in {DECISIONS}/ are read. Put it there as one.",
+            is_about_everyone=True,
         )
+    for rule in whole_class.on.values():
+        if isinstance(rule.action, OnAMistake) and not naming.is_known(rule.action.mistake):
+            yield Todo(
+                Topic.UNKNOWN_MISTAKE,
+                digest_of(rule.id),
+                f"A rule is about `{brief(rule.action.written, 60)}`, which is no mistake that the "
+                f"grader knows.{suggestion(rule.action.mistake, WORDS)}",
+                ways=(_withdraw(rule),),
+                step=f"It is in {rule.sheet}. The desk's Mistakes page lists those that were made.",
+                is_about_everyone=True,
+            )

@@ -15,10 +15,11 @@ from grader.common.digests import digest_of
 from grader.common.text import first_few, listing
 from grader.evidence.model import Evidence, Kind
 from grader.intake import inside
-from grader.marking.decisions import TOTAL, UseFile
-from grader.marking.todo import AskMark, AskMend, Choice, Exhibit, Holds, Todo, Topic
+from grader.marking.actions import TOTAL, UseFile
+from grader.marking.todo import AskMark, AskMend, Choice, Exhibit, Todo, Topic
 
 _BY_HAND = AskMark("Set a total", TOTAL)
+_UNWRITTEN = (Kind.NOT_STARTED, Kind.UNWRITTEN, Kind.FILE)
 _AS_IT_IS = "This is right: mark what was read"
 
 
@@ -41,13 +42,13 @@ def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo
     if doubts:
         yield Todo(
             Topic.UNREAD_WORK,
-            digest_of(work.fingerprint, [doubt.text for doubt in doubts]),
+            digest_of_work(work.fingerprint, inputs.tasks),
             " ".join(doubt.text for doubt in doubts),
             ways=(*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
             if_right=_AS_IT_IS,
             step=f"{_where_it_is(work.latest)} A file for it can go in {CORRECTIONS}/.".strip(),
             parts=failing,
-            holds=Holds.MARK,
+            withholds_mark=True,
             exhibits=_exhibits([own for doubt in doubts for own in doubt.files], inputs),
             unread=tuple(unread_files(work.latest)),
         )
@@ -64,6 +65,11 @@ def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo
                 if_right="This is right: it loses those marks",
                 parts=tuple(each.id for each in evidence.tasks if TASKS[each.id].file == file),
             )
+
+
+def digest_of_work(fingerprint: str, tasks: Sequence[str]) -> str:
+    """What an item about files that were not read, or not handed in, rests on."""
+    return digest_of(fingerprint, *tasks)
 
 
 def _where_it_is(attempt: Attempt) -> str:
@@ -85,7 +91,7 @@ def _lost(student: Student, inputs: Inputs) -> Iterator[Todo]:
             if_right="",
             step=step,
             parts=inputs.tasks,
-            holds=Holds.MARK,
+            withholds_mark=True,
         )
 
 
@@ -93,7 +99,7 @@ def _rivals(student: Student, inputs: Inputs) -> Iterator[Todo]:
     """Where the grader cannot tell which file, or which attempt, was meant."""
     work, hand_in = student.work, student.team.hand_in
     doubts = []
-    if hand_in and order_is_unknown(hand_in) and not (work.chosen or work.corrected):
+    if hand_in and order_is_unknown(hand_in) and not (work.chosen or work.mended):
         attempts = [each for each in hand_in.attempts if each.label]
         labels = " or ".join(each.label for each in attempts)
         choices = [_use(f"Mark the attempt of {each.label}", _own(each)) for each in attempts]
@@ -107,15 +113,15 @@ def _rivals(student: Student, inputs: Inputs) -> Iterator[Todo]:
             files = [OwnFile(each.name, each.digest, work.latest) for each in rivals]
             choices = [_use(f"Mark {own.name}", {name: own}) for own in files]
             doubts.append(_Doubt(why, choices, files))
-    for doubt in doubts:
+    for n, doubt in enumerate(doubts):
         yield Todo(
             Topic.RIVAL_FILES,
-            digest_of(work.handed_in, doubt.text),
+            digest_of(work.handed_in, n),
             doubt.text,
             ways=(*(choice for choice in doubt.choices if choice.actions), _BY_HAND),
             step=f"The files are in {UNREAD}/. The one that was meant can go in {CORRECTIONS}/.",
             parts=inputs.tasks,
-            holds=Holds.MARK,
+            withholds_mark=True,
             exhibits=_exhibits(doubt.files, inputs),
             unread=tuple(unread_files(work.latest)),
         )
@@ -126,6 +132,7 @@ def _doubts(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[_D
     yield from _on_another_branch(student, evidence)
     if work.is_earlier:
         return
+    yield from _in_an_empty_folder(student, evidence)
     absent = [name for name in inputs.wanted_files if name not in {*work.files, *work.chosen}]
     imported = {
         name for data in work.files.values() for name in inside.imported_files(data) if absent
@@ -137,6 +144,19 @@ def _doubts(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[_D
     yield from _in_another_file(student, evidence, needed, inputs)
     if lacking := [name for name in needed if name in imported]:
         yield _Doubt(f"Their code imports {listing(lacking)}, which was not handed in.")
+
+
+def _in_an_empty_folder(student: Student, evidence: Evidence) -> Iterator[_Doubt]:
+    """git keeps no empty folder, so one in a clone is a repository whose files were not pushed."""
+    work = student.work
+    is_a_clone = work.latest.head or work.latest.trouble
+    is_unwritten = all(task.failure and task.failure.kind in _UNWRITTEN for task in evidence.tasks)
+    if work.latest.empty_folders and not work.mended and (is_a_clone or is_unwritten):
+        names = first_few([f"`{name}`" for name in work.latest.empty_folders], 5)
+        yield _Doubt(
+            f"This folder of theirs is empty: {names}. Their work may be in a git repository of "
+            "its own there, whose files were never sent. Ask them for it."
+        )
 
 
 def _on_another_branch(student: Student, evidence: Evidence) -> Iterator[_Doubt]:
@@ -225,11 +245,11 @@ def _incomplete(student: Student, inputs: Inputs) -> Iterator[Todo]:
     work = student.work
     missing = [name for name in inputs.marked_files if name not in {*work.files, *work.chosen}]
     texts = [f"Not handed in: {listing(missing)}."] if missing else []
-    texts += work.attempt.errors if not work.corrected else ()
+    texts += work.attempt.errors if not work.mended else ()
     if texts:
         yield Todo(
             Topic.MISSING_FILE,
-            digest_of(work.fingerprint, texts),
+            digest_of_work(work.fingerprint, inputs.tasks),
             " ".join(texts),
             if_right="This is right",
             step=f"If there is more of their work, put it in {CORRECTIONS}/.",

@@ -1,26 +1,25 @@
 """What a person must decide about how late some work was, and which attempt counts. Pure."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 
 from grader.batch.best_attempt import Scored
+from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.batch.work.deadlines import ClassDeadlines
+from grader.batch.work.deadlines import ClassDeadlines, on_the_clock_of
 from grader.batch.work.marked_files import has_the_code_of
+from grader.batch.work.timing import deadlines_of
 from grader.common.digests import digest_of
-from grader.common.text import counted, number, sentence
-from grader.marking.decisions import (
-    NO_FILE,
-    TOTAL,
-    Decision,
-    SetLateness,
-    Settle,
-    UseFile,
-    Withdraw,
-)
-from grader.marking.lateness import Uncertainty, days_begun
-from grader.marking.todo import AskDays, Choice, Holds, Todo, Topic
+from grader.common.text import brief, counted, number, sentence
+from grader.intake.inside import is_unwritten
+from grader.lms.moodle.worksheet import possible_times
+from grader.lms.system import Row
+from grader.marking.actions import NO_FILE, TOTAL, SetLateness, Settle, UseFile, Withdraw
+from grader.marking.decisions import Decision
+from grader.marking.lateness import Uncertainty, days_begun, deadline_of
+from grader.marking.todo import AskDays, Choice, Todo, Topic
 from grader.reports import summary
 
 _SAY_HOW_LATE = AskDays("Say how many days late it was")
@@ -28,7 +27,24 @@ _NO_PENALTY = Choice("This is right: no penalty", (SetLateness(0),), "Counted as
 _QUESTIONS = {
     Uncertainty.NO_TIME: "It may be late.",
     Uncertainty.NO_AMOUNT: "It is late, but not known by how much.",
+    Uncertainty.NOT_FROM_THE_LMS: (
+        "This work did not come through the LMS, so it is not known when it came."
+    ),
     Uncertainty.UNCOMMITTED: "The marked code is in no commit, so it is not known when it came.",
+    Uncertainty.NO_GIT: (
+        "git is not installed, so it is not known when this clone's code came. Install it, and "
+        "give the clones again."
+    ),
+    Uncertainty.PARTIAL_CLONE: (
+        "This clone lacks the earlier versions of its files, so it is not known when the code "
+        "came. Clone it again without --filter."
+    ),
+    Uncertainty.DAMAGED_CLONE: (
+        "git cannot read this clone's history, so it is not known when the code came."
+    ),
+    Uncertainty.WRONG_CLOCK: (
+        "A commit is dated after today, or after a later commit, so its clock was wrong."
+    ),
     Uncertainty.REWRITTEN: (
         "Its commit is late, but was rebased, amended or squashed, so the work may have been "
         "committed earlier."
@@ -38,38 +54,111 @@ _QUESTIONS = {
         "known which of the two ends later."
     ),
 }
-# For these the LMS shows the time, and nothing suggests that a total without a penalty is too low.
-_HOLD_NOTHING = (Uncertainty.NO_TIME, Uncertainty.NO_AMOUNT)
+_NO_TIMES = Todo(
+    Topic.NO_TIMES,
+    digest_of(),
+    "The rubric has a late penalty, but nothing says when the work came.",
+    if_right="This is right: only `late` decisions count",
+    step=(
+        "Give Moodle's worksheet with --gradebook. For Blackboard, Brightspace or git, put `due` "
+        "in the rubric. Clones must be unpacked."
+    ),
+    parts=(TOTAL,),
+    is_about_everyone=True,
+)
 
 
 def todos(
     student: Student,
     contexts: Mapping[Decision, DecisionContext],
     deadlines: ClassDeadlines,
+    whole_class: ClassDecisions,
     inputs: Inputs,
 ) -> Iterator[Todo]:
     """A time or a deadline that is in doubt, and a `late` row whose ground has moved."""
-    if not inputs.rubric.late or not student.team.hand_in:
+    work = student.work
+    if not inputs.rubric.late or not (student.team.hand_in or work.files):
         return
     uncertainty = student.details.lateness.uncertainty
-    is_expected = deadlines.are_reported and not student.team.is_unplaced
     if uncertainty == Uncertainty.ODD_DUE:
         yield _odd_due(deadlines, inputs)
+    elif uncertainty == Uncertainty.TWO_DEADLINES:
+        yield _two_deadlines(deadlines, whole_class, inputs)
     elif uncertainty == Uncertainty.OLD_WORKSHEET:
         yield _old_worksheet(student)
-    elif uncertainty and (is_expected or uncertainty not in _HOLD_NOTHING):
+    elif uncertainty == Uncertainty.NO_TIME and not deadlines.are_reported:
+        yield from [_NO_TIMES] if deadlines.are_expected else []
+    elif uncertainty and not _is_moot(student):
         yield Todo(
             Topic.LATENESS,
-            digest_of(student.work.handed_in),
+            digest_of(work.handed_in),
             _QUESTIONS[uncertainty],
             ways=(_SAY_HOW_LATE, _NO_PENALTY),
             step="No penalty is applied yet.",
             parts=(TOTAL,),
-            holds=Holds.NOTHING if uncertainty in _HOLD_NOTHING else Holds.RELEASE,
         )
     late_rows = [each for each in contexts if isinstance(each.action, SetLateness)]
     for row in late_rows[-1:]:  # a member's own row outranks their team's
         yield from _old_late_row(row, contexts[row], student, inputs)
+
+
+def _is_moot(student: Student) -> bool:
+    """Whether there is no work to be late, or a person must first say whose it is."""
+    return student.team.is_unplaced or all(map(is_unwritten, student.work.files.values()))
+
+
+def about_a_deadline_to_come(
+    student: Student, deadlines: ClassDeadlines, inputs: Inputs
+) -> Iterator[Todo]:
+    """A report shows how to mend the code, so nobody gets one while they may still hand in."""
+    due, rows = inputs.rubric.due, student.rows
+    now = on_the_clock_of(due or datetime.min, inputs.now)
+    members: list[Row | None] = [*rows] or [None]
+    own = (deadlines_of(student.team.hand_in, row, deadlines) for row in members)
+    times = filter(None, (deadline_of(each, student.standing.decisions) for each in own))
+    if (deadline := max(times, default=now)) > now:
+        is_the_classs = bool(due and deadline == due.replace(tzinfo=None))
+        yield Todo(
+            Topic.BEFORE_THE_DEADLINE,
+            digest_of(str(deadline)),
+            f"{'The' if is_the_classs else 'Their'} deadline, {summary.deadline(deadline)}, is "
+            "still to come.",
+            step="Once it has passed, download the work again and release.",
+            is_about_everyone=is_the_classs,
+        )
+    for row in (row for row in rows if not row.extension):
+        if any(time > now for time in possible_times(row.extension_stamp)):
+            yield Todo(
+                Topic.BEFORE_THE_DEADLINE,
+                digest_of(row.id.text, row.extension_stamp),
+                f'Their extension may not have ended: "{brief(row.extension_stamp, 100)}".',
+                if_right="This is right: it has ended",
+                step="The grader can read that date only in a worksheet that is in English.",
+            )
+
+
+def _two_deadlines(deadlines: ClassDeadlines, whole_class: ClassDecisions, inputs: Inputs) -> Todo:
+    answers = (deadlines.due_counts, deadlines.lms_counts)
+    given = [whole_class.settled[each] for each in answers if each in whole_class.settled]
+
+    def answer(label: str, item: str) -> Choice:
+        others = (Withdraw(row.id) for row in given if row.action != Settle(item))
+        return Choice(label, (Settle(item), *others))
+
+    return Todo(
+        Topic.TWO_DEADLINES,
+        deadlines.due_digest,
+        f"Some work came after the rubric's `due`, {summary.deadline(inputs.rubric.due)}, but "
+        "Moodle counts it as less late, or as on time. Its own due date may be off or have been "
+        "moved, or these students may have overrides.",
+        ways=(
+            answer("The rubric's `due` counts: charge their penalties", deadlines.due_counts),
+            answer("Moodle's dates count: charge no more than it shows", deadlines.lms_counts),
+        ),
+        step="Moodle's dates count until you choose. An extension counts either way.",
+        parts=(TOTAL,),
+        is_about_everyone=True,
+    )
 
 
 def _odd_due(deadlines: ClassDeadlines, inputs: Inputs) -> Todo:
@@ -81,7 +170,7 @@ def _odd_due(deadlines: ClassDeadlines, inputs: Inputs) -> Todo:
         ways=(Choice("This is right: that is the deadline", (Settle(deadlines.due_item),)),),
         step="No penalty is applied yet. If it is wrong, change `due` and run `grader batch`.",
         parts=(TOTAL,),
-        holds=Holds.RELEASE,
+        is_about_everyone=True,
     )
 
 
@@ -94,7 +183,6 @@ def _old_worksheet(student: Student) -> Todo:
         if_right="This is right: go by that worksheet",
         step="Export the worksheet afresh, and give it with --gradebook.",
         parts=(TOTAL,),
-        holds=Holds.RELEASE,
     )
 
 
@@ -122,7 +210,6 @@ def _old_late_row(
         if_right="This is right: it still applies",
         step="" if otherwise.uncertainty else f"Without that row, the work is {without_it}.",
         parts=(TOTAL,),
-        holds=Holds.RELEASE,
     )
 
 

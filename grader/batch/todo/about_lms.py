@@ -12,9 +12,9 @@ from grader.common.text import brief, number
 from grader.lms import upload
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Fate
-from grader.marking.decisions import NOBODY, TOTAL, Owner, ReplaceGrade, SetMark
+from grader.marking.actions import NOBODY, TOTAL, Owner, ReplaceGrade, SetMark
 from grader.marking.report import Mark
-from grader.marking.todo import AskMark, AskOwner, Choice, Holds, Todo, Topic, item_id
+from grader.marking.todo import AskMark, AskOwner, Choice, Todo, Topic, item_id
 from grader.reports import summary
 
 _SET_A_TOTAL = AskMark("Set a total", TOTAL)
@@ -46,7 +46,6 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
             if_right=right,
             step="",
             parts=(TOTAL,),
-            holds=Holds.RELEASE,
         )
     if team.hand_in.in_lms == InLms.REPLACED:
         text = "The LMS has a later hand-in than the one that was downloaded."
@@ -58,10 +57,9 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
             ways=(),
             if_right=right,
             step=(
-                f"{_DOWNLOAD_IT} If a fresh download leaves this item here, they have sent files "
-                "that they had sent before: give it again with --same-assignment."
+                "Download their work and export the worksheet, both afresh, and give both to "
+                "`grader batch`."
             ),
-            holds=Holds.RELEASE,
         )
     if any(row.draft for row in student.rows):
         text = "This is a draft that was not submitted."
@@ -97,7 +95,7 @@ def _not_downloaded(student: Student, inputs: Inputs) -> Iterator[Todo]:
         if_right="This is right: there is nothing to grade",
         step=_DOWNLOAD_IT,
         parts=inputs.tasks,
-        holds=Holds.MARK,
+        withholds_mark=True,
     )
 
 
@@ -133,7 +131,7 @@ def dispute_id(cell: Cell, inputs: Inputs) -> str:
 
 def _facts(cell: Cell, inputs: Inputs) -> str:
     """The same entry after another release is a new item, so one decision replaces it only once."""
-    row, released = cell.row, inputs.so_far.in_row(cell.row)
+    row, released = cell.row, inputs.so_far.of(cell.row).sent
     facts: list[object] = [row.id.text, row.closed, row.grade.replace(",", "."), cell.grade]
     if released and released.release and cell.is_overruled and not row.closed:
         facts.append(released.release)
@@ -178,7 +176,7 @@ def about_the_cell(cell: Cell, mark: Mark, inputs: Inputs) -> Iterator[Todo]:
         if not row.grade:
             kept = f"Kept the blank grade{comment} of {who(row)}."
         step = ""
-        if cell.is_overruled and (released := inputs.so_far.in_row(row)):
+        if cell.is_overruled and (released := inputs.so_far.of(row).sent):
             step = (
                 f"{upload.as_written(book, released.grade)} was released. Either someone has "
                 "changed it in the LMS, or that upload was not made."

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from grader.common.digests import digest_of
 from grader.evidence.model import Evidence, Kind
-from grader.marking.decisions import SetMark
+from grader.marking.actions import SetMark
 from grader.marking.rubric import Rubric
-from grader.marking.todo import AskMark, Choice, GradeAgain, Holds, Todo, Topic
+from grader.marking.todo import AskMark, Choice, GradeAgain, Todo, Topic
 from grader.reports import summary
 
 _AGAIN = GradeAgain("Grade it again")
@@ -73,5 +73,5 @@ def _faults(evidence: Evidence, rubric: Rubric) -> Iterator[Todo]:
             if_right="" if parts else "This is right: types carry no marks",
             step=_RUN_AGAIN,
             parts=tuple(parts),
-            holds=Holds.MARK if parts else Holds.NOTHING,
+            withholds_mark=bool(parts),
         )

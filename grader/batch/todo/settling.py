@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from grader.batch.record import DecisionContext
-from grader.marking.decisions import TOTAL, Adjust, Confirm, Decision, SetMark, Settle
-from grader.marking.todo import Holds, Todo, Topic
+from grader.marking.actions import TOTAL, Adjust, Confirm, SetMark, Settle
+from grader.marking.decisions import Decision
+from grader.marking.todo import Todo, Topic
 
 # Confirming a mark says nothing of the decisions behind it, or of what the LMS holds instead.
 _CONFIRMED_WITH_A_MARK = frozenset(
@@ -49,6 +50,6 @@ def settled_by(
         if action == Confirm(TOTAL):
             return True
         is_about_it = action.part != TOTAL and action.part in todo.parts
-        return is_about_it and todo.holds != Holds.MARK
+        return is_about_it and not todo.withholds_mark
 
     return tuple(t.id for t in todos if t.topic in _CONFIRMED_WITH_A_MARK and is_covered(t))

@@ -9,11 +9,22 @@ from grader.batch.record import Attempt, HandIn, InLms, Listing
 from grader.batch.work.deadlines import on_the_clock_of, stated_in, status_for
 from grader.batch.work.marked_files import OwnFile, Work, code_of, files_of
 from grader.intake.clones import Commit, Gap
+from grader.intake.git import Trouble
 from grader.intake.inside import is_unwritten
+from grader.lms.known import is_from_an_lms
 from grader.lms.system import Row
 from grader.marking.lateness import Arrival, Uncertainty, minutes_between
 
-_GAPS = {Gap.REWRITTEN: Uncertainty.REWRITTEN, Gap.CUT_SHORT: Uncertainty.NO_TIME}
+_GAPS = {
+    Gap.REWRITTEN: Uncertainty.REWRITTEN,
+    Gap.CUT_SHORT: Uncertainty.NO_TIME,
+    Gap.WRONG_CLOCK: Uncertainty.WRONG_CLOCK,
+}
+_TROUBLES = {
+    Trouble.NO_GIT: Uncertainty.NO_GIT,
+    Trouble.PARTIAL: Uncertainty.PARTIAL_CLONE,
+    Trouble.DAMAGED: Uncertainty.DAMAGED_CLONE,
+}
 
 
 def arrivals(hand_in: HandIn, work: Work, row: Row | None, inputs: Inputs) -> list[list[Arrival]]:
@@ -39,6 +50,8 @@ def _of(own: OwnFile, hand_in: HandIn, row: Row | None, inputs: Inputs) -> Itera
         yield _committed(attempt.commits[own.name], due)
     elif due and attempt.head and own.name:
         yield Arrival(uncertainty=Uncertainty.UNCOMMITTED)
+    elif due and attempt.trouble:
+        yield Arrival(uncertainty=_TROUBLES[attempt.trouble])
     elif attempt.late is not None:
         is_late = attempt.late and not attempt.was_on_time
         yield Arrival(minutes_late=None if is_late else 0, is_late=is_late)
@@ -65,6 +78,9 @@ def _in_worksheets(
 ) -> Iterator[Arrival]:
     listings, due = hand_in.listings, inputs.rubric.due
     own = [n for n, listing in enumerate(listings) if listing.attempt == attempt.folder]
+    first_time = listings[own[0]].time if own else None
+    if attempt.packed and first_time and first_time > attempt.packed:  # it was sent again
+        yield Arrival(time=attempt.packed, is_at_the_latest=True)
     for n in own:
         arrival = listed(listings[n], row, due)
         yield replace(arrival, minutes_late=0) if _any_on_time(listings[n:], row) else arrival
@@ -76,6 +92,10 @@ def _in_worksheets(
     elif row and not later and _awaits_a_worksheet(hand_in, inputs):
         at_least = listed(listings[-1], row, due) if listings else Arrival()
         yield replace(at_least, uncertainty=Uncertainty.OLD_WORKSHEET)
+    elif attempt.packed:
+        yield Arrival(time=attempt.packed, is_at_the_latest=True)
+    elif inputs.book and inputs.book.says_lateness and not is_from_an_lms(hand_in.sender):
+        yield Arrival(uncertainty=Uncertainty.NOT_FROM_THE_LMS)
     else:
         yield Arrival()
 
@@ -97,4 +117,4 @@ def _any_on_time(listings: Sequence[Listing], row: Row | None) -> bool:
 def _awaits_a_worksheet(hand_in: HandIn, inputs: Inputs) -> bool:
     book = inputs.book
     is_its_lms = bool(book and book.says_lateness and book.lms.name == hand_in.sender.lms)
-    return is_its_lms and hand_in.in_lms != InLms.WITHDRAWN
+    return is_its_lms and hand_in.in_lms == InLms.UNCHANGED

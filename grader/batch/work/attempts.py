@@ -53,8 +53,9 @@ def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
             files[name] = data
     if found.ignored:
         notes.append(f"Ignored: {first_few(found.ignored, 5)}.")
+    contents = [*files.values(), *(each.content or b"" for each in unread)]
     return Attempt(
-        folder=f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *files.values())}",
+        folder=f"{now:%Y-%m-%d-%H%M%S}-{short_hash(sent.label.encode('utf-8'), *contents)}",
         files=hashes(files),
         others=tuple(map(_other_file, unread)),
         unopened=tuple(map(_other_file, found.unopened)),
@@ -67,6 +68,9 @@ def _attempt(sent: DownloadedAttempt, now: datetime) -> Attempt:
         return_as=dict(sent.return_as),
         head=sent.head,
         commits=dict(sent.commits),
+        trouble=sent.trouble,
+        empty_folders=found.empty_folders,
+        packed=sent.packed,
     )
 
 
@@ -92,18 +96,23 @@ def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:
 
 def _sent_again(old: Attempt, new: Attempt) -> Attempt:
     """The new copy of an attempt, which keeps what showed that its files had come earlier."""
+    if new.trouble and old.head:  # what was once read of its history is still true
+        return old
     commits = {
         name: min(commit, old.commits.get(name, commit), key=lambda each: each.time)
         for name, commit in new.commits.items()
     }
     was_on_time = bool(new.late) and (old.was_on_time or old.late is False)
-    return replace(new, folder=old.folder, commits=commits, was_on_time=was_on_time)
+    return replace(
+        new, folder=old.folder, commits=commits, was_on_time=was_on_time, packed=old.packed
+    )
 
 
 def _is_the_same(old: Attempt, new: Attempt) -> bool:
     if old.label and new.label and old.label != new.label:
         return False
-    return old.files == new.files
+    kept = {other.digest for other in new.others}
+    return old.files == new.files and all(other.digest in kept for other in old.others)
 
 
 def goes_back(hand_in: HandIn, new: Sequence[Attempt]) -> bool:

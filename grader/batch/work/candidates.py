@@ -1,13 +1,13 @@
 """The attempts that could be marked for one student, each with what people made for it. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.batch.decisions.attribution import row_key
 from grader.batch.inputs import Inputs
-from grader.batch.record import HandIn, LastMarking, StoredCorrection
+from grader.batch.record import HandIn, LastMarking
 from grader.batch.work.marked_files import Work, assemble, has_changed, has_the_code_of
-from grader.marking.decisions import Decision, Mend, SetLateness, UseFile
+from grader.marking.actions import Mend, SetLateness, UseFile
+from grader.marking.decisions import Decision
 
 
 class Candidate(NamedTuple):
@@ -20,18 +20,17 @@ class Candidate(NamedTuple):
 def every_attempt(
     hand_in: HandIn,
     latest: Candidate,
-    corrections: Mapping[str, StoredCorrection],
     last: LastMarking | None,
     inputs: Inputs,
 ) -> list[Candidate]:
     """Each earlier attempt that has other code than those after it, and then the latest.
 
-    A correction, a mended file or a `late` row goes with the work that it was made on, so that late
+    A mended file or a `late` row goes with the work that it was made on, so that late
     code never passes for early code. What was made on none of them goes with the latest.
     """
     works = [latest.work]
     for attempt in reversed(hand_in.attempts[:-1]):
-        work = assemble(hand_in, (), {}, inputs, earlier=attempt)
+        work = assemble(hand_in, (), inputs, earlier=attempt)
         is_known = any(has_the_code_of(each.fingerprint, work, hand_in, inputs) for each in works)
         if work.sources and not is_known:
             works.insert(0, work)
@@ -41,16 +40,15 @@ def every_attempt(
         # Unless the best counts, the latest is marked whatever these were made on.
         return fitting if inputs.rubric.best_counts else [*fitting, latest.work]
 
-    def with_the_file(made_on: str, name: str) -> list[Work]:
-        return owners([not has_changed(made_on, work.fingerprint, [name]) for work in works])
-
     def applies(decision: Decision, work: Work) -> bool:
-        made_on = _made_on(decision, last, inputs) or latest.work.fingerprint
+        made_on = _made_on(decision, hand_in, last, inputs) or latest.work.fingerprint
         match decision.action:
             case UseFile():
                 return work is latest.work
             case Mend(name):
-                return work in with_the_file(made_on, name)
+                return work in owners(
+                    [not has_changed(made_on, w.fingerprint, [name]) for w in works]
+                )
             case SetLateness():
                 return work in owners([has_the_code_of(made_on, w, hand_in, inputs) for w in works])
         return True
@@ -58,19 +56,14 @@ def every_attempt(
     found = []
     for work in works:
         decisions = tuple(each for each in latest.decisions if applies(each, work))
-        corrected = {
-            name: data
-            for name, data in latest.work.corrected.items()
-            if work in with_the_file(corrections[name].work, name)
-        }
         earlier = work.attempt if work.is_earlier else None
-        found.append(Candidate(assemble(hand_in, decisions, corrected, inputs, earlier), decisions))
+        found.append(Candidate(assemble(hand_in, decisions, inputs, earlier), decisions))
     return found
 
 
-def _made_on(decision: Decision, last: LastMarking | None, inputs: Inputs) -> str:
+def _made_on(decision: Decision, hand_in: HandIn, last: LastMarking | None, inputs: Inputs) -> str:
     """The fingerprint of the work that a decision was made on, if anything shows that."""
-    known = inputs.record.decisions.get(row_key(decision))
+    known = inputs.context_of(decision, hand_in.id, *hand_in.former_ids)
     if known and known.work:
         return known.work
     was_shown = last and last.had_a_hand_in and not inputs.is_given_now(decision)

@@ -1,22 +1,24 @@
-"""Files that a person has put in place of a student's own."""
+"""Files that a person has put in place of a student's own. Each is a decision to mend it."""
 
 import difflib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
 from grader.batch.folder import CORRECTIONS, SUBMISSIONS
 from grader.batch.inputs import Inputs
-from grader.batch.record import LastMarking, Record, StoredCorrection
+from grader.batch.record import LastMarking, Record
 from grader.batch.students.enrolment import Enrolment
-from grader.common.digests import hashes, sha256
+from grader.common.digests import sha256
 from grader.common.errors import InputError
 from grader.common.text import harmless, text_in
 from grader.evidence.model import Files
 from grader.intake.entries import of_folder
 from grader.intake.handin import gather
+from grader.marking.actions import Mend
+from grader.marking.decisions import Decision
 
 _MOST_LINES = 5000
 _MOST_HINTS = 20
@@ -25,8 +27,9 @@ _MOST_HINTS = 20
 def read(folder: Path, record: Record) -> dict[str, Files]:
     """The files in each folder under corrections/. One that cannot be read stops the run."""
     home = folder / CORRECTIONS
+    in_force = {context.sheet for context in record.decisions.values() if context.is_a_correction}
     if not os.path.lexists(home):
-        if any(record.students[id_].corrections for id_ in record.marks if id_ in record.students):
+        if in_force:
             advice = "Restore it. To withdraw every correction, make it again, empty"
             raise InputError(f"{home} is missing, and marks rest on its files. {advice}.")
         return {}
@@ -36,7 +39,7 @@ def read(folder: Path, record: Record) -> dict[str, Files]:
         raise InputError(f"Cannot read {home}: {error.strerror}.") from None
     found = {}
     for path in paths:
-        if path.is_file() and record.students.get(path.name, LastMarking()).corrections:
+        if path.is_file() and f"{CORRECTIONS}/{path.name}" in in_force:
             raise InputError(f"{path} should be a folder of corrections, and is a file.")
         submission = gather(() if path.is_file() else of_folder(path), ())
         problems = [*submission.doubts.values(), *submission.errors]
@@ -77,7 +80,7 @@ def _lines(text: str) -> list[str]:
 class Corrected:
     """The corrections by team, with the edits that are about to join them."""
 
-    of: Mapping[str, Files]
+    of: Mapping[str, Sequence[Decision]]
     adopted: Mapping[str, Files]  # the edits, by the name of their folder under corrections/
     notices: tuple[str, ...]
     announcements: tuple[str, ...]
@@ -109,28 +112,25 @@ def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) ->
             found[id_], homes[id_] = files, name
     adopted, announcements = {}, []
     for id_, files in inputs.edits.items():
-        home = homes.get(id_, stems[id_])
+        home = homes.setdefault(id_, stems[id_])
         adopted[home], found[id_] = files, {**found.get(id_, {}), **files}
         for name in files:
             announcements.append(
                 f"{SUBMISSIONS}/{stems[id_]}/{name} was edited. The edit is now "
                 f"{CORRECTIONS}/{home}/{name}, and is what is marked."
             )
-    return Corrected(found, adopted, tuple(notices), tuple(announcements))
+    mends = {
+        id_: [as_a_mend(id_, homes[id_], name, data) for name, data in sorted(files.items())]
+        for id_, files in sorted(found.items())
+        if id_ in enrolment.teams
+    }
+    return Corrected(mends, adopted, tuple(notices), tuple(announcements))
 
 
-def as_stored(
-    corrected: Files, fingerprint: str, last: LastMarking | None
-) -> dict[str, StoredCorrection]:
-    """Each correction, with the work that it was made on. `fingerprint` is of today's work."""
-    # A new one was made on the files that the last run showed, if it showed any.
-    shown = last.work if last and last.had_a_hand_in else fingerprint
-    found = {}
-    for name, digest in hashes(corrected).items():
-        known = last.corrections.get(name) if last else None
-        is_known = known is not None and known.digest == digest
-        found[name] = known if known and is_known else StoredCorrection(digest=digest, work=shown)
-    return found
+def as_a_mend(student: str, home: str, name: str, data: bytes) -> Decision:
+    """The decision that a file in the folder `home` of corrections/ stands for."""
+    sheet = f"{CORRECTIONS}/{home}"
+    return Decision(student, Mend(name, data), is_a_correction=True, sheet=sheet, place=sheet)
 
 
 def difference(old: bytes, new: bytes, names: tuple[str, str] = ("handed in", "marked")) -> str:

@@ -1,11 +1,13 @@
 """What the rubric and the LMS say of the class's deadline, and of each student's. Pure."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from functools import cached_property
 
 from grader.batch.inputs import Inputs
-from grader.batch.record import HandIn, Listing, Status
+from grader.batch.record import HandIn, InLms, Listing, Status
 from grader.common.digests import digest_of
+from grader.lms.known import is_from_an_lms
 from grader.lms.system import Row
 from grader.marking.lateness import Deadlines
 from grader.marking.todo import Topic, item_id
@@ -31,8 +33,8 @@ def stated_in(listing: Listing, status: Status, due: datetime | None) -> datetim
 
     A status of a day or more leaves out the minutes. The extension or `due` gives them if it fits.
     """
-    if not listing.time or not status.minutes_late:
-        return status.extension
+    if status.due or not listing.time or not status.minutes_late:
+        return max(filter(None, [status.extension, status.due]), default=None)
     latest = listing.time - timedelta(minutes=int(status.minutes_late))
     earliest = latest - timedelta(minutes=status.minutes_left_out)
     known = (status.extension, due and due.replace(tzinfo=None))
@@ -45,20 +47,29 @@ class ClassDeadlines:
     def __init__(self, hand_ins: Sequence[HandIn], settled: Collection[str], inputs: Inputs):
         self._inputs = inputs
         self._latest = [hand_in.attempts[-1] for hand_in in hand_ins]
+        self._is_from_an_lms = any(is_from_an_lms(hand_in.sender) for hand_in in hand_ins)
         self._due = inputs.rubric.due and inputs.rubric.due.replace(tzinfo=None)
         # For each hand-in that shows it, the LMS's deadline apart from extensions.
         self._in_lms = sorted(filter(None, map(self._unextended, hand_ins)))
         self.due_digest = digest_of(str(inputs.rubric.due))
         self.due_item = item_id(Topic.ODD_DUE, self.due_digest)
         self.due_is_odd = self.due_item not in settled and self._fits_hardly_any(hand_ins)
+        # The two answers to whose date counts. The LMS's is asked again if it moves.
+        self.due_counts = item_id(Topic.TWO_DEADLINES, digest_of(self.due_digest, "due"))
+        self.lms_counts = item_id(Topic.TWO_DEADLINES, digest_of(self.due_digest, str(self.in_lms)))
+        self._answers = {self.due_counts, self.lms_counts}.intersection(settled)
+
+    @property
+    def in_lms(self) -> date | None:
+        """The day of the LMS's deadline for the class, if any late hand-in shows it."""
+        return self._in_lms[0].date() if self._in_lms else None
 
     def _unextended(self, hand_in: HandIn) -> datetime | None:
-        for listing in hand_in.listings[-1:]:
-            plain = (status for status in listing.statuses.values() if not status.is_extended)
-            return min(
-                filter(None, (stated_in(listing, s, self._due) for s in plain)), default=None
-            )
-        return None
+        if not hand_in.listings or hand_in.in_lms == InLms.WITHDRAWN:
+            return None
+        listing = hand_in.listings[-1]
+        plain = (status for status in listing.statuses.values() if not status.is_extended)
+        return min(filter(None, (stated_in(listing, s, self._due) for s in plain)), default=None)
 
     def _fits_hardly_any(self, hand_ins: Sequence[HandIn]) -> bool:
         due = self._inputs.rubric.due
@@ -78,24 +89,41 @@ class ClassDeadlines:
             ordinary = next(iter(self._in_lms), None)
         if in_lms and ordinary and not status.is_extended and not self._is_own(in_lms, ordinary):
             ordinary = max(ordinary, in_lms)
+        has_a_rival = bool(listings) and not status.is_extended and self._lms_may_be_later
         return Deadlines(
             due=None if listings and self.due_is_odd else self._due,
             due_is_odd=self.due_is_odd,
             in_lms=in_lms,
             is_extended_in_lms=status.is_extended,
             before_extensions=ordinary,
+            rival_due=self._due if has_a_rival else None,
+            rival_due_counts=has_a_rival and self._answers == {self.due_counts},
         )
+
+    @property
+    def _lms_may_be_later(self) -> bool:
+        """It may, unless a late hand-in shows otherwise. A person can say that it counts anyway."""
+        if not self._due or self._answers == {self.lms_counts}:
+            return False
+        return not self._in_lms or self._in_lms[0] > self._due + _HOUR
 
     def _is_own(self, in_lms: datetime, ordinary: datetime) -> bool:
         """Whether a deadline was given to one hand-in alone, as Moodle's overrides are."""
         sharing = sum(abs(each - in_lms) < _HOUR for each in self._in_lms)
         return in_lms - ordinary > _DAY - _HOUR and sharing < 2
 
-    @property
+    @cached_property
+    def are_expected(self) -> bool:
+        """Whether anything suggests that lateness is to come from more than `late` decisions."""
+        return bool(
+            self._due or self._is_from_an_lms or any(a.head or a.trouble for a in self._latest)
+        )
+
+    @cached_property
     def are_reported(self) -> bool:
         """Whether the download or the gradebook is of a kind that says who was late."""
         book = self._inputs.book
-        has_times = self._due and any(each.time or each.commits for each in self._latest)
+        has_times = self._due and any(a.time or a.commits or a.trouble for a in self._latest)
         has_flags = any(each.late is not None for each in self._latest)
         return bool(has_times or has_flags or (book and book.says_lateness))
 
@@ -111,7 +139,13 @@ class ClassDeadlines:
                 f"read as {due:%Y-%m-%d %H:%M} on the same clock as those times. If that clock is "
                 "in another zone, write `due` as it would show it."
             )
-        if due and self._in_lms and self._due not in self._in_lms and rubric.late:
+        if (
+            due
+            and self._in_lms
+            and self._due not in self._in_lms
+            and rubric.late
+            and not self._lms_may_be_later
+        ):
             yield (
                 f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but by the worksheet the deadline "
                 f"was about {self._in_lms[0]:%Y-%m-%d %H:%M}. The later one counts. The "
@@ -126,11 +160,8 @@ class ClassDeadlines:
             )
         if rubric.late:
             yield "The rubric has a late penalty. Make sure that the LMS does not apply one too."
-        if rubric.late and not self.are_reported:
-            yield (
-                "How late anyone was is not known, so only `late` decisions count. It comes from "
-                "Moodle's worksheet, or from `due` and the times of Blackboard, Brightspace or git."
-            )
+        if rubric.late and not self.are_reported and not self.are_expected:
+            yield "These folders have no times, so only `late` decisions count towards a penalty."
 
 
 def _last_time(hand_in: HandIn, due: datetime) -> datetime | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grader.batch.inputs import Inputs
-from grader.batch.record import Attempt, HandIn, InLms
+from grader.batch.record import Attempt, HandIn
 from grader.batch.work import attempts
 from grader.batch.work.attempts import HandInKey
 from grader.common.digests import digest_of
@@ -17,7 +17,7 @@ class Sifted:
 
     senders: Mapping[HandInKey, Sender] = field(default_factory=dict)  # all who are in it
     taken: Mapping[HandInKey, Sequence[Attempt]] = field(default_factory=dict)
-    up_to_date: frozenset[HandInKey] = frozenset()  # those whose latest work it surely has
+    is_recent: bool = False  # whether it was made since the last one, though it may be the same
     going_back: Sequence[HandInKey] = ()  # those for whom it has only files since replaced
     is_old: bool = False
     digest: str  # of the last download that was not old
@@ -33,10 +33,7 @@ def sift(held: Mapping[HandInKey, HandIn], inputs: Inputs) -> Sifted:
     senders = {(sender.lms, sender.key): sender for sender in by_sender}
     sent = {key: by_sender[sender] for key, sender in senders.items()}
     new = {key for key, own in sent.items() if key not in held or _has_news(own, held[key])}
-    # A person can vouch for a download, and another part's work cannot be set against this one's.
-    is_vouched_for = inputs.news.same_assignment or not any(
-        is_in_the_class(hand_in, inputs) for hand_in in held.values()
-    )
+    is_vouched_for = inputs.news.same_assignment or all(each.dropped_by for each in held.values())
     doubtful = () if is_vouched_for else sent.keys() - new
     going_back = sorted(key for key in doubtful if attempts.goes_back(held[key], sent[key]))
 
@@ -51,22 +48,15 @@ def sift(held: Mapping[HandInKey, HandIn], inputs: Inputs) -> Sifted:
         )
     left_alone = set(going_back)
     taken = {key: own for key, own in sent.items() if key not in left_alone}
-    # It may have been downloaded lately, and yet not since a later hand-in was listed.
-    unchanged = {key for key in taken.keys() - new if held[key].in_lms != InLms.REPLACED}
-    is_recent = bool(new) or inputs.download_is_newly_saved
+    is_recent = is_vouched_for or bool(new) or inputs.download_is_newly_saved
     return Sifted(
         senders=senders,
         taken=taken,
-        up_to_date=frozenset(taken if is_vouched_for else new | unchanged if is_recent else ()),
+        is_recent=is_recent,
         going_back=going_back,
         digest=attempts.download_digest(by_sender),
         fingerprints=(*(each for each in record.downloads if each != fingerprint), fingerprint),
     )
-
-
-def is_in_the_class(hand_in: HandIn, inputs: Inputs) -> bool:
-    """Whether a hand-in of the record is for the tasks now being marked, and has not left."""
-    return not hand_in.dropped_by and not set(hand_in.tasks).isdisjoint(inputs.tasks)
 
 
 def _has_news(sent: Sequence[Attempt], hand_in: HandIn) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from grader.assignment.tasks import FILES, TASKS
+from grader.assignment.tasks import FILES
 from grader.batch.folder import file_stems
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn, OtherFile
@@ -14,18 +14,8 @@ from grader.common.digests import hashes, short_hash
 from grader.common.text import text_in
 from grader.evidence.model import Files
 from grader.intake.inside import code_in
-from grader.marking.decisions import (
-    NO_FILE,
-    Action,
-    Adjust,
-    Comment,
-    Confirm,
-    Decision,
-    Mend,
-    SetMark,
-    UseFile,
-    part_of,
-)
+from grader.marking.actions import NO_FILE, Action, Mend, UseFile
+from grader.marking.decisions import Decision
 from grader.marking.report import Correction
 from grader.syntax.same_code import code_digest
 
@@ -106,8 +96,7 @@ class Work:
     own: Files  # the code in those
     lost: tuple[str, ...]  # the knight files that the folder no longer holds
     chosen: frozenset[str]  # those that a person picked
-    corrected: Files  # from corrections/
-    mended: Files  # from decisions
+    mended: Files  # those that a person has put in their place
 
     @property
     def is_earlier(self) -> bool:
@@ -116,7 +105,7 @@ class Work:
     @cached_property
     def files(self) -> Files:
         """The files to grade."""
-        return {**self.own, **self.corrected, **self.mended}
+        return {**self.own, **self.mended}
 
     @cached_property
     def handed_in(self) -> str:
@@ -137,10 +126,12 @@ class Work:
         return hashes(self.files)
 
 
-def has_the_code_of(then: str, work: Work, hand_in: HandIn | None, inputs: Inputs) -> bool:
-    """Whether some work has the same code as the files that had the fingerprint `then`."""
+def has_the_code_of(
+    then: str, work: Work, hand_in: HandIn | None, inputs: Inputs, names: Sequence[str] = ()
+) -> bool:
+    """Whether some work, or these files of it, has the code that had the fingerprint `then`."""
     starts = dict(zip(FILES, then.split("-"), strict=False))
-    for name in inputs.wanted_files:
+    for name in names or inputs.wanted_files:
         found = (own for own in files_of(hand_in) if own.digest.startswith(starts.get(name, "?")))
         old, new = next(found, None), work.sources.get(name)
         if (old and code_of(old, inputs)) != (new and code_of(new, inputs)):
@@ -148,20 +139,9 @@ def has_the_code_of(then: str, work: Work, hand_in: HandIn | None, inputs: Input
     return True
 
 
-def files_behind(action: Action, wanted: Sequence[str]) -> Sequence[str]:
-    """The files that a decision is about: if one of them changes, it is questioned."""
-    part = part_of(action)
-    if part in TASKS:
-        return [TASKS[part].file]
-    if isinstance(action, Mend | Comment) and action.file:
-        return [action.file]
-    return wanted if isinstance(action, SetMark | Adjust | Confirm | Comment | UseFile) else ()
-
-
 def assemble(
     hand_in: HandIn | None,
     decisions: Sequence[Decision],
-    corrected: Files,
     inputs: Inputs,
     earlier: Attempt | None = None,
 ) -> Work:
@@ -183,14 +163,13 @@ def assemble(
                 if own := next(found, None):
                     sources[name] = own
                     chosen.add(name)
-            case Mend(name, source) if name in wanted:
-                mended[name] = source.encode("utf-8", "replace")
+            case Mend(name, content) if name in wanted:
+                mended[name] = content
     code = {}
     for name, source_file in sources.items():
         if (data := inputs.contents.get(source_file.digest)) is not None:
             code[name] = (code_in(data) or data) if name in chosen else data
     lost = tuple(name for name in sources if name not in code)
-    fixes = {name: data for name, data in corrected.items() if name in wanted}
     return Work(
         latest=latest,
         attempt=attempt,
@@ -198,14 +177,13 @@ def assemble(
         own=code,
         lost=lost,
         chosen=frozenset(chosen),
-        corrected=fixes,
         mended=mended,
     )
 
 
 def described(work: Work, hand_in: HandIn | None, inputs: Inputs) -> Iterator[Correction]:
     """Each file that a person has had a hand in, against the student's own that is most like it."""
-    for name in sorted(work.chosen | work.corrected.keys() | work.mended.keys()):
+    for name in sorted(work.chosen | work.mended.keys()):
         if name not in work.files:
             continue
         marked = work.files[name]

@@ -12,8 +12,9 @@ from grader.batch.work.marked_files import Work, assemble
 from grader.common.digests import digest_of
 from grader.common.text import number
 from grader.lms.system import Row
-from grader.marking.decisions import Decision, SetLateness
-from grader.marking.lateness import Lateness, decide
+from grader.marking.actions import SetLateness
+from grader.marking.decisions import Decision
+from grader.marking.lateness import Arrival, Deadlines, Lateness, Uncertainty, decide
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +35,14 @@ def timing(
     inputs: Inputs,
 ) -> Timing:
     """The timing of `work`, for the student who has this row."""
-    policy = inputs.rubric.late
+    policy, deadlines = inputs.rubric.late, deadlines_of(hand_in, row, of_the_class)
     if hand_in:
-        deadlines = of_the_class.of(hand_in.listings, row)
         found = arrivals.arrivals(hand_in, work, row, inputs)
-    else:  # a person has put their files in, or given them a mark
+    elif work.files and row and not row.submitted:  # a person has put their files in
+        found = [[Arrival(uncertainty=Uncertainty.NOT_FROM_THE_LMS)]]
+    else:
         assert row
-        listing = Listing(time=row.modified, statuses={row.id.text: status_of(row)})
-        deadlines = of_the_class.of([listing], row)
-        found = [[arrivals.listed(listing, row, inputs.rubric.due)]]
+        found = [[arrivals.listed(_listing_in(row), row, inputs.rubric.due)]]
     others = [each for each in decisions if not isinstance(each.action, SetLateness)]
     return Timing(
         decided=decide(found, deadlines, decisions, policy),
@@ -51,16 +51,30 @@ def timing(
     )
 
 
+def deadlines_of(
+    hand_in: HandIn | None, row: Row | None, of_the_class: ClassDeadlines
+) -> Deadlines:
+    """The deadlines of the student who has this row. With no listing, the row itself has them."""
+    if hand_in and (hand_in.listings or not row or not (row.is_extended or row.due)):
+        return of_the_class.of(hand_in.listings, row)
+    assert row
+    return of_the_class.of([_listing_in(row)], row)
+
+
+def _listing_in(row: Row) -> Listing:
+    return Listing(time=row.modified, statuses={row.id.text: status_of(row)})
+
+
 def digest_of_sources(
     hand_in: HandIn | None, rows: Sequence[Row], of_the_class: ClassDeadlines, inputs: Inputs
 ) -> str:
     """What a `late` row rests on: the lateness of the latest attempt, and each deadline."""
     if not hand_in:
         return ""
-    latest, said = assemble(hand_in, (), {}, inputs), set()
+    latest, said = assemble(hand_in, (), inputs), set()
     members: list[Row | None] = [*rows] or [None]
     for row in members:
-        deadlines = of_the_class.of(hand_in.listings, row)
+        deadlines = deadlines_of(hand_in, row, of_the_class)
         found = arrivals.arrivals(hand_in, latest, row, inputs)
         minutes = decide(found, deadlines, (), inputs.rubric.late).minutes
         extension = deadlines.in_lms if deadlines.is_extended_in_lms else None

@@ -16,6 +16,8 @@ export function save(form, button = null) {
   const body = new FormData(form, button);
   body.set("tab", tab);
   body.set("turn", ++turns);
+  const file = form.querySelector("input[type=file]")?.files[0];
+  if (file) body.set("saved", file.lastModified);
   const done = form.dataset.done ?? "Saved";
   saves.push({ id: formId(form), action: form.getAttribute("action"), body, values: valuesIn(form), done });
   form.classList.add("sending");

@@ -9,6 +9,8 @@ MOODLE: Lms = Lms(
     download.matches,
     is_header=lambda headings: "identifier" in headings,
     gradebook=lambda table, wanted: worksheet.read(MOODLE, table, wanted),
+    how_to_export='In the assignment, choose "Download grading worksheet" again.',
+    dates_its_downloads=True,
     sign_of_another=worksheet.sign_of_another,
     feedback=download.feedback,
     upload_step=steps.upload,

@@ -14,7 +14,8 @@ def upload(book: Gradebook, regrade: Regrade) -> str:
     sentences = [
         'Choose "All participants" if the page has groups. Then give it to "Upload grading '
         'worksheet", and read the preview. If anyone may have marked in Moodle since your export, '
-        "first export afresh and run this again: only that protects what they entered."
+        "first cancel this release, export afresh and release again: only that protects what "
+        "they entered."
     ]
     # Moodle reads a row's time as English, in the site's own zone, and skips it if that looks old.
     if regrade == Regrade.DID_NOT_LAND or (regrade == Regrade.YES and not in_english(book.table)):

@@ -1,10 +1,11 @@
 """Moodle's offline grading worksheet. In other languages, its columns are found by their values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import product
 
 from grader.common.errors import InputError, suggestion
 from grader.common.table import Table, cell, heading, is_ambiguous, parse_number
@@ -42,6 +43,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     status = _status_column(table, students, grade)
     lock = table.column("grade can be changed") if english else _lock_column(students, most)
     modified, graded = _time_columns(table, students, most)
+    due = table.column("due date")
 
     def row_of(cells: list[str]) -> Row:
         label, given = cell(cells, identifier), cell(cells, grade)
@@ -59,7 +61,8 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
             stamp=stamp.removeprefix("-"),
             modified=_time(stamp),
             graded=_time(cell(cells, graded)) if graded else None,
-            was_marked=bool(graded) and cell(cells, graded) not in ("", "-"),
+            graded_stamp=cell(cells, graded).removeprefix("-") if graded else "",
+            due=_time(cell(cells, due)),
         )
         if not english and modified:  # a hand-in that was never made, or is removed, has no time
             row = replace(row, submitted=bool(row.stamp))
@@ -87,6 +90,12 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         hides_grades=name is None and status is not None,  # marking is blind
         key_columns=[identifier],
     )
+
+
+def is_moodles_grades(headings: list[str]) -> bool:
+    """Whether these head the export of a whole course's grades, which has no participants' ids."""
+    is_a_grade = any(re.search(r"\((real|percentage|letter)\)$", title) for title in headings)
+    return is_a_grade or "last downloaded from this course" in headings
 
 
 def in_english(table: Table) -> bool:
@@ -184,6 +193,21 @@ def _time(text: str) -> datetime | None:
     return None
 
 
+def possible_times(stamp: str) -> Iterator[datetime]:
+    """Each time that a date in an unknown language could be. Only its numbers can be read.
+
+    >>> [str(time) for time in possible_times("Dienstag, 31. Dezember 2026, 14:32")][-2:]
+    ['2026-10-31 14:32:00', '2026-12-31 14:32:00']
+    """
+    year = re.search(r"(?<!\d)20\d\d(?!\d)", stamp)
+    time = year and re.search(r"(\d\d?)[:.](\d\d)(?!\d)", stamp[year.end() :])
+    if year and time:
+        days = re.findall(r"\d+", stamp.replace(year[0], " ").replace(time[0], " "))
+        for day, month in product(days, range(1, 13)):
+            with suppress(ValueError, OverflowError):
+                yield datetime(int(year[0]), month, int(day), int(time[1]), int(time[2]))
+
+
 def _with_status(row: Row, status: str) -> Row:
     """From a status such as `Submitted for grading - 2 hours 5 mins late`."""
     parts = status.lower().split(" - ")
@@ -215,8 +239,9 @@ def _with_foreign_status(row: Row, status: str) -> Row:
     """In any language, lateness is a further part with a number. An extension's is a date."""
     further = status.split(" - ")[1:]
     may_be_late = any(re.search(r"\d", part) and not _DATE.search(part) for part in further)
-    is_extended = any(map(_DATE.search, further))
-    return replace(row, minutes_late=None if may_be_late else 0, is_extended=is_extended)
+    until = next(filter(_DATE.search, further), "")
+    minutes = None if may_be_late else 0
+    return replace(row, minutes_late=minutes, is_extended=bool(until), extension_stamp=until)
 
 
 def sign_of_another(old: Gradebook, new: Gradebook) -> str:

@@ -16,16 +16,6 @@ from tests.support.kills import Killed, timeless
 from tests.support.moodle import Moodle
 
 
-def follow_the_steps(room, moodle, number):
-    home = room.out / "releases" / str(number)
-    for step in json.loads((home / "release.json").read_bytes())["steps"]:
-        data = (home / step["file"]).read_bytes()
-        if step["file"] == "feedback.zip":
-            moodle.upload_feedback(data)
-        else:
-            moodle.upload_worksheet(data, "modified more recently" in step["instructions"])
-
-
 def grades(moodle):
     return [person.grade for person in moodle.people.values()]
 
@@ -36,11 +26,11 @@ def moodle(room):
     moodle = Moodle(4)
     for id_, mark in ((11, 10), (12, 0), (13, 6)):
         moodle.submit(id_, worth(mark))
-    moodle.first_download, moodle.first_export = moodle.download(), moodle.worksheet()
-    room.batch(moodle.first_download, "--seed", 918273645, gradebook=moodle.first_export)
+    moodle.first_export = moodle.worksheet()
+    room.batch(moodle.download(), "--seed", 918273645, gradebook=moodle.first_export)
     assert "grader release" in room.said
     assert room.release(gradebook=moodle.worksheet()) == 0
-    follow_the_steps(room, moodle, 1)
+    room.follow_the_steps(moodle, 1)
     return moodle
 
 
@@ -63,7 +53,7 @@ def test_an_appeal_waits_for_approval_and_then_goes_alone(room, moodle):
     assert room.release("--approve", "sampleb@example.edu") == 0
     with zipfile.ZipFile(io.BytesIO(room.files()["releases/2/feedback.zip"])) as feedback:
         assert [name.split("_")[1] for name in feedback.namelist()] == ["12"]
-    follow_the_steps(room, moodle, 2)
+    room.follow_the_steps(moodle, 2)
     assert grades(moodle) == [100, 70, 60, None]
     assert room.history("12")[-1] == ("0", "7", "approved for release 2 (decision)")
 
@@ -79,22 +69,21 @@ def test_an_approval_covers_one_change(room, moodle):
 def test_a_stragglers_first_grade_needs_no_approval(room, moodle):
     moodle.submit(14, worth(8))
     room.batch(moodle.download([14]), gradebook=moodle.worksheet())
-    assert room.uploaded() == {"Participant 14": "80.00"}
-    assert room.release(gradebook=moodle.worksheet()) == 0
-    follow_the_steps(room, moodle, 2)
+    assert room.send() == {"14": "80.00"}
+    room.follow_the_steps(moodle, 2)
     assert grades(moodle) == [100, 0, 60, 80]
 
 
 def test_a_cap_for_one_resit_does_not_reach_the_class(room, moodle):
     room.again(gradebook=moodle.worksheet(), rubric="[course]\ncap = 4")
-    assert room.uploaded() == room.feedback() == {}
     assert "whose task is `cap`" in room.said
+    assert room.send() == {}
 
 
 def test_a_report_that_changes_with_the_same_total_waits(room, moodle):
     room.decide("11,comment,,,,,,Well done")
     assert room.release(gradebook=moodle.worksheet()) == 1
-    assert "still 10/10, but the report" in room.said
+    assert "still 10/10" in room.said and "Well done" in room.said
 
 
 def test_a_grade_that_a_tutor_clears_goes_to_a_person_every_time(room, moodle):
@@ -103,28 +92,27 @@ def test_a_grade_that_a_tutor_clears_goes_to_a_person_every_time(room, moodle):
         moodle.type_in(11, comment="HOLD: misconduct")
         assert room.release("--approve-all", gradebook=moodle.worksheet()) == 1
         assert 'blank grade and the comment "HOLD: misconduct"' in room.said
-        assert room.uploaded(release=number) == {}
+        assert room.last_release.name == str(number - 1)
         room.settle("11", "The grader is right")
         room.release()
-        follow_the_steps(room, moodle, number)
+        room.follow_the_steps(moodle, number)
         assert (moodle.people[11].grade, moodle.people[11].comment) == (100, "HOLD: misconduct")
 
 
 def test_a_panel_that_puts_an_earlier_grade_back_is_not_argued_with(room, moodle):
     room.decide("12,total,7,,,,,On appeal")
     room.release("--approve", "12", gradebook=moodle.worksheet())
-    follow_the_steps(room, moodle, 2)
+    room.follow_the_steps(moodle, 2)
     moodle.type_in(12, grade=0)
     room.again(gradebook=moodle.worksheet())
-    assert room.uploaded() == {}
+    assert room.send("--approve-all") == {}
     assert "Kept the grade 0.00" in room.review("12")
 
 
 def test_a_grade_that_never_landed_is_sent_again_unasked(room):
     room.batch(under("sampleone_11_501_", worth(9)) | under("sampletwo_12_502_", worth(4)))
     room.release(gradebook=PLAIN_CANVAS)
-    assert room.release(gradebook=PLAIN_CANVAS.replace("one,A,", "one,A,9.00")) == 0
-    assert room.uploaded("ID", "Knights (2)", release=2) == {"": "10", "12": "4.00"}
+    assert room.send(gradebook=PLAIN_CANVAS.replace("one,A,", "one,A,9.00")) == {"12": "4.00"}
 
 
 def test_an_old_export_undoes_no_dispute(room, moodle):
@@ -138,16 +126,17 @@ def test_an_old_export_undoes_no_dispute(room, moodle):
 
 
 def test_an_old_download_undoes_no_mark_and_no_item(room, moodle):
+    first = shutil.copy2(room.home / "download.zip", room.home / "first.zip")
     moodle.submit(12, worth(10))
     room.batch(moodle.download(), gradebook=moodle.worksheet())
-    second = moodle.download()
     moodle.submit(13, worth(9))
-    for old in (moodle.first_download, second):
-        room.batch(old, gradebook=moodle.worksheet())
+    for old in (first, room.home / "download.zip"):
+        room.again(old, gradebook=moodle.worksheet())
         assert room.scores["12"] == "10"
         assert "has a later hand-in" in room.review("13")
     room.batch(moodle.download(), gradebook=moodle.worksheet())
-    assert (room.scores["13"], room.review("13")) == ("9", "")
+    assert room.review("13").startswith("This has changed since it was released")
+    assert room.scores["13"] == "9"
 
 
 def test_another_courses_gradebook_is_refused_and_nothing_is_written(room, moodle):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support import under
 from tests.support.classroom import Classroom, worth
 from tests.support.moodle import Moodle
 
@@ -22,15 +23,13 @@ def run(room, moodle, **texts):
     room.batch(moodle.download(), *column, gradebook=moodle.worksheet(), **texts)
 
 
-def follow_the_steps(room, moodle):
-    """Upload each file in the order printed, and tick the box if the steps name it."""
-    files = room.files()
-    names = [name for name in files if f"Upload {room.out / name} " in room.said]
-    for name in sorted(names, key=lambda name: room.said.rindex(name)):
-        if name.startswith("upload"):
-            moodle.upload_worksheet(files[name], "modified more recently" in room.said)
-        elif name == "feedback.zip":
-            moodle.upload_feedback(files[name])
+def send(room, moodle):
+    """Approve every change, release, and do as the steps say. Gives the grades that were sent."""
+    before = room.last_release
+    grades = room.send("--approve-all")
+    if room.last_release != before:
+        room.follow_the_steps(moodle)
+    return grades
 
 
 @settings(max_examples=30)
@@ -52,26 +51,30 @@ def test_every_regrade_lands_and_tutors_entries_stay_whole(
             for id_, mark in zip(moodle.people, marks, strict=False):
                 moodle.submit(id_, worth(mark, f"attempt {n}"))
             run(room, moodle)
-            follow_the_steps(room, moodle)
+            send(room, moodle)
             grades = [person.grade for person in moodle.people.values()]
             assert grades == [*(mark * maximum / 10 for mark in marks), 5.555]
             assert moodle.people[13].comment == moodle.people[14].comment == LINK
             assert f">{marks[0]}/10<".encode() in moodle.people[11].report
             assert moodle.people[14].report == b""
         run(room, moodle)
-    assert room.uploaded(*(["ID", "Bewertung"] if language == "German" else [])) == {}
+        assert room.send("--approve-all") == {}
 
 
-def test_a_change_that_did_not_land_is_reported(room):
+def test_a_change_that_did_not_land_is_asked_about_where_no_comment_shows_why(room):
     moodle = a_class(5, 6, language="German")
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     moodle.submit(11, worth(9))
     run(room, moodle)
-    assert "did not land" not in room.said
-    moodle.upload_worksheet(room.files()["upload.csv"], tick_the_box=False)
-    run(room, moodle)
-    assert "1 grade of the last upload did not land: Sample A (11)" in room.said
+    room.send("--approve-all")
+    moodle.upload_worksheet(room.sent("upload.csv").encode(), tick_the_box=False)
+    moodle.upload_feedback((room.last_release / "feedback.zip").read_bytes())
+    assert room.send(gradebook=moodle.worksheet()) == {}
+    assert "or that upload was not made" in room.text("index.html")
+    room.settle("11", "The grader is right")
+    send(room, moodle)
+    assert moodle.people[11].grade == 90
 
 
 def test_a_grade_that_was_once_ours_is_a_tutors_when_typed_again(room):
@@ -79,10 +82,10 @@ def test_a_grade_that_was_once_ours_is_a_tutors_when_typed_again(room):
     for n, mark in enumerate((0, 10, 10)):
         moodle.submit(11, worth(mark, f"attempt {n}"))
         run(room, moodle)
-        follow_the_steps(room, moodle)
+        send(room, moodle)
     moodle.type_in(11, grade=0)
     run(room, moodle)
-    assert room.uploaded() == {}
+    assert send(room, moodle) == {}
     room.again()
     assert "Kept the grade 0.00" in room.review("11")
 
@@ -90,9 +93,9 @@ def test_a_grade_that_was_once_ours_is_a_tutors_when_typed_again(room):
 def test_our_grades_stay_ours_when_a_task_is_dropped(room):
     moodle = a_class(9)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     run(room, moodle, rubric='[course]\ntasks = ["1a", "1b", "1c", "2a", "2b", "3a", "3b"]')
-    assert room.uploaded() == {"Participant 11": "100.00"}
+    assert send(room, moodle) == {"11": "100.00"}
 
 
 @pytest.mark.parametrize(
@@ -107,10 +110,10 @@ def test_each_way_settles_a_dispute(room, way, grade, gets_a_report):
     moodle = a_class(9)
     moodle.type_in(11, grade=55, comment=LINK)
     run(room, moodle)
-    assert room.feedback() == {}
+    assert room.send() == room.feedback() == {}
     room.settle("11", way)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     assert room.review("11") == ""
     assert moodle.people[11].grade == grade
     assert moodle.people[11].comment == LINK
@@ -124,10 +127,10 @@ def test_choosing_our_grade_replaces_a_tutors_only_once(room):
     room.settle("11", "The grader is right")
     for _ in range(2):
         run(room, moodle)
-        follow_the_steps(room, moodle)
+        send(room, moodle)
     moodle.type_in(11, grade=55)
     run(room, moodle)
-    assert room.uploaded() == {}
+    assert send(room, moodle) == {}
 
 
 @pytest.mark.parametrize("language", ["English", "German"])
@@ -139,7 +142,7 @@ def test_a_locked_row_gets_nothing_and_can_be_confirmed(room, language):
     room.settle("11", "This is right")
     run(room, moodle)
     assert room.review("11") == ""
-    assert room.feedback() == {}
+    assert room.send() == room.feedback() == {}
 
 
 @pytest.mark.parametrize(
@@ -172,14 +175,16 @@ def test_an_extension_in_another_language_is_not_taken_for_lateness(room):
 def test_a_comment_is_ours_only_if_it_comes_back_exactly(room, edit):
     moodle = a_class(3, 4)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     moodle.type_in(11, comment=(theirs := edit.format(moodle.people[11].comment)))
     for id_ in (11, 12):
         moodle.submit(id_, worth(9))
     run(room, moodle)
-    assert "Kept, as someone else entered them (1)" in room.said
     assert ('still says "Mark: 3/10"' in room.review("11")) == ("{}" in edit)
-    follow_the_steps(room, moodle)
+    if "{}" in edit:
+        room.settle("11", "leave the comment")
+    send(room, moodle)
+    assert "Kept, as someone else entered them (1)" in room.said
     assert [each.grade for each in moodle.people.values()] == [90, 90]
     assert moodle.people[11].comment == theirs
     assert moodle.people[12].comment.startswith("Mark: 9/10")
@@ -188,23 +193,25 @@ def test_a_comment_is_ours_only_if_it_comes_back_exactly(room, edit):
 def test_the_steps_do_not_lose_a_grade_that_was_entered_after_the_export(room):
     moodle = a_class(3, 4)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     moodle.submit(11, worth(5))
     run(room, moodle)
+    room.send("--approve-all")
     assert "export afresh" in room.said and "All participants" in room.said
     moodle.type_in(11, grade=90, comment="Appeal upheld")
-    follow_the_steps(room, moodle)
+    room.follow_the_steps(moodle)
     assert (moodle.people[11].grade, moodle.people[11].comment) == (90, "Appeal upheld")
 
 
 def test_the_box_is_named_once_moodle_has_skipped_a_regrade(room):
     moodle = a_class(3, 4)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     moodle.submit(11, worth(5))
     run(room, moodle)
-    moodle.upload_feedback(room.files()["feedback.zip"])  # but not the grade
-    run(room, moodle)
+    room.send("--approve-all")
+    moodle.upload_feedback((room.last_release / "feedback.zip").read_bytes())  # but not the grade
+    assert room.send(gradebook=moodle.worksheet()) == {"11": "50.00"}
     assert "only just made, tick the box" in room.said
 
 
@@ -212,18 +219,16 @@ def test_the_box_is_named_once_moodle_has_skipped_a_regrade(room):
 def test_a_removed_or_reopened_hand_in_waits_in_any_language(room, language):
     moodle = a_class(3, 4, 5, language=language)
     run(room, moodle)
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     run(room, moodle)
     moodle.submit(11, {})
     moodle.reopen(12)
     run(room, moodle)
     assert [bool(room.review(id_)) for id_ in ("11", "12", "13")] == [True, True, False]
-    assert room.uploaded() == {} and len(room.feedback()) == 1
-    assert "did not land" not in room.said
+    assert send(room, moodle) == {}
     moodle.submit(12, worth(8))
     run(room, moodle)
-    assert "did not land" not in room.said
-    follow_the_steps(room, moodle)
+    send(room, moodle)
     assert moodle.people[12].grade == 80
 
 
@@ -233,9 +238,10 @@ def test_a_tutors_grade_for_one_member_leaves_the_team_a_true_report(room):
         person.team = "Rooks"
         moodle.submit(id_, worth(3))
     moodle.type_in(12, grade=45)
-    download = {"Rooks_7_assignsubmission_file/knight1.py": b"MARKS = 8"}
+    download = under("Rooks_7_assignsubmission_file/", worth(8))
     room.batch(download, gradebook=moodle.worksheet())
-    assert room.uploaded() == {"Participant 11": "80.00"}
+    room.settle("7", "leave the LMS alone")
+    assert room.send() == {"11": "80.00"}
     (page,) = room.feedback().values()
     assert b"Your own total is in the gradebook" in page and b"8/10" not in page
 
@@ -245,10 +251,9 @@ def test_blind_marking_and_a_workflow_are_in_the_steps(room):
         "Identifier,Status,Grade,Maximum grade,Marking workflow state,Feedback comments\n"
         "Participant 11,Submitted for grading - Not marked -  - ,,10.00,Not marked,"
     )
-    room.batch(
-        {"Participant_11_assignsubmission_file/knight1.py": b"MARKS = 8"}, gradebook=worksheet
-    )
-    assert "Mark:" not in room.text("upload.csv")
+    room.batch(under("Participant_11_assignsubmission_file/", worth(8)), gradebook=worksheet)
+    room.send()
+    assert "Mark:" not in room.sent("upload.csv")
     assert 'state to "Released"' in room.said and "until you have revealed" in room.said
 
 
@@ -271,6 +276,6 @@ def test_a_name_that_looks_like_a_formula_stays_text_and_its_row_imports(room):
     moodle = a_class(3)
     moodle.people[11].name = "=1+1"
     run(room, moodle)
-    assert room.table("upload.csv")[0]["Full name"] == "'=1+1"
-    follow_the_steps(room, moodle)
+    send(room, moodle)
+    assert room.table("releases/1/upload.csv")[0]["Full name"] == "'=1+1"
     assert moodle.people[11].grade == 30

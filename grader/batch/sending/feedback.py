@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from grader.assignment.tasks import FILES
 from grader.batch.assess import Assessment
 from grader.batch.plan import Plan
-from grader.batch.releases import gate
-from grader.batch.releases.gate import Verdict
+from grader.batch.sending.gate import Verdict
 from grader.batch.work.marked_files import Work
-from grader.common.text import counted, first_few
+from grader.common.text import first_few
 from grader.evidence.model import Files
 from grader.lms.system import Feedback, Id, IdKind, Sender, who
-from grader.marking.decisions import TOTAL, Decision, Extend, SetLateness, part_of
+from grader.marking.actions import TOTAL, Extend, SetLateness
+from grader.marking.decisions import Decision
 from grader.marking.lateness import Lateness
 from grader.marking.report import Mark, Report
 from grader.reports import commented, pages
@@ -35,17 +36,12 @@ def parcel(plan: Plan, made: Mapping[str, bytes]) -> Parcel:
     if not lms or not lms.feedback:
         return Parcel({})
     entries: dict[str, bytes] = {}
-    withheld, unreachable, unchanged = [], [], 0
-    for id_, verdicts in gate.by_team(plan.verdicts).items():
-        verdict = plan.verdicts[id_]
+    withheld, unreachable = [], []
+    for id_, team_verdicts in groupby(plan.verdicts.values(), _team_id):
+        verdicts, verdict = list(team_verdicts), plan.verdicts[id_]
         student, report = verdict.assessment.student, verdict.assessment.report
-        if report.total.score is None:
-            continue
-        if verdict.has_its_report:
-            unchanged += 1
-            continue
         if not verdict.sends_report:
-            if any(each.outcome.goes for each in verdicts) or not inputs.is_gated:
+            if any(each.outcome.goes for each in verdicts):
                 withheld.append(_named(verdict.assessment))
             continue
         team, page = student.team, made.get(id_)
@@ -64,18 +60,19 @@ def parcel(plan: Plan, made: Mapping[str, bytes]) -> Parcel:
         unreachable += [] if own else [id_]
     remarks = []
     if withheld:
-        why = "a mark that it would reach is in question, or the LMS shows another"
-        remarks.append(f"No report is sent to {first_few(withheld, 30)}, as {why}.")
-    if unchanged:
         remarks.append(
-            f"The feedback leaves out {counted(unchanged, 'report')} that went with an earlier "
-            f"upload and has not changed, as {lms.name} would add it a second time."
+            f"A team's report goes once none of its members waits. So these follow in a later "
+            f"release: {first_few(withheld, 30)}."
         )
     if unreachable and entries:
         remarks.append(
             f"The zip cannot reach {first_few(unreachable, 30)}: send their reports yourself."
         )
     return Parcel(entries, lms.feedback_step(inputs.book), tuple(remarks))
+
+
+def _team_id(verdict: Verdict) -> str:
+    return verdict.assessment.student.team.id
 
 
 def _named(assessment: Assessment) -> str:
@@ -92,11 +89,14 @@ def _marks_may_differ(team: Sequence[Verdict]) -> bool:
     if first.student.team.match.may_be_a_team:  # a decision may be about the one member we know
         return any(map(_is_personal, first.report.decisions))
     totals = {(each.assessment.report.total, each.assessment.report.lines) for each in team}
-    return len(totals) > 1 or not all(each.assessment.has_an_agreed_mark for each in team)
+    cells = (cell for each in team for cell in each.assessment.cells)
+    return len(totals) > 1 or not all(cell.shows_our_mark for cell in cells)
 
 
 def _is_personal(decision: Decision) -> bool:
-    return part_of(decision.action) == TOTAL or isinstance(decision.action, Extend | SetLateness)
+    return decision.action.mark_in_question == TOTAL or isinstance(
+        decision.action, Extend | SetLateness
+    )
 
 
 def _without_the_total(report: Report) -> Report:

@@ -1,4 +1,4 @@
-"""Opens a results folder of an earlier format. Format 1 kept little: its files say the rest."""
+"""Format 1 as format 2. It kept little, so the folder's files must say the rest."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -12,12 +12,10 @@ from msgspec import Struct, structs
 from grader.assignment.tasks import FILES, covered
 from grader.batch import folder as names
 from grader.batch.decisions import sheets
-from grader.batch.decisions.attribution import row_key
 from grader.batch.decisions.context import bare_context
 from grader.batch.folder import file_stems, read_if_there
 from grader.batch.outputs import history
 from grader.batch.record import (
-    FORMAT,
     Attempt,
     Change,
     DecisionContext,
@@ -25,12 +23,10 @@ from grader.batch.record import (
     Hashes,
     LastGradebook,
     LastMarking,
-    Listing,
     Record,
-    Released,
-    Status,
-    StoredCorrection,
+    row_key,
 )
+from grader.batch.upgrade.older import OldCorrection, OldFields, OldHandIn, OldMarking, OurEntries
 from grader.batch.work.marked_files import fingerprint
 from grader.common.digests import hashes, sha256, short_hash
 from grader.common.errors import InputError
@@ -38,10 +34,9 @@ from grader.common.table import as_typed, cell, csv_text, parse_number, parse_ta
 from grader.common.text import text_in
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
-from grader.lms.moodle import MOODLE
 from grader.lms.system import Gradebook, Wanted
-from grader.lms.upload import OurEntries
-from grader.marking.decisions import Columns, Decision, columns, part_of
+from grader.marking.actions import Columns
+from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
 Json = Mapping[str, Any]
@@ -64,7 +59,6 @@ class Format1Record(Struct):
     rubric_seed: int | None = None
     column: str | None = None
     written: dict[str, OurEntries] = {}  # by column and row
-    tasks: tuple[str, ...] = ()
 
 
 def _reports(folder: Path, state: Format1Record) -> dict[str, Json]:
@@ -88,8 +82,10 @@ def rubric_of(folder: Path, state: Format1Record) -> Rubric:
     return replace(default, marks=marks, rules=rules)
 
 
-def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record, list[bytes]]:
-    """The folder's record in format 2, and the files that it names."""
+def upgraded(
+    folder: Path, state: Format1Record, rubric: Rubric
+) -> tuple[Record, OldFields, list[bytes]]:
+    """The record in format 2, the rest of that format's fields, and the files that it names."""
     reports = _reports(folder, state)
     students = state.students or {id_: _Format1Student(r["files"]) for id_, r in reports.items()}
     students = {id_: students.get(id_, _Format1Student()) for id_ in [*state.marks, *students]}
@@ -113,8 +109,6 @@ def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record
                     sender=sender,
                     attempts=attempts,
                     name=sender.name,
-                    tasks=tasks,
-                    former_ids=(),
                     dropped_by=dropped_by,
                 )
             )
@@ -126,13 +120,15 @@ def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record
                 student=team or id_,
                 member=id_.removeprefix(f"{team}-") if team else "",
                 work=fingerprint(made_on, None),
-                maximum=maxima.get(part_of(decision.action) or ""),
+                maximum=maxima.get(decision.action.mark_in_question or ""),
             )
             if id_ in state.marks:  # the decisions of those who left may have been withdrawn
                 contexts.setdefault(row_key(decision), context)
         entry = _entry(old, about, attempts, made)
         minutes = (entry.minutes_late or 0) if rubric.late else 0
-        entries[id_] = structs.replace(entry, causes=history.causes(entry, rubric_id, minutes, ""))
+        entries[id_] = structs.replace(
+            entry, causes=history.causes(entry, old.corrections.values(), rubric_id, minutes, "")
+        )
     last, our_entries = _gradebook(folder, state)
     fractions = {r["score"] / r["max_score"] for r in reports.values() if r["score"] is not None}
     record = Record(
@@ -145,12 +141,24 @@ def upgraded(folder: Path, state: Format1Record, rubric: Rubric) -> tuple[Record
         students=entries,
         decisions=contexts,
         gradebook=last,
-        our_entries=our_entries,
-        first_upload=() if last else tuple(sorted(fractions)),
         history=tuple(_history(folder)),
         tables=tuple(_own_tables(folder, state)),
     )
-    return record, files
+    old_fields = OldFields(
+        hand_ins=tuple(OldHandIn(each.id, tasks) for each in hand_ins),
+        students={id_: _corrections(each) for id_, each in students.items()},
+        our_entries=our_entries,
+        first_upload=() if last else tuple(sorted(fractions)),
+    )
+    return record, old_fields, files
+
+
+def _corrections(old: _Format1Student) -> OldMarking:
+    corrections = {}
+    for name, digest in old.corrections.items():
+        made_on = {name: own} if (own := old.corrected_from.get(name)) else {}
+        corrections[name] = OldCorrection(digest, fingerprint(made_on, None))
+    return OldMarking(corrections)
 
 
 def _maxima(report: Json | None, rubric: Rubric) -> dict[str, float]:
@@ -211,14 +219,9 @@ def _entry(
     old: _Format1Student, about: Json, attempts: tuple[Attempt, ...], made: list[Decision]
 ) -> LastMarking:
     work = fingerprint(old.files, None)
-    corrections = {}
-    for name, digest in old.corrections.items():
-        made_on = {name: own} if (own := old.corrected_from.get(name)) else {}
-        corrections[name] = StoredCorrection(digest=digest, work=fingerprint(made_on, None))
     return LastMarking(
         handed_in=work,
         work=work,
-        corrections=corrections,
         copies=tuple(digest for attempt in attempts for digest in attempt.files.values()),
         late=about.get("late", False),
         minutes_late=about.get("minutes_late"),
@@ -237,7 +240,7 @@ def _decisions(report: Json) -> Iterator[Decision]:
 
 def _digest(decision: Decision) -> str:
     """What version 1.1.0 knew an override by."""
-    task, mark, adjustment, days, file, line = columns(decision.action)
+    task, mark, adjustment, days, file, line = decision.action.columns
     fields = [task, mark, adjustment, decision.reason, days, file, line and float(line)]
     return short_hash(repr(fields).encode("utf-8"), length=12)
 
@@ -267,9 +270,10 @@ def _own_tables(folder: Path, state: Format1Record) -> Iterator[str]:
         yield short_hash(data)
 
 
-def _parsed(path: Path, column: str | None) -> Gradebook | None:
+def parsed(path: Path, wanted: Wanted) -> Gradebook | None:
+    """An export or an upload in the folder, if it is there and can be read."""
     with suppress(InputError):
-        return parse_gradebook(read_if_there(path) or b"", path, Wanted(column))
+        return parse_gradebook(read_if_there(path) or b"", path, wanted)
     return None
 
 
@@ -281,86 +285,16 @@ def _gradebook(
     our_entries = {
         k.removeprefix(prefix): v for k, v in state.written.items() if k.startswith(prefix)
     }
-    book = _parsed(folder / names.LAST_GRADEBOOK, state.column)
+    book = parsed(folder / names.LAST_GRADEBOOK, Wanted(state.column))
     if not book:
         return None, our_entries
-    sent = _parsed(folder / upload.FILE, state.column)
+    sent = parsed(folder / upload.FILE, Wanted(state.column))
     for row in sent.rows if sent else ():
         written, seen = our_entries.get(row.id.text), book.with_id(row.id)
         if sent and written and seen and (grade := upload.shown_grade(sent, row)) in written.grades:
-            before = [each for each in upload.seen(book, seen[0], written).grades if each != grade]
+            shown = [each for each in written.grades if upload.shows(book, seen[0], each)]
+            before = [each for each in shown or written.grades if each != grade]
             our_entries[row.id.text] = written._replace(grades=(*before, grade))
-    tasks = covered(replace(Rubric().base, tasks=state.tasks))
     digest = sha256(book.table.data)
-    last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.item.key, tasks=tasks)
+    last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.item.key)
     return last, our_entries
-
-
-def with_first_upload(
-    record: Record, folder: Path, given: Gradebook, tasks: tuple[str, ...]
-) -> Record:
-    """Version 1.0.0 kept no account of its upload, so its own cells are told by their look."""
-    old = _parsed(folder / upload.FILE, given.column)
-    if not old or record.our_entries:
-        return record
-    our_entries = {}
-    for row in old.rows:
-        grade, comment = upload.shown_grade(old, row), cell(row.cells, old.comments)
-        if old.comments is not None:
-            is_ours = comment.startswith("Mark: ")
-        else:
-            had_a_mark = any(name in record.students for name in (row.id.text, *row.logins))
-            grades = {round(fraction * row.maximum, 2) for fraction in record.first_upload}
-            is_ours = had_a_mark and grade in grades
-        if is_ours and grade is not None:
-            our_entries[row.id.text] = OurEntries((grade,), (upload.digest(comment),))
-    sent = (Released(row=id_, grade=own.grades[0], tasks=tasks) for id_, own in our_entries.items())
-    return structs.replace(record, our_entries=our_entries, released=tuple(sent))
-
-
-def with_listings(record: Record) -> Record:
-    """Earlier formats kept only how late the marked work was. That becomes its listing."""
-    hand_ins = []
-    for hand_in in record.hand_ins:
-        latest, last = hand_in.attempts[-1], record.students.get(hand_in.id)
-        has_own_time = latest.time or latest.commits or latest.late is not None
-        # Otherwise the last worksheet was from before these files.
-        was_listed = hand_in.submitted is not None or hand_in.modified
-        if last and not has_own_time and (was_listed or hand_in.sender.lms != MOODLE.name):
-            members = {
-                id_.removeprefix(f"{hand_in.id}-"): entry
-                for id_, entry in record.students.items()
-                if id_.startswith(f"{hand_in.id}-") and id_ in record.marks
-            }
-            statuses = {
-                row: Status(minutes_late=entry.minutes_late, is_late=entry.late)
-                for row, entry in {"": last, **members}.items()
-            }
-            if last.late or last.minutes_late is not None or hand_in.modified:
-                listing = Listing(time=hand_in.modified, attempt=latest.folder, statuses=statuses)
-                hand_in = structs.replace(hand_in, listings=(listing,), modified=None)
-        hand_ins.append(hand_in)
-    return structs.replace(record, hand_ins=tuple(hand_ins))
-
-
-def with_sent_grades(record: Record, last: Gradebook | None, tasks: tuple[str, ...]) -> Record:
-    """A record of format 2 in today's format. The grades that it has sent count as released.
-
-    A row's first grade was seen there or sent first. Any others went into later uploads, and count
-    once an export shows them.
-    """
-    tasks = record.gradebook.tasks if record.gradebook else tasks
-    export, rows = (last.fingerprint, last.rows) if last else ("", [])
-    released, offered = [], []
-    for row, own in record.our_entries.items():
-        sent = [Released(row=row, grade=grade, tasks=tasks) for grade in own.grades]
-        released += sent[:1]
-        offered += [structs.replace(each, export=export) for each in sent[1:]]
-    return structs.replace(
-        record,
-        format=FORMAT,
-        released=tuple(released),
-        offered=tuple(offered),
-        exports=(export,) if last else (),
-        touched_rows=tuple(row.id.text for row in rows if last and upload.is_touched(last, row)),
-    )

@@ -1,0 +1,127 @@
+"""What staff are told of a release, beyond who goes and who waits. Pure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from grader.batch.inputs import Inputs
+from grader.batch.sending.gate import Outcome, Verdict
+from grader.batch.sending.ledger import LedgerState
+from grader.batch.sending.statement import what_differs
+from grader.common.text import brief, counted, first_few, listing
+from grader.lms.system import Gradebook, who
+from grader.lms.upload import Cell, Delivery, Fate
+
+
+def by_cause(verdicts: Iterable[Verdict], outcome: Outcome) -> dict[str, list[Verdict]]:
+    """The changes that have this outcome, by their cause. The commonest cause comes first."""
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.outcome == outcome and verdict.difference:
+            groups[verdict.difference.cause].append(verdict)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def on_the_upload(book: Gradebook, cells: Sequence[Cell]) -> str:
+    """What an upload of these cells will do, in a sentence."""
+    counts = Counter(cell.fate for cell in cells)
+    does = {
+        f"fills {counted(counts[Fate.FILLED], 'blank grade')}": counts[Fate.FILLED],
+        f"replaces {counted(counts[Fate.CHANGED], 'grade')}": counts[Fate.CHANGED],
+    }
+    said = listing([words for words, count in does.items() if count]) or "changes nothing"
+    return f"In the column `{book.column}` of {book.lms.name}, it {said}."
+
+
+def on_others_entries(cells: Iterable[Cell]) -> Iterator[str]:
+    """Other people's entries that raise no question: those that are kept, and those replaced."""
+    kept: list[str] = []
+    replaced: list[str] = []
+    for cell in (cell for cell in cells if cell.shows_our_mark):
+        if cell.their_grade:
+            grade = f"{who(cell.row)}: the grade {brief(cell.their_grade, 20)}"
+            (replaced if cell.is_sent else kept).append(grade)
+        if cell.their_comment:
+            comment = f"{who(cell.row)}: {cell.their_comment_shown}"
+            (kept if cell.comment is None else replaced).append(comment)
+    if kept:
+        yield f"Kept, as someone else entered them ({len(kept)}): {first_few(kept, 30)}."
+    if replaced:
+        yield f"To be replaced, as you asked ({len(replaced)}): {'; '.join(replaced)}."
+
+
+def before_a_release(
+    verdicts: Collection[Verdict], named: Collection[str], inputs: Inputs
+) -> Iterator[str]:
+    """What whoever releases should know. `named` has the ids that they have approved."""
+    order, open_ = inputs.news.release, inputs.so_far.open
+    going = [each for each in verdicts if each.outcome.goes]
+    if inputs.cancelled:
+        yield (
+            f"The files of release {inputs.cancelled} have gone, so it is cancelled. If an export "
+            "shows that it was uploaded, it will count as sent."
+        )
+    if open_ and going and not inputs.so_far.rows_to_show_it:
+        yield (
+            f"No export can show whether release {open_.number} was sent, so a new release takes "
+            "it as sent. If it was not, send it before this one."
+        )
+    yield from on_others_entries(cell for each in going for cell in each.cells)
+    in_vain = [
+        each.id for each in verdicts if each.id in named and each.outcome != Outcome.APPROVED
+    ]
+    if in_vain and order and not order.approve_all:
+        yield (
+            f"Nothing is approved for {first_few(in_vain, 30)}: there is no change to a released "
+            "mark, or an item must be settled first."
+        )
+
+
+def overtaken(verdicts: Iterable[Verdict], so_far: LedgerState) -> list[str]:
+    """Those in the open release whom it would no longer be right to send."""
+    if not so_far.open:
+        return []
+    found = []
+    for verdict in verdicts:
+        states = (so_far.of(row) for row in verdict.assessment.student.rows)
+        rows, now = [state for state in states if state.is_open], verdict.now
+        own = [state.sent for state in rows if state.sent]
+        own += [
+            s for s in verdict.given if (s.student, s.release) == (verdict.id, so_far.open.number)
+        ]
+        has_new_entry = any(s.would_show_an_upload and not s.seen.is_like(s.before) for s in rows)
+        has_changed = not now or any(what_differs(sent.told, now) for sent in own)
+        if own and (has_new_entry or has_changed or verdict.outcome.waits):
+            found.append(verdict.id)
+    return found
+
+
+def on_the_class(verdicts: Collection[Verdict], so_far: LedgerState) -> Iterator[str]:
+    """Where what has been released is at odds with the class as it now stands."""
+    if so_far.open and (ids := overtaken(verdicts, so_far)):
+        yield (
+            f"Release {so_far.open.number} is out of date for {first_few(ids, 30)}. If you "
+            "have not uploaded it yet, do not. Cancel it, and release again."
+        )
+    without_a_mark = [
+        who(row)
+        for student in (each.assessment.student for each in verdicts)
+        for row in student.rows
+        if not student.is_marked and so_far.of(row).delivery == Delivery.ARRIVED
+    ]
+    if without_a_mark:
+        yield (
+            f"A grade was released to {first_few(without_a_mark, 30)}, who now have no mark. "
+            "An upload cannot clear a grade, so do that in the LMS."
+        )
+
+
+def on_the_cap(verdicts: Iterable[Verdict], inputs: Inputs) -> Iterator[str]:
+    """What to say if the rubric's cap lowers a total that was released, or the last run's."""
+    cap = inputs.rubric.cap
+    released = (each.difference.before.score for each in verdicts if each.difference)
+    earlier = (*released, *inputs.record.marks.values())
+    if cap is not None and any(total is not None and total > cap for total in earlier):
+        yield (
+            "The rubric's `cap` limits the whole class. To cap one student, such as a resit, take "
+            "it out of the rubric, and give them a row of decisions whose task is `cap`."
+        )

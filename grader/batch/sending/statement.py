@@ -1,0 +1,114 @@
+"""What a report tells a student of their work, apart from its wording, and how two differ. Pure."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from grader.batch.record import ShownDecision, Statement
+from grader.common.digests import digest_of
+from grader.common.text import listing, number
+from grader.marking.report import Mark, Report
+from grader.reports import summary
+
+_COMPARED = ("marks", "outcomes", "penalties", "files", "decisions", "steps", "is_late")
+
+
+class Difference(NamedTuple):
+    """A change to what a student has been given."""
+
+    before: Mark
+    after: Mark
+    cause: str
+    details: tuple[str, ...]  # a sentence on each thing that differs
+    release: int  # that gave them what they have, or 0 if an earlier grader's upload did
+
+    @property
+    def text(self) -> str:
+        """The old mark and the new.
+
+        >>> Difference(Mark(10, 10), Mark(4, 10), "rubric", (), 1).text
+        '10/10 -> 4/10'
+        """
+        if self.before == self.after:
+            return f"still {summary.out_of(self.after)}"
+        return f"{summary.out_of(self.before)} -> {summary.out_of(self.after)}"
+
+
+def stated_in(report: Mapping[str, Any]) -> Statement:
+    """The statement of a JSON report. That of an earlier grader may lack some fields."""
+    student, tasks = report.get("student") or {}, report["tasks"]
+    parts = {task["id"]: task for task in tasks}
+    parts |= {each["name"]: each for each in report.get("by_hand", ())}
+    parts |= {"types": report["types"]} if report["types"]["max_score"] else {}
+    decisions = (
+        ShownDecision(*map(each.get, ShownDecision._fields)) for each in report["overrides"]
+    )
+    steps = report.get("steps")
+    return Statement(
+        total=report["score"],
+        out_of=report["max_score"],
+        marks={name: (part["score"], part["max_score"]) for name, part in parts.items()},
+        outcomes={task["id"]: task["status"] for task in tasks},
+        penalties=report.get("penalties"),
+        files=digest_of(sorted(report["files"].items())),
+        decisions=tuple(sorted(decisions, key=_in_any_order)),
+        steps=None if steps is None else tuple(step["change"] for step in steps),
+        is_late=student.get("late") if "attempt" in student else None,
+        minutes_late=student.get("minutes_late"),
+        rubric=report.get("rubric", ""),
+    )
+
+
+def _in_any_order(decision: ShownDecision) -> list[str]:
+    return [number(each) if isinstance(each, int | float) else str(each) for each in decision]
+
+
+def what_differs(before: Statement, now: Statement) -> set[str]:
+    """The names of the fields that differ, of those that were kept."""
+    kept = ("total", "out_of", *_COMPARED)
+    return {name for name in kept if getattr(before, name) not in (None, getattr(now, name))}
+
+
+def cause_of(before: Statement, now: Statement, report: Report) -> str:
+    """Why a statement has changed, in the history's words."""
+    differs = what_differs(before, now)
+    is_later = differs & {"steps", "is_late"} and (before.minutes_late or 0) != (
+        now.minutes_late or 0
+    )
+    causes = {
+        "correction" if report.corrections else "new files": "files" in differs,
+        "decision": "decisions" in differs,
+        "lateness": is_later and "decisions" not in differs,
+    }
+    if found := [cause for cause, applies in causes.items() if applies]:
+        return "; ".join(found)
+    if not differs:
+        return "gradebook"
+    return "grader" if "outcomes" in differs or before.rubric == now.rubric else "rubric"
+
+
+def details_of(before: Statement, now: Statement, report: Report) -> Iterator[str]:
+    """A sentence on each thing that differs. `report` is the one that `now` states."""
+    differs = what_differs(before, now)
+    if "files" in differs:
+        yield "Other files are marked."
+    for part, mark in (now.marks or {}).items():
+        old = before.marks.get(part) if before.marks else mark
+        if old != mark:
+            was = f"was {summary.out_of(Mark(*old))}" if old else "was not marked"
+            yield f"{part} is {summary.out_of(Mark(*mark))}, and {was}."
+    if before.decisions is not None and now.decisions is not None:
+        for made in report.decisions:
+            if ShownDecision(*made.action.columns, made.reason) not in before.decisions:
+                by = made.by or made.sheet
+                yield f'{by} decided "{summary.decision(made)}".'
+        for gone in (each for each in before.decisions if each not in now.decisions):
+            yield f'The decision on {gone.task} no longer applies: "{gone.reason}".'
+    if "steps" in differs:
+        steps = listing([summary.line(step) for step in report.lines])
+        yield f"The total now has this: {steps}." if steps else "Nothing is deducted or added now."
+    if "is_late" in differs:
+        yield f"The work now counts as {'late' if now.is_late else 'on time'}."
+    if "penalties" in differs and "files" not in differs:
+        yield "Breaking a rule now costs something else."
+    if not differs:
+        yield "The same total is now another grade in the LMS, as its maximum there has changed."
