@@ -9,7 +9,6 @@ from msgspec import structs
 from grader.batch import best_attempt
 from grader.batch.decisions.context import context_of, work_has_changed
 from grader.batch.decisions.whole_class import ClassDecisions, Effects, effects_on
-from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
@@ -18,6 +17,7 @@ from grader.batch.todo.settling import settled_by, still_open
 from grader.batch.work import marked_files
 from grader.batch.work.deadlines import ClassDeadlines
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind
+from grader.grading.class_evidence import Graded
 from grader.lms import upload
 from grader.lms.system import Row
 from grader.lms.upload import Cell, Fate, Replace

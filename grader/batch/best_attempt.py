@@ -6,11 +6,11 @@ from typing import NamedTuple
 from grader.batch.decisions.context import context_of
 from grader.batch.decisions.standing import Standing
 from grader.batch.decisions.whole_class import ClassDecisions, effects_on
-from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
 from grader.batch.students.student import Student
 from grader.batch.todo import about_files, about_runs
 from grader.batch.todo.settling import still_open
+from grader.grading.class_evidence import Graded
 from grader.marking.actions import SetMark, Settle
 from grader.marking.decisions import Decision
 from grader.marking.totals import mark

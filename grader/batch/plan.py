@@ -16,7 +16,6 @@ from grader.batch.decisions.attribution import attribute
 from grader.batch.decisions.context import bare_context, context_of
 from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.folder import GRADES, HISTORY, file_stems
-from grader.batch.grading.class_evidence import Graded
 from grader.batch.inputs import Inputs
 from grader.batch.outputs import history
 from grader.batch.record import Change, DecisionContext, HandIn, LastMarking, Record, row_key
@@ -31,6 +30,7 @@ from grader.batch.work.deadlines import ClassDeadlines
 from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
 from grader.evidence.model import Files
+from grader.grading.class_evidence import Graded
 from grader.lms.system import who
 from grader.lms.upload import Cell
 from grader.marking.actions import Mend

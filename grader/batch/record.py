@@ -6,7 +6,6 @@ Where a field has a `name`, that is what the file calls it.
 
 from datetime import datetime
 from enum import StrEnum, auto
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -15,6 +14,7 @@ from grader.intake.clones import Commit
 from grader.intake.git import Trouble
 from grader.lms.system import Id, Sender
 from grader.marking.decisions import Decision
+from grader.reports.statement import Statement
 
 FORMAT = 4
 Hashes = dict[str, str]  # by the file's name
@@ -160,35 +160,6 @@ class LastGradebook(Stored, frozen=True, kw_only=True):
     name: str  # of its file
     item: str  # the key of its column
     saved: datetime | None = None
-
-
-class ShownDecision(NamedTuple):
-    """A decision, as a report shows it."""
-
-    task: str
-    mark: float | None
-    adjustment: float | None
-    days: float | None
-    file: str | None
-    line: int | None
-    reason: str
-
-
-class Statement(Stored, frozen=True, kw_only=True):
-    """What a report says of the work, apart from its wording. None is what was not kept."""
-
-    total: float | None = None
-    out_of: float | None = None
-    marks: dict[str, tuple[float | None, float]] | None = None  # by part, each with its maximum
-    outcomes: dict[str, str] | None = None  # each task's status
-    penalties: dict[str, str | float] | None = None
-    files: str | None = None  # a digest
-    decisions: tuple[ShownDecision, ...] | None = None
-    steps: tuple[float, ...] | None = None  # from the sum of the marks to the total
-    is_late: bool | None = None
-    # These only help to name the cause of a change.
-    minutes_late: float | None = None
-    rubric: str = ""
 
 
 class Sent(Stored, frozen=True, kw_only=True, tag=True):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from grader.batch.commit import commit
 from grader.batch.folder import EVIDENCE, FIRST_SEED, RECORD, RUBRIC, locked, read_if_there
-from grader.batch.grading import class_evidence
 from grader.batch.inputs import Inputs, News
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
@@ -17,6 +16,7 @@ from grader.common.errors import InputError
 from grader.common.text import counted
 from grader.evidence.store import Store
 from grader.examine.submission import isolation_notice
+from grader.grading import class_evidence
 from grader.marking import rubric as rubrics
 from grader.syntax.dialect import newer_python_notice
 
@@ -58,7 +58,8 @@ def run(
 def _stored(registered: Register, folder: Path) -> class_evidence.Graded | None:
     """The last run's evidence, if it is all there, so that a release sends what staff saw."""
     inputs, many = registered.inputs, registered.files_to_grade.values()
-    graded = class_evidence.recall(many, inputs.settings, Store(folder / EVIDENCE), inputs.record)
+    store, record = Store(folder / EVIDENCE), inputs.record
+    graded = class_evidence.recall(many, inputs.settings, store, record.evidence, record.engine)
     return graded if graded.engine and all(graded.of(each).complete for each in many) else None
 
 

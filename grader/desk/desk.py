@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from grader.batch.decisions.standing import bears_on, not_withdrawn, standing, withdrawals
 from grader.batch.folder import EVIDENCE, RUBRIC
-from grader.batch.grading import class_evidence
 from grader.batch.students.enrolment import StudentId
 from grader.desk import meanwhile
 from grader.desk.meanwhile import Tab
 from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
 from grader.evidence.store import Store
+from grader.grading import class_evidence
 from grader.marking import rubric as rubrics
 from grader.marking.actions import Action, ReplaceGrade, Withdraw
 from grader.marking.decisions import EVERYONE, Decision

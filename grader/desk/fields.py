@@ -3,13 +3,13 @@
 from flask import abort, request
 
 from grader.batch.assess import Assessment
-from grader.batch.decisions import sheets
 from grader.batch.students.enrolment import StudentId
 from grader.common.table import parse_number
 from grader.common.text import brief, number, unix_lines
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.state import State
 from grader.lms.system import who
+from grader.marking import sheets
 from grader.marking.actions import Cost
 from grader.syntax import source
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from grader.batch.decisions import sheets
 from grader.batch.folder import DECISIONS, read_if_there
 from grader.common.disk import write
 from grader.common.table import csv_text
+from grader.marking import sheets
 from grader.marking.decisions import Decision
 
 _HEADER = csv_text([sheets.COLUMNS]).encode("utf-8-sig")

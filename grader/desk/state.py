@@ -12,13 +12,11 @@ from msgspec import structs
 
 from grader.batch import folder as names
 from grader.batch.assess import Assessment
-from grader.batch.decisions import sheets
 from grader.batch.decisions.attribution import about_everyone
 from grader.batch.decisions.context import bare_context
 from grader.batch.decisions.files import is_sheet, parts_known, paths_in
 from grader.batch.decisions.standing import aimed_at
 from grader.batch.decisions.whole_class import ClassDecisions, shared_by
-from grader.batch.grading import class_evidence
 from grader.batch.inputs import News, given
 from grader.batch.plan import Plan, Register, plan, register
 from grader.batch.read import read
@@ -29,6 +27,8 @@ from grader.common.errors import InputError
 from grader.desk.anonymous import Disguise
 from grader.evidence.model import Files
 from grader.evidence.store import Store
+from grader.grading import class_evidence
+from grader.marking import sheets
 from grader.marking.actions import Action, Comment, OnAMistake, Owner, Settle, Subject
 from grader.marking.decisions import EVERYONE, Decision
 from grader.marking.todo import Topic
@@ -55,9 +55,8 @@ def plan_from_store(
     lost = (*inputs.record.lost_decisions, *(each for each in seen if each.decision not in ids))
     inputs = replace(inputs, record=structs.replace(inputs.record, lost_decisions=lost))
     registered, store = register(inputs), Store(folder / names.EVIDENCE)
-    graded = class_evidence.recall(
-        registered.files_to_grade.values(), inputs.settings, store, inputs.record
-    )
+    many, record = registered.files_to_grade.values(), inputs.record
+    graded = class_evidence.recall(many, inputs.settings, store, record.evidence, record.engine)
     return plan(registered, graded), graded
 
 
@@ -228,9 +227,9 @@ class State:
         team, missing = self.enrolment.teams[id_], self.register.missing.get(id_, ())
         students = students_of(team, self.rows, missing, self.register.deadlines, self.inputs)
         if wanted := list(self.ungraded(students).values()):
-            store = Store(self.folder / names.EVIDENCE)
+            store, record = Store(self.folder / names.EVIDENCE), self.inputs.record
             self.graded |= class_evidence.recall(
-                wanted, self.inputs.settings, store, self.inputs.record
+                wanted, self.inputs.settings, store, record.evidence, record.engine
             )
         for each in self._ids.pop(id_):
             self.comments.subtract(_comments_of(self.assessments.pop(each)))

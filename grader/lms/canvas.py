@@ -209,7 +209,6 @@ CANVAS = Lms(
     gradebook=_gradebook,
     how_to_export='In Grades, choose "Export" again.',
     feedback=_feedback,
-    feedback_adds_up=True,
     individual_grading="Assign Grades to Each Student Individually",
     upload_step=lambda book, regrade: (
         'Give it to "Import" in the gradebook, and read the preview. Canvas posts the grades to '

@@ -245,7 +245,6 @@ class Lms:
     # Given an earlier export and a new one, a sign that the new one is another assignment's.
     sign_of_another: Callable[[Gradebook, Gradebook], str] = lambda old, new: ""
     feedback: Callable[[Feedback], Files] | None = None  # the entries of feedback.zip
-    feedback_adds_up: bool = False  # whether a file that is sent again is added, not replaced
     # If one member's grade goes to their whole group: the name of the setting that stops that.
     individual_grading: str = ""
     # What to do with each file, to follow its name.

@@ -10,8 +10,8 @@ import zipfile
 import pytest
 
 from grader.batch import folder
-from grader.batch.grading import class_evidence
 from grader.cli.main import main
+from grader.grading import class_evidence
 from tests.support import GRADER, ROOT, SAMPLES, cli, doing, stub, under, write_tree, zip_of
 from tests.support.exports import INDIVIDUAL as MOODLE
 

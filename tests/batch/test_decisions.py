@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.batch.decisions import sheets
-from grader.batch.grading import executors
 from grader.evidence.model import Behaviour, Failure, Kind
+from grader.grading import executors
 from grader.marking import actions as kinds
+from grader.marking import sheets
 from grader.marking.decisions import Decision
 from tests.support import under, write_tree
 from tests.support.classroom import HEADER, pretend, worth

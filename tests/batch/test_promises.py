@@ -18,8 +18,7 @@ import pytest
 from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
 from grader.batch.decisions import lost, standing
-from grader.batch.grading import executors
-from grader.batch.sending import gate, ledger, statement
+from grader.batch.sending import gate, ledger
 from grader.batch.sending import release as releasing
 from grader.batch.work import attempts, corrections, downloads
 from grader.cli import release
@@ -27,8 +26,10 @@ from grader.cli.main import main
 from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types, Violation
 from grader.evidence.version import version
+from grader.grading import executors
 from grader.lms import comparison, upload
 from grader.marking import lateness, totals
+from grader.reports import statement
 from tests.course.steps import take_steps
 from tests.course.term import Term
 from tests.course.work import Outcome

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.batch import folder
-from grader.batch.grading import executors
 from grader.common import disk
 from grader.examine.submission import no_evidence
+from grader.grading import executors
 from tests.support import under, write_tree
 from tests.support.classroom import HEADER, Classroom, worth
 from tests.support.kills import Killed, timeless

@@ -16,11 +16,11 @@ from pathlib import Path
 
 from grader.assignment import cases
 from grader.assignment.board import JUMPS, warnsdorff
-from grader.batch.grading.executors import grade
 from grader.evidence.model import Settings
 from grader.evidence.version import version
 from grader.examine import starts
 from grader.examine.submission import examine
+from grader.grading.executors import grade
 from grader.reports.summary import mistake
 from grader.rules.lint import violations
 from grader.rules.program import Program

@@ -1,10 +1,10 @@
-"""Plants faults in the code that makes totals, holds and uploads, to see if the model notices.
+"""Plants faults in the code that makes totals, holds and uploads, to see if the tests notice.
 
     python -m tests.bench.faults [COUNT [SEED [JOBS]]]
 
 Each fault is one mechanical change to a copy of the grader, drawn at random from all that these
-rules can make. Only the terms of tests/batch/test_promises.py are run. Each fault that they miss is
-printed, so that a reader can judge whether it changes behaviour.
+rules can make. The quick tests of the results folder are run. Each fault that they miss is printed,
+so that a reader can judge whether it changes a mark, a hold or an upload.
 """
 
 import ast
@@ -30,9 +30,11 @@ MODULES = (
     "batch/decisions/lost.py",
     "batch/decisions/standing.py",
     "batch/decisions/whole_class.py",
-    "batch/outputs/feedback.py",
-    "batch/outputs/upload_plan.py",
-    "batch/releases/*.py",
+    "batch/sending/*.py",
+    "batch/students/gradebook.py",
+    "batch/work/deadlines.py",
+    "lms/comparison.py",
+    "reports/statement.py",
     "batch/students/hand_ins.py",
     "batch/students/student.py",
     "batch/todo/*.py",
@@ -40,11 +42,16 @@ MODULES = (
     "batch/work/arrivals.py",
     "batch/work/listings.py",
     "batch/best_attempt.py",
-    "batch/todo/about_lateness.py",
     "marking/lateness.py",
     "batch/work/marked_files.py",
 )
-TEST = "tests/batch/test_promises.py::test_a_term_goes_as_the_model_says"
+TESTS = (
+    "tests/batch/test_promises.py::test_a_term_goes_as_the_model_says",
+    *("tests/batch/sending", "tests/marking", "tests/lms", "tests/mistakes"),
+    *(f"tests/batch/test_{name}.py" for name in ("lateness", "pairs", "clones", "decisions")),
+    *(f"tests/batch/test_{name}.py" for name in ("owners", "unread", "record", "term", "upgrade")),
+    *("tests/desk/test_desk.py", "tests/desk/test_desk_decisions.py"),
+)
 OPERATORS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -118,8 +125,6 @@ def changes(node):
             yield _with(node, id=FUNCTIONS[name])
         case ast.Constant(value=bool(value)):
             yield ast.Constant(not value)
-        case ast.Attribute(value=ast.Name(id="Holds"), attr=name):
-            yield _with(node, attr="MARK" if name == "NOTHING" else "NOTHING")
 
 
 def all_faults():
@@ -134,27 +139,29 @@ def all_faults():
 
 
 def passes(fault):
-    """Whether the terms pass on a copy of the grader with this fault, or with none."""
+    """Whether the tests pass on a copy of the grader with this fault, or with none."""
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("grader", "tests", "docs/sample-class"):
+        for name in ("grader", "tests", "docs"):
             shutil.copytree(ROOT / name, Path(folder, name))
+        for name in ("pyproject.toml", "knight1.py", "knight2.py", "knight3.py"):
+            shutil.copy(ROOT / name, folder)
         if fault:
             Path(folder, fault.file).write_text(fault.source(), encoding="utf-8")
-        command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", "--noconftest", TEST]
+        command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", *TESTS]
         command += ["--timeout=120", f"--basetemp={folder}/terms"]
         status = subprocess.run(command, cwd=folder, capture_output=True).returncode
-    assert status in (0, 1), f"pytest could not run the terms: {fault}"
+    assert status in (0, 1), f"pytest could not run the tests: {fault}"
     if fault and status == 0:
         print(f"Missed: {fault}", flush=True)
     return status == 0
 
 
-def main(count=150, seed=0, jobs=None):
+def main(count=100, seed=0, jobs=None):
     faults = list(all_faults())
     sample = random.Random(seed).sample(faults, count)
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         is_sound, *missed = pool.map(passes, [None, *sample])
-    assert is_sound, "The terms fail with no fault planted."
+    assert is_sound, "The tests fail with no fault planted."
     print(f"Caught {count - sum(missed)} of {count}, drawn from {len(faults):,}.")
 
 

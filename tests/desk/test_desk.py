@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.batch import folder
-from grader.batch.grading import executors
 from grader.cli.main import main
 from grader.desk.state import State
 from grader.evidence import store
+from grader.grading import executors
 from tests.support import under
 from tests.support.classroom import HEADER, Classroom, worth
 from tests.support.exports import GROUPS, PLAIN_CANVAS

@@ -10,12 +10,12 @@ from contextlib import redirect_stderr, redirect_stdout
 
 from grader.assignment.tasks import TASKS, covered
 from grader.batch import run
-from grader.batch.grading import executors
 from grader.cli import release
 from grader.cli.main import main
 from grader.common.digests import hashes
 from grader.evidence.model import Behaviour, Evidence, Failure, Kind, Types
 from grader.evidence.version import version
+from grader.grading import executors
 from tests.support import write_tree, zip_of
 
 HEADER = "student,task,mark,adjustment,days,file,line,reason\n"

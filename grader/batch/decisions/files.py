@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.batch import folder as names
-from grader.batch.decisions import sheets
 from grader.batch.inputs import News, given
 from grader.batch.record import Record, row_key
 from grader.common.digests import short_hash
 from grader.common.errors import InputError
+from grader.marking import sheets
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 

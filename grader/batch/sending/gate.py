@@ -9,9 +9,7 @@ from enum import Enum, auto
 
 from grader.batch.assess import Assessment
 from grader.batch.inputs import Inputs
-from grader.batch.record import Sent, Statement
-from grader.batch.sending import statement
-from grader.batch.sending.statement import Difference
+from grader.batch.record import Sent
 from grader.common.digests import digest_of
 from grader.lms import upload
 from grader.lms.system import Row
@@ -19,7 +17,8 @@ from grader.lms.upload import Cell, Delivery, Fate
 from grader.marking.actions import Settle
 from grader.marking.report import Mark
 from grader.marking.todo import Todo, Topic
-from grader.reports import data
+from grader.reports import data, statement
+from grader.reports.statement import Difference, Statement
 
 _WITH_THE_GROUP = Todo(
     Topic.WITH_THE_GROUP,

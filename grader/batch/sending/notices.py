@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from grader.batch.inputs import Inputs
 from grader.batch.sending.gate import Outcome, Verdict
 from grader.batch.sending.ledger import LedgerState
-from grader.batch.sending.statement import what_differs
 from grader.common.text import brief, counted, first_few, listing
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Delivery, Fate
+from grader.reports.statement import what_differs
 
 
 def by_cause(verdicts: Iterable[Verdict], outcome: Outcome) -> dict[str, list[Verdict]]:

@@ -11,7 +11,6 @@ from msgspec import Struct, structs
 
 from grader.assignment.tasks import FILES, covered
 from grader.batch import folder as names
-from grader.batch.decisions import sheets
 from grader.batch.decisions.context import bare_context
 from grader.batch.folder import file_stems, read_if_there
 from grader.batch.outputs import history
@@ -35,6 +34,7 @@ from grader.common.text import text_in
 from grader.lms import earlier, upload
 from grader.lms.known import parse_gradebook
 from grader.lms.system import Gradebook, Wanted
+from grader.marking import sheets
 from grader.marking.actions import Columns
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric

@@ -3,13 +3,43 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from grader.batch.record import ShownDecision, Statement
+from msgspec import Struct
+
 from grader.common.digests import digest_of
 from grader.common.text import listing, number
 from grader.marking.report import Mark, Report
 from grader.reports import summary
 
 _COMPARED = ("marks", "outcomes", "penalties", "files", "decisions", "steps", "is_late")
+
+
+class ShownDecision(NamedTuple):
+    """A decision, as a report shows it."""
+
+    task: str
+    mark: float | None
+    adjustment: float | None
+    days: float | None
+    file: str | None
+    line: int | None
+    reason: str
+
+
+class Statement(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a report says of the work, apart from its wording. None is what was not kept."""
+
+    total: float | None = None
+    out_of: float | None = None
+    marks: dict[str, tuple[float | None, float]] | None = None  # by part, each with its maximum
+    outcomes: dict[str, str] | None = None  # each task's status
+    penalties: dict[str, str | float] | None = None
+    files: str | None = None  # a digest
+    decisions: tuple[ShownDecision, ...] | None = None
+    steps: tuple[float, ...] | None = None  # from the sum of the marks to the total
+    is_late: bool | None = None
+    # These only help to name the cause of a change.
+    minutes_late: float | None = None
+    rubric: str = ""
 
 
 class Difference(NamedTuple):

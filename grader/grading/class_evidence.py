@@ -9,13 +9,12 @@ from threading import Event, Thread
 import msgspec
 
 from grader.assignment.tasks import covered
-from grader.batch.grading import executors
-from grader.batch.record import Record
 from grader.common.digests import hashes, short_hash
 from grader.evidence.model import Evidence, Files, Settings
 from grader.evidence.store import Store, evidence_key
 from grader.evidence.version import engine
 from grader.examine.submission import no_evidence
+from grader.grading import executors
 
 SLOW_SECONDS = 20.0
 Say = Callable[[str], None]
@@ -52,14 +51,19 @@ class Graded:
         return replace(self, evidence=evidence, names=names)
 
 
-def recall(many: Iterable[Files], settings: Settings, store: Store, record: Record) -> Graded:
-    """The evidence that is already stored. No student's code is run, under any Python."""
+def recall(
+    many: Iterable[Files], settings: Settings, store: Store, kept: Mapping[str, str], made_by: str
+) -> Graded:
+    """The evidence that is already stored. No student's code is run, under any Python.
+
+    `kept` is what `names_of` gave when it was graded, and `made_by` the engine that did that.
+    """
     evidence, names = {}, {}
     for digest, files in {_digest(files, settings): files for files in many}.items():
-        name = record.evidence.get(digest) or evidence_key(files, settings, covered(settings))
+        name = kept.get(digest) or evidence_key(files, settings, covered(settings))
         if stored := store.evidence_named(name, settings):
             evidence[digest], names[digest] = stored, name
-    return Graded(settings, record.engine, evidence, names)
+    return Graded(settings, made_by, evidence, names)
 
 
 def grade(
