@@ -13,7 +13,19 @@ from grader.common.table import Table, cell, heading
 from grader.common.text import text_in
 from grader.intake.entries import Entry
 from grader.lms import exports
-from grader.lms.system import Claim, Gradebook, Id, IdKind, Item, Lms, Row, Sender, Wanted, one_row
+from grader.lms.system import (
+    Claim,
+    Gradebook,
+    Id,
+    IdKind,
+    Item,
+    Lms,
+    Row,
+    Sender,
+    Spreadsheet,
+    Wanted,
+    one_row,
+)
 
 _NAME = "Blackboard"
 _IDENTITY = ("last name", "first name", "username", "student id")  # in this order, in any language
@@ -110,16 +122,14 @@ def _gradebook(as_saved: Table, wanted: Wanted) -> Gradebook:
 
     identity = [n for n, title in enumerate(table.header) if heading(title) in _IDENTITY]
     rows, returned = list(map(row_of, students)), [*identity, item.column]
-    return Gradebook(
-        lms=BLACKBOARD,
+    sheet = Spreadsheet(
         table=as_saved,
-        rows=rows,
         item=item,
-        decimal=decimal,
         returned_columns=returned,
         other_items=items,
         key_columns=[n for n in (username, table.column("student id")) if n is not None],
     )
+    return exports.gradebook(BLACKBOARD, sheet, rows, decimal)
 
 
 # The download

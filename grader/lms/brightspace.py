@@ -21,6 +21,7 @@ from grader.lms.system import (
     Match,
     Row,
     Sender,
+    Spreadsheet,
     Wanted,
     one_row,
     words,
@@ -92,16 +93,14 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
     end = [] if (column := table.column(_END)) is None else [column]
     returned = [*sorted(keys), item.column, *end]
     rows = list(map(row_of, students))
-    return Gradebook(
-        lms=BRIGHTSPACE,
+    sheet = Spreadsheet(
         table=table,
-        rows=rows,
         item=item,
-        decimal=decimal,
         returned_columns=returned,
         other_items=items,
         key_columns=keys,
     )
+    return exports.gradebook(BRIGHTSPACE, sheet, rows, decimal)
 
 
 # The download

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from grader.common.disk import zipped
@@ -15,6 +16,7 @@ from grader.lms.system import (
     Claim,
     Feedback,
     Gradebook,
+    GroupGrades,
     Id,
     IdKind,
     Item,
@@ -22,6 +24,7 @@ from grader.lms.system import (
     Match,
     Row,
     Sender,
+    Spreadsheet,
     Wanted,
     letters,
     one_row,
@@ -80,19 +83,21 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
             closed=closed,
         )
 
-    return Gradebook(
-        lms=CANVAS,
+    sheet = Spreadsheet(
         table=table,
-        rows=list(map(row_of, students)),
         item=item,
-        decimal=decimal,
         # An import posts every cell that differs from the live score, so no other column goes back.
         returned_columns=[*identity, item.column],
         delimiter=table.delimiter if table.delimiter in ",;" else ",",
         leading_rows=[c for _, c in table.rows if c is points or _POSTING & set(map(heading, c))],
         other_items=items,
         key_columns=[n for n in identity if "id" in heading(table.header[n]).split()],
+    )
+    return replace(
+        exports.gradebook(CANVAS, sheet, list(map(row_of, students)), decimal),
         why_not_imported=_why_not_imported(item),
+        assignment=item.key if item.key.isdecimal() else "",
+        group_grades=GroupGrades.UNKNOWN,
     )
 
 

@@ -28,6 +28,7 @@ def has_begun_again(row: Row, last: Gradebook) -> bool:
     """Whether Moodle has reopened a row's attempt, which then has a blank grade of its own."""
     return not row.grade and any(
         (row.is_reopened and not before.is_reopened)
+        or (None not in (row.attempt, before.attempt) and row.attempt != before.attempt)
         or (row.stamp != before.stamp and before.graded_stamp and not row.graded_stamp)
         for before in last.with_id(row.id)
     )

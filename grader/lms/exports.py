@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from grader.common.errors import InputError, suggestion
 from grader.common.table import (
@@ -13,7 +14,7 @@ from grader.common.table import (
     number_with,
     parse_number,
 )
-from grader.lms.system import Item, Wanted
+from grader.lms.system import Gradebook, Item, Lms, Row, Spreadsheet, Wanted
 
 _LOGINS = (
     "sis login id",
@@ -25,6 +26,27 @@ _LOGINS = (
     "email address",
     "email",
 )
+
+
+def gradebook(lms: Lms, sheet: Spreadsheet, rows: Sequence[Row], decimal: str) -> Gradebook:
+    """The gradebook of an export, with each row's number and comment read."""
+
+    def read(row: Row) -> Row:
+        has_a_comment = sheet.comments is not None and sheet.comments < len(row.cells)
+        comment = row.cells[sheet.comments or 0] if has_a_comment else ""
+        return replace(row, score=number_with(decimal, row.grade), comment=comment)
+
+    return Gradebook(
+        lms=lms,
+        name=str(sheet.table.path),
+        data=sheet.table.data,
+        column=sheet.table.header[sheet.item.column].strip(),
+        key=sheet.item.key,
+        rows=list(map(read, rows)),
+        spreadsheet=sheet,
+        decimal=decimal,
+        takes_comments=sheet.comments is not None,
+    )
 
 
 def choose(
@@ -52,7 +74,7 @@ def choose(
     )
 
 
-def has_grades(item: Item, students: Sequence[list[str]]) -> bool:
+def has_grades(item: Item, students: Sequence[Sequence[str]]) -> bool:
     """Whether anyone has a number in this column."""
     return any(parse_number(cell(cells, item.column)) is not None for cells in students)
 

@@ -14,8 +14,9 @@ from grader.lms.canvas import CANVAS
 from grader.lms.earlier import EARLIER
 from grader.lms.folders import FOLDERS
 from grader.lms.moodle import MOODLE
+from grader.lms.moodle.download import default_group
 from grader.lms.moodle.worksheet import is_moodles_grades
-from grader.lms.system import Claim, Gradebook, Lms, Match, Sender, Wanted
+from grader.lms.system import Claim, Gradebook, IdKind, Lms, Match, Sender, Wanted
 
 SYSTEMS = (MOODLE, BLACKBOARD, BRIGHTSPACE, CANVAS)
 BY_NAME = {lms.name: lms for lms in (*SYSTEMS, FOLDERS, EARLIER)}
@@ -56,7 +57,18 @@ def match(senders: Sequence[Sender], book: Gradebook | None) -> list[Match]:
         own = [sender for sender in senders if sender.lms == lms.name]
         if own and book:
             found |= zip(own, lms.matches(own, book), strict=True)
+    for sender in (each for each in senders if each.members and book):
+        found[sender] = _as_the_lms_said(sender, book)
     return [found.get(sender, Match()) for sender in senders]
+
+
+def _as_the_lms_said(sender: Sender, book: Gradebook | None) -> Match:
+    rows = tuple(row for id_ in sender.members if book for row in book.with_id(id_))
+    if sender.id.kind != IdKind.GROUP:
+        return Match(rows, id=sender.id)
+    if not sender.numbers:
+        return default_group(sender.name, rows, sender.id)
+    return Match(rows, id=sender.id, name=sender.name)
 
 
 def parse_gradebook(data: bytes, path: Path, wanted: Wanted) -> Gradebook:

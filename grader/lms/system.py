@@ -39,13 +39,16 @@ class Id(NamedTuple):
 class Row:
     """One student's row of a gradebook."""
 
-    cells: list[str]
     id: Id
     label: str  # the id as the gradebook writes it, such as "Participant 4821"
     name: str
     logins: tuple[str, ...]  # also id numbers and email addresses
     maximum: float
     grade: str  # as it is written, or nothing if none is given yet
+    score: float | None = None  # the same, if it is a number
+    comment: str = ""  # with its spaces, which are all that an export shows of an image or a link
+    cells: Sequence[str] = ()  # of an export, for its upload
+    team: str = ""  # its name
     closed: str = ""  # why it must not be filled, to follow "The row". Items' ids hold it
     # The rest is None, or false, where the gradebook does not say.
     submitted: bool | None = None
@@ -62,6 +65,10 @@ class Row:
     extension_stamp: str = ""  # until when, as it is written
     extension: datetime | None = None  # the same, if it can be read
     due: datetime | None = None  # their own due date, where some students have overrides
+    handed_in: datetime | None = None  # exactly when their latest work came
+    attempt: int | None = None  # the number of the one that the grade belongs to
+    graded_by: str = ""
+    no_feedback: str = ""  # why it can take only a grade just now, to follow "as"
 
 
 class Item(NamedTuple):
@@ -73,34 +80,63 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gradebook:
-    """A gradebook, and the columns to fill."""
+class Spreadsheet:
+    """The export that a gradebook was read from, and what an upload needs of it."""
 
-    lms: "Lms"
     table: Table
-    rows: list[Row]
     item: Item
-    decimal: str
     returned_columns: Sequence[int]  # those that go back to the LMS, but for the comments
     delimiter: str = ","  # one that the LMS reads
     comments: int | None = None
-    places: int = 2  # the decimals to which the export rounds a grade
     leading_rows: Sequence[list[str]] = ()  # what an upload has between its header and its students
     other_items: Sequence[Item] = ()
-    says_lateness: bool = False
-    hides_grades: bool = False  # from students, who would still see a comment
     key_columns: Sequence[int] = ()  # those that the importer finds a row by
+
+
+class GroupGrades(StrEnum):
+    """Whether the LMS gives the grade in one member's row to their whole group."""
+
+    INDIVIDUAL = auto()
+    SHARED = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gradebook:
+    """One assignment's rows, from an export or from the LMS itself."""
+
+    lms: "Lms"
+    name: str  # the path of its file, or else its address
+    data: bytes  # what it was read from, which the results folder keeps
+    column: str  # as people call it
+    key: str  # what stays the same of that from one reading to the next
+    rows: list[Row]
+    spreadsheet: Spreadsheet | None = None
+    address: str = ""  # if it was read from the LMS, where each row takes its own report
+    assignment: str = ""  # the LMS's own number for it, if that is known
+    decimal: str = "."
+    places: int = 2  # the decimals to which it rounds a grade
+    takes_comments: bool = False
+    hides_grades: bool = False  # from students, who would still see a comment
+    says_lateness: bool = False
+    states_deadlines: bool = False  # if so, `due` and each row's are exact, and None is none
+    due: datetime | None = None
+    deducts_for_lateness: bool = False
+    group_grades: GroupGrades = GroupGrades.INDIVIDUAL
     why_not_imported: str = ""  # why the LMS would take no grade from an upload, if it would not
 
     @property
-    def column(self) -> str:
-        return self.table.header[self.item.column].strip()
+    def sheet(self) -> Spreadsheet:
+        """For what is only ever asked of an export."""
+        assert self.spreadsheet
+        return self.spreadsheet
 
     @cached_property
     def fingerprint(self) -> str:
-        """What tells one export from another, however each was saved."""
-        rows = ([text.strip() for text in row.cells] for row in self.rows)
-        return digest_of(sorted(rows))
+        """What tells one reading from another, however each was saved."""
+        if not self.spreadsheet:
+            return digest_of(self.data)
+        return digest_of(sorted([text.strip() for text in row.cells] for row in self.rows))
 
     def with_id(self, id_: Id) -> list[Row]:
         """The rows with this id, of this kind."""
@@ -161,6 +197,7 @@ class Sender:
     names: tuple[str, ...] = ()
     numbers: tuple[str, ...] = ()
     login: str = ""
+    members: tuple[Id, ...] = ()  # the ids of their rows, where the LMS itself has said
 
 
 class Claim(NamedTuple):
@@ -245,8 +282,7 @@ class Lms:
     # Given an earlier export and a new one, a sign that the new one is another assignment's.
     sign_of_another: Callable[[Gradebook, Gradebook], str] = lambda old, new: ""
     feedback: Callable[[Feedback], Files] | None = None  # the entries of feedback.zip
-    # If one member's grade goes to their whole group: the name of the setting that stops that.
-    individual_grading: str = ""
+    individual_grading: str = ""  # the setting that stops one member's grade reaching their group
     # What to do with each file, to follow its name.
     upload_step: Callable[[Gradebook, Regrade], str] = lambda book, regrade: ""
     feedback_step: Callable[[Gradebook | None], str] = lambda book: ""

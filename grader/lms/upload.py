@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.common.digests import short_hash
-from grader.common.table import no_formula, number_with
+from grader.common.table import no_formula
 from grader.common.text import brief
 from grader.lms.system import Gradebook, Row
 from grader.marking.report import Mark
@@ -88,20 +88,9 @@ def scaled(total: Mark, row: Row) -> float:
     return min(round(total.score / total.max_score * row.maximum, 2), row.maximum)
 
 
-def comment_in(book: Gradebook, row: Row) -> str:
-    """A row's comment, with its spaces: they are all that an export shows of an image or a link."""
-    has_one = book.comments is not None and book.comments < len(row.cells)
-    return row.cells[book.comments or 0] if has_one else ""
-
-
 def digest(comment: str) -> str:
     """What tells a comment from any other, whether or not its HTML is escaped."""
     return short_hash(html.unescape(comment).encode("utf-8", "replace"), length=16)
-
-
-def shown_grade(book: Gradebook, row: Row) -> float | None:
-    """The number in a row, if it has one."""
-    return number_with(book.decimal, row.grade)
 
 
 def rounds_to(grade: float, shown: float, places: int) -> bool:
@@ -116,8 +105,7 @@ def rounds_to(grade: float, shown: float, places: int) -> bool:
 
 def shows(book: Gradebook, row: Row, grade: float) -> bool:
     """Whether the row's grade is what the export would make of `grade`."""
-    shown = shown_grade(book, row)
-    return shown is not None and rounds_to(grade, shown, book.places)
+    return row.score is not None and rounds_to(grade, row.score, book.places)
 
 
 def plan(
@@ -131,9 +119,8 @@ def plan(
     """What to do with a row. What someone else may have chosen is kept, unless `replace` says."""
     is_overruled = held.delivery == Delivery.OVERRULED
     grade, comment = scaled(total, row), html.escape(summary, quote=False)
-    old_comment = comment_in(book, row)
     their_grade = row.grade if held.our_grade is None else ""
-    their_comment = "" if held.comment_is_ours else old_comment
+    their_comment = "" if held.comment_is_ours else row.comment
 
     def planned(fate: Fate, text: str | None = None) -> Cell:
         return Cell(
@@ -150,10 +137,10 @@ def plan(
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.CLOSED)
     if (their_grade or is_overruled) and replace == Replace.NOTHING:
         return planned(Fate.AGREED if shows(book, row, grade) else Fate.DISPUTED)
-    takes_comments = book.comments is not None and not book.hides_grades
+    takes_comments = book.takes_comments and not book.hides_grades and not row.no_feedback
     may_comment = takes_comments and (replace == Replace.BOTH or not their_comment)
     has_our_grade = held.our_grade == grade and held.delivery != Delivery.DID_NOT_LAND
-    if has_our_grade and (digest(old_comment) == digest(comment) or not may_comment):
+    if has_our_grade and (digest(row.comment) == digest(comment) or not may_comment):
         return planned(Fate.ALREADY_RIGHT)
     return planned(Fate.CHANGED if row.grade else Fate.FILLED, comment if may_comment else None)
 
@@ -164,10 +151,10 @@ def files(book: Gradebook, cells: Sequence[Cell]) -> dict[str, bytes]:
     in_order = [by_row[row] for row in book.rows if row in by_row]
     commented = [each for each in in_order if each.comment is not None]
     bare = [each for each in in_order if each.comment is None]
-    plain = book.returned_columns
-    if book.comments is None or (bare and not commented):
+    plain = book.sheet.returned_columns
+    if book.sheet.comments is None or (bare and not commented):
         return {FILE: _file(book, plain, bare)}
-    first = {FILE: _file(book, [*plain, book.comments], commented)}
+    first = {FILE: _file(book, [*plain, book.sheet.comments], commented)}
     return first | {GRADES_ONLY: _file(book, plain, bare)} if bare else first
 
 
@@ -187,12 +174,20 @@ def _as_text(text: str) -> str:
 
 
 def _file(book: Gradebook, columns: Sequence[int], cells: Sequence[Cell]) -> bytes:
-    def line(old: list[str], new: dict[int | None, str | None]) -> list[str]:
+    def line(old: Sequence[str], new: dict[int | None, str | None]) -> list[str]:
         texts = {n: new.get(n) or (old[n] if n < len(old) else "") for n in columns}
-        return [text if n in book.key_columns else _as_text(text) for n, text in texts.items()]
+        return [
+            text if n in book.sheet.key_columns else _as_text(text) for n, text in texts.items()
+        ]
 
-    lines = [[book.table.header[n] for n in columns], *(line(r, {}) for r in book.leading_rows)]
+    lines = [
+        [book.sheet.table.header[n] for n in columns],
+        *(line(r, {}) for r in book.sheet.leading_rows),
+    ]
     for each in cells:
-        new = {book.item.column: as_written(book, each.grade), book.comments: each.comment}
+        new = {
+            book.sheet.item.column: as_written(book, each.grade),
+            book.sheet.comments: each.comment,
+        }
         lines.append(line(each.row.cells, new))
-    return book.table.saved(lines, book.delimiter)
+    return book.sheet.table.saved(lines, book.sheet.delimiter)

@@ -34,7 +34,8 @@ def write_all(folder: Path, plan: Plan) -> list[str]:
         if not assessment.student.is_marked_apart:
             _write_hand_in(folder, stems[id_], assessment, inputs.contents)
     if inputs.book:
-        write(folder / names.LAST_GRADEBOOK, inputs.book.table.data)
+        export = inputs.book.data if inputs.book.spreadsheet else None
+        _write_or_remove(folder / names.LAST_GRADEBOOK, export)
     for name, table in plan.tables.items():
         write(folder / name, table)
     write(folder / names.OVERVIEW, pages.class_page(plan.cohort))

@@ -12,7 +12,7 @@ from grader.batch.inputs import Inputs
 from grader.batch.record import Sent
 from grader.common.digests import digest_of
 from grader.lms import upload
-from grader.lms.system import Row
+from grader.lms.system import GroupGrades, Row
 from grader.lms.upload import Cell, Delivery, Fate
 from grader.marking.actions import Settle
 from grader.marking.report import Mark
@@ -150,20 +150,22 @@ def _is_owed(cell: Cell, inputs: Inputs) -> bool:
 
 def _as_a_group(team: list[Verdict], inputs: Inputs) -> list[Verdict]:
     """Some systems give the grade in any member's row to all. Then all go alike, or none does."""
-    setting = inputs.book.lms.individual_grading if inputs.book else ""
+    book = inputs.book
     rows = [(each, cell) for each in team for cell in each.assessment.cells if not cell.row.closed]
-    if not setting or len(rows) < 2:
+    if not book or book.group_grades == GroupGrades.INDIVIDUAL or len(rows) < 2:
         return team
+    may_be_ticked = book.group_grades == GroupGrades.UNKNOWN
     todo = Todo(
         Topic.GROUP_GRADE,
         digest_of(team[0].assessment.student.team.id),
         "The members of this group are not all to get the same grade now. The LMS gives each "
-        f'uploaded grade to the whole group, unless "{setting}" is ticked in the assignment.',
-        if_right="This is right: that setting is ticked",
+        f'grade to the whole group, unless "{book.lms.individual_grading}" is ticked in the '
+        "assignment.",
+        if_right="This is right: that setting is ticked" if may_be_ticked else "",
         step="No grade is sent for this group until then.",
     )
     decisions = (d for each in team for d in each.assessment.student.standing.decisions)
-    if any(decision.action == Settle(todo.id) for decision in decisions):
+    if may_be_ticked and any(decision.action == Settle(todo.id) for decision in decisions):
         return team
     ready = [c for each, c in rows if c.shows_our_mark and each.outcome != Outcome.IN_QUESTION]
     are_alike = len(ready) == len(rows) and len({cell.grade for cell in ready}) == 1

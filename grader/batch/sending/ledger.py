@@ -20,7 +20,7 @@ BLANK = Seen()
 
 def seen_in(book: Gradebook, row: Row) -> Seen:
     """What an export shows in a row."""
-    grade, comment = upload.shown_grade(book, row), upload.comment_in(book, row)
+    grade, comment = row.score, row.comment
     return Seen(
         grade=("" if row.closed else row.grade) if grade is None else grade,
         places=BLANK.places if grade is None else book.places,

@@ -50,7 +50,7 @@ def obstacle(inputs: Inputs) -> str:
     book, saved, open_ = inputs.book, inputs.export_saved, inputs.so_far.open
     if not book:
         return ""
-    name, fetch = book.table.path, book.lms.how_to_export
+    name, fetch = book.name, book.lms.how_to_export
     if book.why_not_imported:
         return book.why_not_imported
     if inputs.older_export:

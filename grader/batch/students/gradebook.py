@@ -64,7 +64,7 @@ def in_force(news: News, record: Record, contents: Mapping[str, bytes], now: dat
         begun_again = [row.id.text for row in book.rows if comparison.has_begun_again(row, old)]
 
     kept = LastGradebook(
-        digest=sha256(given.data), name=given.path.name, item=book.item.key, saved=saved
+        digest=sha256(given.data), name=given.path.name, item=book.key, saved=saved
     )
     # The same export, saved again at once, is no news.
     if (
@@ -86,10 +86,15 @@ def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
         return True
     if not news.same_assignment and (sign := _sign_of_another(old, book, news)):
         raise InputError(
-            f"{book.table.path} looks like another assignment's gradebook: {sign}. Each assignment "
+            f"{book.name} looks like another assignment's gradebook: {sign}. Each assignment "
             "needs its own results folder. If it is this one's, give --same-assignment."
         )
-    return bool(book.other_items) and old.item.key != book.item.key
+    has_columns = book.spreadsheet and book.sheet.other_items
+    return old.key != book.key and bool(has_columns or _are_of_two_assignments(old, book))
+
+
+def _are_of_two_assignments(old: Gradebook, new: Gradebook) -> bool:
+    return bool(old.assignment and new.assignment and old.assignment != new.assignment)
 
 
 def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) -> None:
@@ -107,16 +112,18 @@ def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) ->
     if shared < least:
         how_many = f"only {shared}" if shared else "none"
         raise InputError(
-            f"{book.table.path} looks like another course's gradebook: {how_many} of its "
+            f"{book.name} looks like another course's gradebook: {how_many} of its "
             "students can be found in this class. Nothing was changed. If it is this "
             "assignment's, give --same-assignment."
         )
 
 
 def _sign_of_another(old: Gradebook, new: Gradebook, news: News) -> str:
-    if not new.other_items or old.item.key == new.item.key:
+    if not new.spreadsheet or not new.sheet.other_items or old.key == new.key:
+        if _are_of_two_assignments(old, new):
+            return f"its number is {new.assignment}, where the last one's was {old.assignment}"
         return new.lms.sign_of_another(old, new)
-    before = [item for item in new.other_items if item.key == old.item.key]
+    before = [item for item in new.sheet.other_items if item.key == old.key]
     if not before:
         return "" if news.column else f"it lacks the column `{old.column}`, which this folder fills"
     if exports.has_grades(before[0], [row.cells for row in new.rows]):

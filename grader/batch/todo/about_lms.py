@@ -160,7 +160,7 @@ def about_the_cell(cell: Cell, mark: Mark, inputs: Inputs) -> Iterator[Todo]:
     yield from _old_comment(cell, mark)
     row, ours = cell.row, upload.as_written(book, cell.grade)
     facts = _facts(cell, inputs)
-    theirs, agree = upload.shown_grade(book, row), []
+    theirs, agree = row.score, []
     if theirs is not None and 0 <= theirs <= row.maximum:
         total = round(theirs / row.maximum * most, 6)
         label = f"The LMS is right: set the total to {number(total)}"
@@ -172,7 +172,8 @@ def about_the_cell(cell: Cell, mark: Mark, inputs: Inputs) -> Iterator[Todo]:
         yield Todo(Topic.CLOSED_ROW, facts, text, ways=tuple(agree), if_right=leave, step=step)
     if cell.fate == Fate.DISPUTED:
         comment = f" and {cell.their_comment_shown}" if cell.their_comment else ""
-        kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}."
+        by = f" by {row.graded_by}" if row.graded_by else ""
+        kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}{by}."
         if not row.grade:
             kept = f"Kept the blank grade{comment} of {who(row)}."
         step = ""

@@ -291,10 +291,10 @@ def _gradebook(
     sent = parsed(folder / upload.FILE, Wanted(state.column))
     for row in sent.rows if sent else ():
         written, seen = our_entries.get(row.id.text), book.with_id(row.id)
-        if sent and written and seen and (grade := upload.shown_grade(sent, row)) in written.grades:
+        if sent and written and seen and (grade := row.score) in written.grades:
             shown = [each for each in written.grades if upload.shows(book, seen[0], each)]
             before = [each for each in shown or written.grades if each != grade]
             our_entries[row.id.text] = written._replace(grades=(*before, grade))
-    digest = sha256(book.table.data)
-    last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.item.key)
+    digest = sha256(book.data)
+    last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.key)
     return last, our_entries

@@ -84,7 +84,7 @@ def _releases(folder: Path, count: int, last_is_open: bool) -> Iterator[Release]
 
 def _digests_of_comments(*books: Gradebook | None) -> dict[str, str]:
     """Before 1.3.0 only a comment's letters were kept. Saving one again adds spaces at its end."""
-    texts = (upload.comment_in(book, row) for book in books if book for row in book.rows)
+    texts = (row.comment for book in books if book for row in book.rows)
     return {
         short_hash(letters(html.unescape(text)).encode("utf-8"), length=12): upload.digest(text)
         for text in texts
@@ -145,8 +145,8 @@ def first_upload(record: Record, old: OldFields, loose: Gradebook) -> dict[str, 
     """Version 1.0.0 kept no account of its upload, so its own cells are told by their look."""
     our_entries = {}
     for row in loose.rows:
-        grade, comment = upload.shown_grade(loose, row), upload.comment_in(loose, row)
-        if loose.comments is not None:
+        grade, comment = row.score, row.comment
+        if loose.takes_comments:
             is_ours = comment.startswith("Mark: ")
         else:
             had_a_mark = any(name in record.students for name in (row.id.text, *row.logins))

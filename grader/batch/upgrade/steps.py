@@ -44,9 +44,7 @@ def upgraded(
     corrected = (data for own in corrections.read(folder, record).values() for data in own.values())
     contents = Contents(folder, [read_if_there(folder / names.LAST_GRADEBOOK) or b"", *corrected])
     last = last_of(record, contents)
-    loose = format1.parsed(
-        folder / upload.FILE, Wanted(news.column, last.item.key if last else None)
-    )
+    loose = format1.parsed(folder / upload.FILE, Wanted(news.column, last.key if last else None))
     if loose and old.first_upload and not old.our_entries:
         old = replace(old, our_entries=sent.first_upload(record, old, loose))
         record = replace(record, format=2)  # which is all that such entries can say

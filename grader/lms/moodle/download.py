@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from grader.common.table import cell, heading
 from grader.evidence.model import Files
 from grader.intake.entries import Entry
-from grader.lms.moodle.worksheet import in_english, name_column
+from grader.lms.moodle.worksheet import is_foreign, name_column
 from grader.lms.system import (
     Claim,
     Feedback,
@@ -79,16 +79,16 @@ def _spellings(team: str) -> set[str]:
 
 def _teams(book: Gradebook, names: Sequence[str]) -> Teams:
     """The teams, from whichever column holds most of the download's names. Empty if none does."""
-    table, wanted = book.table, set(map(letters, names))
-    if in_english(table):
-        columns = [table.column("group")]
-    else:
-        columns = [n for n in range(1, book.item.column) if n != name_column(table)]
+    wanted, columns = set(map(letters, names)), [[row.team for row in book.rows]]
+    if is_foreign(book):
+        table, grade = book.sheet.table, book.sheet.item.column
+        places = (n for n in range(1, grade) if n != name_column(table))
+        columns = [[cell(row.cells, n) for row in book.rows] for n in places]
     found: list[Teams] = []
     for column in columns:
         members = defaultdict(list)
-        for row in book.rows:
-            members[cell(row.cells, column)].append(row)
+        for row, team in zip(book.rows, column, strict=True):
+            members[team].append(row)
         teams: Teams = defaultdict(dict)
         for team in filter(None, members):
             for spelling in _spellings(team):
@@ -106,9 +106,14 @@ def _team(sender: Sender, alike: dict[str, list[Row]]) -> Match:
         doubt = f"the teams {' and '.join(f'`{team}`' for team in same)} look alike in a zip"
         return Match(doubt=doubt, likely=rows, id=id_)
     if not sender.numbers:
-        doubt = f"`{same[0]}` is everyone who is in no team, and any of them may have handed it in"
-        return Match(doubt=doubt, likely=rows, id=id_)
+        return default_group(same[0], rows, id_)
     return Match(rows, id=id_, name=same[0])
+
+
+def default_group(name: str, rows: tuple[Row, ...], id_: Id) -> Match:
+    """The hand-in of Moodle's team that has no number."""
+    doubt = f"`{name}` is everyone who is in no team, and any of them may have handed it in"
+    return Match(doubt=doubt, likely=rows, id=id_)
 
 
 def _participant(sender: Sender, book: Gradebook, strict: bool) -> Match:
@@ -117,7 +122,7 @@ def _participant(sender: Sender, book: Gradebook, strict: bool) -> Match:
     if found.rows:
         (row,) = found.rows
         is_blind = letters(sender.name) == _word_for_participant(row)
-        name = sender.name if is_blind and not in_english(book.table) else ""
+        name = sender.name if is_blind and is_foreign(book) else ""
         return Match(found.rows, id=row.id, name=name)
     if numbered and not found.doubt:
         other = who(numbered[0])
@@ -144,10 +149,7 @@ def _is_named(row: Row, names: Sequence[str], strict: bool) -> bool:
 
 
 def _surely_no_teams(book: Gradebook) -> bool:
-    if not in_english(book.table):
-        return False
-    group = book.table.column("group")
-    return group is None or not any(cell(row.cells, group) for row in book.rows)
+    return not is_foreign(book) and not any(row.team for row in book.rows)
 
 
 def feedback(sent: Feedback) -> Files:
@@ -165,6 +167,6 @@ def _numbers(sent: Feedback) -> Sequence[str]:
         return only_number if sender.lms == NAME else ()
     if match.id and match.id.kind == IdKind.GROUP:
         return only_number if match.rows else ()
-    if _surely_no_teams(book) or (match.id and not in_english(book.table)):
+    if _surely_no_teams(book) or (match.id and is_foreign(book)):
         return [row.id.text for row in match.rows]
     return ()

@@ -1,6 +1,6 @@
 """What a person must know to give Moodle the upload and the feedback."""
 
-from grader.lms.moodle.worksheet import has_a_workflow, in_english
+from grader.lms.moodle.worksheet import has_a_workflow, is_foreign
 from grader.lms.system import Gradebook, Regrade
 
 _BOX = (
@@ -18,7 +18,7 @@ def upload(book: Gradebook, regrade: Regrade) -> str:
         "they entered."
     ]
     # Moodle reads a row's time as English, in the site's own zone, and skips it if that looks old.
-    if regrade == Regrade.DID_NOT_LAND or (regrade == Regrade.YES and not in_english(book.table)):
+    if regrade == Regrade.DID_NOT_LAND or (regrade == Regrade.YES and is_foreign(book)):
         sentences.append(
             "If your language or time zone is not the site's, Moodle skips rows that were marked "
             f"before. Then, with an export that you have only just made, tick the box {_BOX}."

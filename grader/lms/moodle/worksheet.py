@@ -10,7 +10,17 @@ from itertools import product
 from grader.common.errors import InputError, suggestion
 from grader.common.table import Table, cell, heading, is_ambiguous, parse_number
 from grader.lms import exports
-from grader.lms.system import Gradebook, Id, IdKind, Item, Lms, Row, Wanted, who
+from grader.lms.system import (
+    Gradebook,
+    Id,
+    IdKind,
+    Item,
+    Lms,
+    Row,
+    Spreadsheet,
+    Wanted,
+    who,
+)
 
 _MINUTES = {"year": 525_600, "day": 1440, "hour": 60, "min": 1, "sec": 1 / 60}
 _LABEL = re.compile(r"(\D*)(\d+)")
@@ -43,7 +53,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     status = _status_column(table, students, grade)
     lock = table.column("grade can be changed") if english else _lock_column(students, most)
     modified, graded = _time_columns(table, students, most)
-    due = table.column("due date")
+    due, group = table.column("due date"), table.column("group") if english else None
 
     def row_of(cells: list[str]) -> Row:
         label, given = cell(cells, identifier), cell(cells, grade)
@@ -54,6 +64,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
             id=Id(IdKind.PARTICIPANT, re.findall(r"\d+", label)[-1]),
             label=label,
             name=cell(cells, name),
+            team=cell(cells, group),
             logins=tuple(dict.fromkeys([*logins(cells), *addresses])),
             maximum=exports.maximum(table, cell(cells, most), decimal),
             grade="" if given == "-" else given,
@@ -74,21 +85,23 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     # Any column after this one belongs to a kind of feedback, which an import would overwrite.
     last = max(grade, most, lock or 0, graded or 0)
     shown = (cell(cells, column) for cells in students for column in (grade, most))
-    return Gradebook(
-        lms=moodle,
+    sheet = Spreadsheet(
         table=table,
-        rows=list(map(row_of, students)),
         item=Item(grade, table.header[grade], key=table.header[grade].strip()),
-        decimal=decimal,
         returned_columns=[
             column for column in range(max(last, identifier) + 1) if column != comments
         ],
         delimiter=table.delimiter,
         comments=comments,
+        key_columns=[identifier],
+    )
+    module = re.fullmatch(r"Grades-.*-(\d+)(?: ?\(\d+\))?", table.path.stem)
+    return replace(
+        exports.gradebook(moodle, sheet, list(map(row_of, students)), decimal),
         places=max(len(text.partition(decimal)[2]) for text in shown),
         says_lateness=status is not None,
         hides_grades=name is None and status is not None,  # marking is blind
-        key_columns=[identifier],
+        assignment=module[1] if module else "",
     )
 
 
@@ -103,12 +116,17 @@ def in_english(table: Table) -> bool:
     return table.column("identifier") is not None and table.column("grade") is not None
 
 
+def is_foreign(book: Gradebook) -> bool:
+    """Whether it is a worksheet whose headings cannot be read."""
+    return bool(book.spreadsheet) and not in_english(book.sheet.table)
+
+
 def has_a_workflow(book: Gradebook) -> bool:
     """Whether the state of a marking workflow comes between the maximum and the lock."""
-    if in_english(book.table):
-        return book.table.column("marking workflow state") is not None
-    most = book.item.column + 1
-    modified, _ = _time_columns(book.table, [row.cells for row in book.rows], most)
+    if in_english(book.sheet.table):
+        return book.sheet.table.column("marking workflow state") is not None
+    most = book.sheet.item.column + 1
+    modified, _ = _time_columns(book.sheet.table, [row.cells for row in book.rows], most)
     return modified == most + 3
 
 
@@ -172,7 +190,7 @@ def _lock_column(students: Sequence[list[str]], most: int) -> int | None:
 
 
 def _time_columns(
-    table: Table, students: Sequence[list[str]], most: int
+    table: Table, students: Sequence[Sequence[str]], most: int
 ) -> tuple[int | None, int | None]:
     """`Last modified (submission)` and `Last modified (grade)`, which come in that order."""
     if in_english(table):
@@ -245,12 +263,7 @@ def _with_foreign_status(row: Row, status: str) -> Row:
 
 
 def sign_of_another(old: Gradebook, new: Gradebook) -> str:
-    """Moodle numbers its participants afresh for each assignment, and names the file after it."""
-    modules = [
-        re.fullmatch(r"Grades-.*-(\d+)(?: ?\(\d+\))?", b.table.path.stem) for b in (old, new)
-    ]
-    if modules[0] and modules[1] and modules[0][1] != modules[1][1]:
-        return f"its name ends in {modules[1][1]}, where the last one's ended in {modules[0][1]}"
+    """Moodle numbers its participants afresh for each assignment."""
     pairs = [
         (before[0], row)
         for row in new.rows
