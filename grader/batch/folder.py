@@ -37,6 +37,7 @@ FEEDBACK = "feedback.zip"  # in a release
 # A cache
 EVIDENCE = "evidence"
 FIRST_SEED = f"{EVIDENCE}/seed"  # what the evidence is for, until there is a record
+FETCHED = f"{EVIDENCE}/fetched"  # the files that were last read from the LMS
 LAST_DOWNLOAD = f"{EVIDENCE}/last-download"  # an empty file, dated when one was last given
 
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL)

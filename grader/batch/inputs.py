@@ -1,6 +1,6 @@
 """What a run is asked to do, and everything that it has read before it plans."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -14,9 +14,10 @@ from grader.batch.sending.ledger import LedgerState
 from grader.common import table
 from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings
-from grader.lms.download import Download
+from grader.lms.download import Download, Fetched
 from grader.lms.roster import Roster
 from grader.lms.system import Gradebook
+from grader.lms.view import View
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
 
@@ -48,12 +49,12 @@ class ReleaseOrder:
 class News:
     """What is new to the results folder. With none, a run marks what the folder holds."""
 
-    download: Path | None = None
+    download: Path | Fetched | None = None
     add: bool = False
     rubric: Given | None = None
     seed: int | None = None
     require_isolation: bool = False
-    gradebook: Given | None = None
+    gradebook: Given | View | None = None
     column: str | None = None
     same_assignment: bool = False
     replace_grades: bool = False
@@ -61,6 +62,12 @@ class News:
     overrides: Sequence[Given] = ()
     release: ReleaseOrder | None = None
     cancel: bool = False  # whether to cancel the open release
+    # Once the grader has sent the open release itself: the rows that did not get all of it.
+    undelivered: Collection[str] | None = None
+
+    @property
+    def is_about_a_release(self) -> bool:
+        return bool(self.release or self.cancel) or self.undelivered is not None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -93,13 +93,21 @@ class Plan:
         return [cell for each in marked for cell in each.cells]
 
     @property
-    def before_a_release(self) -> list[str]:
+    def on_this_release(self) -> list[str]:
         """What whoever releases should know, beyond who goes and who waits."""
-        register, verdicts = self.register, self.verdicts.values()
-        return [
-            *notices.before_a_release(verdicts, register.approved, register.inputs),
-            *notices.on_the_class(verdicts, LedgerState(self.record.ledger)),
-        ]
+        register = self.register
+        return list(
+            notices.before_a_release(self.verdicts.values(), register.approved, register.inputs)
+        )
+
+    @property
+    def on_the_class(self) -> list[str]:
+        """Where what has been released is at odds with the class as it now stands."""
+        return list(notices.on_the_class(self.verdicts.values(), LedgerState(self.record.ledger)))
+
+    @property
+    def anyone_waits(self) -> bool:
+        return any(verdict.outcome.waits for verdict in self.verdicts.values())
 
     @property
     def makes_a_release(self) -> bool:
@@ -163,7 +171,7 @@ def plan(register: Register, graded: Graded) -> Plan:
         said = (*enrolment.announcements, *register.corrected.announcements)
         record = replace(record, announcements=(*said, *_lapses(old, record)))
     going = [verdict for verdict in verdicts.values() if verdict.outcome.goes]
-    if inputs.news.release and going and not release.obstacle(inputs):
+    if inputs.news.release and going and release.can_be_made(inputs):
         record = release.made(record, going, inputs)
 
     cohort = _cohort(register, verdicts, record)

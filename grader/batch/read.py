@@ -26,7 +26,7 @@ from grader.common.errors import InputError
 from grader.common.text import listing
 from grader.evidence.model import Files
 from grader.lms import roster as rosters
-from grader.lms.download import read_class
+from grader.lms.download import of_fetched, read_class
 from grader.lms.system import Gradebook
 from grader.marking import rubric as rubrics
 from grader.marking.rubric import Rubric
@@ -43,7 +43,7 @@ class _Format(msgspec.Struct):
 def read(folder: Path, news: News) -> Inputs:
     """Everything that a plan needs. Policy that is missing or cannot be read stops the run."""
     record, older = _record(folder)
-    if record is EMPTY and not news.download:
+    if record is EMPTY and news.download is None:
         raise InputError(
             f"{folder} holds no results yet. Name a download for `grader batch` to grade."
         )
@@ -61,25 +61,36 @@ def read(folder: Path, news: News) -> Inputs:
     )
     _refuse_other_tasks(record, covered(settings), folder)
     doubts = list(releases.doubts_about(record.ledger, folder))
-    if doubts and (news.release or news.cancel):
+    if doubts and news.is_about_a_release:
         raise InputError("\n".join(doubts))
     notices += doubts
 
     in_force = gradebook.in_force(news, record, Contents(folder, at_hand), now)
     record, book, export_saved, is_older = in_force
     older_export = None
-    if book and news.gradebook:
+    if book and book.deducts_for_lateness and rubric.late and news.gradebook:
+        raise InputError(
+            f"{book.lms.name} takes marks off late work by itself, and so does the rubric. So that "
+            "nobody pays twice, switch off its late policy, or take [late] out of the rubric."
+        )
+    if book and isinstance(news.gradebook, Given):
         _refuse_own_upload(news.gradebook, book, folder)
         if is_older:
             older_export, news = news.gradebook.path, replace(news, gradebook=None)
     record, cancelled = _after_cancelling(record, news, folder)
+    if news.undelivered is not None and book:
+        closed = ledger.after_sending(record.ledger, news.undelivered, book)
+        record = msgspec.structs.replace(record, ledger=closed)
     download = download_saved = None
-    if news.download:
+    if isinstance(news.download, Path):
         _refuse_own_folder(news.download, folder)
         download = read_class(
             news.download, book, files_for(covered(settings)), skip=folder, cutoffs=_cutoffs(rubric)
         )
         download_saved = _last_saved(news.download)
+    elif news.download is not None and book:
+        download = of_fetched(book.lms, news.download, files_for(covered(settings)))
+    if download:
         at_hand += attempts.files_in(download)
         notices += _strays(download.strays)
 
@@ -87,7 +98,7 @@ def read(folder: Path, news: News) -> Inputs:
     corrected = corrections.read(folder, record)
     for files in (*copies.values(), *corrected.values()):
         at_hand += files.values()
-    contents = Contents(folder, [*at_hand, *([news.gradebook.data] if news.gradebook else [])])
+    contents = Contents(folder, [*at_hand, *([book.data] if book and news.gradebook else [])])
     edits = {i: corrections.edits(own, record.students[i], contents) for i, own in copies.items()}
 
     roster_file = news.roster or _kept(folder / names.ROSTER, record.has_roster, "--roster")
@@ -119,6 +130,11 @@ def read(folder: Path, news: News) -> Inputs:
         older_export=older_export,
         cancelled=cancelled,
     )
+
+
+def record_in(folder: Path) -> Record:
+    """What a folder remembers, as far as that can be read without upgrading it."""
+    return _record(folder)[0]
 
 
 def _refuse_other_tasks(record: Record, tasks: Sequence[str], folder: Path) -> None:

@@ -154,12 +154,13 @@ class Change(Stored, frozen=True, kw_only=True):
 
 
 class LastGradebook(Stored, frozen=True, kw_only=True):
-    """The last export that was given."""
+    """The last export that was given, or the last view that was read from the LMS."""
 
     digest: str
     name: str  # of its file
     item: str  # the key of its column
     saved: datetime | None = None
+    is_a_view: bool = False
 
 
 class Sent(Stored, frozen=True, kw_only=True, tag=True):
@@ -196,6 +197,12 @@ class Afresh(Stored, frozen=True, tag=True):
     """The row began again: its attempt was reopened, or the grades now go to another column."""
 
 
+class Undelivered(Stored, frozen=True, tag=True):
+    """The grader could not write all that a release had for this row."""
+
+    release: int
+
+
 class Inherited(Stored, frozen=True, kw_only=True, tag=True):
     """What was known of a row before the folder had a ledger."""
 
@@ -203,7 +210,7 @@ class Inherited(Stored, frozen=True, kw_only=True, tag=True):
     was_touched: bool = False
 
 
-Entry = Sent | Seen | Afresh | Inherited
+Entry = Sent | Seen | Afresh | Undelivered | Inherited
 
 
 class Stage(StrEnum):
@@ -220,6 +227,7 @@ class Release(Stored, frozen=True, kw_only=True):
     number: int
     made: datetime | None
     stage: Stage
+    is_direct: bool = False  # whether the grader writes it to the LMS itself
 
 
 class Ledger(Stored, frozen=True, kw_only=True):
@@ -251,6 +259,7 @@ class Record(Stored, frozen=True, kw_only=True):
     decisions: dict[str, DecisionContext] = {}
     lost_decisions: tuple[DecisionContext, ...] = ()  # those whose rows have gone
     has_roster: bool = False
+    address: str = ""  # of the assignment, if the class has ever been read from the LMS
     gradebook: LastGradebook | None = None
     ledger: Ledger = field(default_factory=Ledger)
     tutors: tuple[str, ...] = ()

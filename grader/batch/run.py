@@ -32,7 +32,9 @@ class Job:
 
 
 def run(
-    job: Job, say: class_evidence.Say, progress: class_evidence.Progress
+    job: Job,
+    say: class_evidence.Say = lambda text: None,
+    progress: class_evidence.Progress = lambda done, total, slow: None,
 ) -> tuple[Plan, tuple[str, ...]]:
     """Grade whatever is new, then mark everyone. Every input is checked before any code runs.
 
@@ -41,7 +43,7 @@ def run(
     before = read_if_there(job.out / RECORD)
     inputs = read(job.out, job.news)
     registered = register(inputs)
-    stored = _stored(registered, job.out) if job.news.release or job.news.cancel else None
+    stored = _stored(registered, job.out) if job.news.is_about_a_release else None
     if not stored:
         _prepare_to_grade(inputs, job, say)
     with nullcontext() if job.dry_run else locked(job.out):

@@ -112,15 +112,16 @@ def parse(argv: Sequence[str] | None) -> Namespace:
 
     of_the_lms = ("--gradebook", "--column", "--same-assignment")
     add = command(
-        "batch", "Grade a class, from a folder or a zip", "--seed", "--rubric", *of_the_lms
+        "batch", "Grade a class, from its LMS, a folder or a zip", "--seed", "--rubric", *of_the_lms
     )
     add(
         "source",
-        type=Path,
         nargs="?",
         metavar="SOURCE",
-        help="an LMS download, or a folder for each student; default: what is already held",
+        help="the assignment's address, an LMS download, or a folder for each student; "
+        "default: what is already held",
     )
+    add("--fetch", action="store_true", help="read the class again from the folder's address")
     add("--out", type=Path, required=True, metavar="DIR", help="the results folder")
     add("--add", action="store_true", help="keep the students who are not in this download")
     add("--dry-run", action="store_true", help="say what would change, and write only evidence")
@@ -142,6 +143,11 @@ def parse(argv: Sequence[str] | None) -> Namespace:
 
     add = command("release", "Send the marks that are ready", *of_the_lms, "--as")
     add("folder", type=Path, metavar="RESULTS", help="a results folder that `batch` wrote")
+    add(
+        "--send",
+        action="store_true",
+        help="write the marks to Moodle or Canvas, and read them back",
+    )
     add("--approve", action="append", metavar="ID", help="send this student's changed mark too")
     add("--approve-all", action="store_true", help="send every changed mark too")
     add("--dry-run", action="store_true", help="say who would go and who would wait")
@@ -155,11 +161,26 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     args = parser.parse_args(argv)
     if args.command == "release" and args.cancel and (args.approve or args.approve_all):
         commands.choices["release"].error("--cancel releases nothing, so it takes no approval")
-    if args.command == "batch" and args.replace_grades and not args.gradebook:
-        commands.choices["batch"].error("--replace-grades needs the --gradebook that shows them")
+    if args.command == "release" and args.send and (args.cancel or args.gradebook):
+        commands.choices["release"].error("--send goes with neither --cancel nor --gradebook")
+    if args.command == "batch":
+        _sort_out_the_source(args, commands.choices["batch"])
     if args.command == "hint":
         _sort_out_task_and_folder(args, commands.choices["hint"])
     return args
+
+
+def _sort_out_the_source(args: Namespace, parser: ArgumentParser) -> None:
+    """It is a path, unless it is meant as an address."""
+    is_an_address = re.match(r"(?i)\s*https?://|.*/mod/assign/", args.source or "")
+    args.address = args.source if is_an_address else None
+    args.source = Path(args.source) if args.source and not is_an_address else None
+    if args.fetch and (args.source or args.address):
+        parser.error("--fetch reads from the address that the folder has, so it takes no SOURCE")
+    if (args.fetch or args.address) and args.gradebook:
+        parser.error("the gradebook is read from the LMS too, so leave out --gradebook")
+    if args.replace_grades and not (args.gradebook or args.fetch or args.address):
+        parser.error("--replace-grades needs the --gradebook or the --fetch that shows them")
 
 
 def _sort_out_task_and_folder(args: Namespace, parser: ArgumentParser) -> None:

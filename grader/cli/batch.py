@@ -2,13 +2,18 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from grader.batch import run as batch
-from grader.batch.folder import GRADES, OVERVIEW
+from grader.batch.folder import FETCHED, GRADES, OVERVIEW
 from grader.batch.inputs import News, given
 from grader.batch.plan import Plan
+from grader.batch.read import record_in
+from grader.batch.sending.notices import place_of
 from grader.cli import staff
+from grader.common.errors import InputError
 from grader.common.text import number
 from grader.marking import rubric as rubrics
 from grader.marking.todo import Topic
@@ -21,6 +26,8 @@ def run(args: Namespace) -> int:
     console = Console()
     job = batch.Job(args.out, _news(args), args.scheduler or args.jobs, args.dry_run)
     with Progress() as progress:
+        if args.address or args.fetch:
+            job = replace(job, news=_fetched(args, job.news, progress))
         plan, remarks = batch.run(job, console.say, progress.count)
     print(*_marks(plan, args.dry_run, console), sep="\n")
     print(*_next_steps(plan, remarks, job, console), sep="\n")
@@ -41,6 +48,25 @@ def _news(args: Namespace) -> News:
         roster=args.roster and given(args.roster),
         overrides=[given(path) for path in args.overrides or ()],
     )
+
+
+def _fetched(args: Namespace, news: News, progress: Progress) -> News:
+    """The news, with the class as the LMS now has it."""
+    staff.require_a_connections_libraries()
+    from grader.cli import connected
+    from grader.connection.address import parse
+    from grader.connection.fetch import fetch
+
+    known = record_in(args.out).address
+    address = parse(args.address) if args.address else connected.remembered(args.out)
+    if known not in ("", str(address)) and not args.same_assignment:
+        raise InputError(
+            f"{args.out} is for the assignment at {known}. Each assignment needs its own results "
+            "folder. If this is that one's new address, give --same-assignment."
+        )
+    work = partial(fetch, cache=args.out / FETCHED, progress=progress.stage)
+    with connected.signed_in(address, args.token, work) as (_, fetched):
+        return replace(news, gradebook=fetched.view, download=fetched.work)
 
 
 def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
@@ -73,9 +99,7 @@ def _next_steps(
     for remark in remarks:
         yield from console.wrap(remark, "yellow", hang=2)
     if inputs.book and inputs.news.gradebook:
-        where = (
-            f"The grades will go in the column `{inputs.book.column}` of {inputs.book.lms.name}."
-        )
+        where = f"The grades will go in {place_of(inputs.book)}."
         nowhere = "No submission matched a row of the gradebook, so no grade can be released."
         yield from console.wrap(where if plan.cells else nowhere, hang=2)
     if job.dry_run:
@@ -86,7 +110,8 @@ def _next_steps(
         yield f"To settle and mark in a browser: grader review {staff.quoted(out)}"
     if any(each.outcome.goes or each.difference for each in plan.verdicts.values()):
         export = " --gradebook FRESH-EXPORT" if inputs.book else ""
-        yield f"To release marks: grader release {staff.quoted(out)}{export}"
+        how = " --send" if inputs.book and inputs.book.address else export
+        yield f"To release marks: grader release {staff.quoted(out)}{how}"
 
 
 def _status(plan: Plan) -> int:

@@ -21,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # little here is garbage, so seldom look for it
     args = parse(argv)
+    args.token = os.environ.pop("GRADER_TOKEN", "").strip()  # so that no other process inherits it
     try:
         status: int = import_module(f"grader.cli.{args.module}").run(args)
         sys.stdout.flush()

@@ -1,19 +1,18 @@
 """`grader review`."""
 
 from argparse import Namespace
-from importlib.util import find_spec
 
 from grader.cli import staff
+from grader.cli.arguments import cores
 from grader.common.errors import InputError
 from grader.marking.rubric import is_staff_name
 
 
 def run(args: Namespace) -> int:
-    if not (find_spec("flask") and find_spec("waitress")):
-        advice = 'In the grader\'s folder, run: pip install ".[desk]"'
-        raise InputError(
-            f"The review desk is for instructors, and needs Flask and waitress. {advice}"
-        )
+    staff.require_the_desk_extra("The review desk", "flask", "waitress")
+    staff.require_a_connections_libraries()
+    from grader.desk.desk import Desk
+    from grader.desk.errands import Errands
     from grader.desk.server import serve
 
     name = staff.login_name() if args.name is None else args.name
@@ -24,5 +23,11 @@ def run(args: Namespace) -> int:
         print(f"The desk is open at {address}")
         print(f"Decisions are saved as {name}'s as they are made. Ctrl-C closes it.", flush=True)
 
-    serve(args.folder, name, args.port, not args.no_browser, announce)
+    serve(
+        Desk(args.folder, name),
+        Errands(args.token, cores()),
+        args.port,
+        not args.no_browser,
+        announce,
+    )
     return 0

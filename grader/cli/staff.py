@@ -5,10 +5,12 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from subprocess import list2cmdline
 
-from grader.common.text import counted, first_few
+from grader.common.errors import InputError
+from grader.common.text import counted, first_few, listing
 from grader.marking.todo import Todo
 from grader.reports.cohort import Cohort
 from grader.reports.console import Console
@@ -19,6 +21,17 @@ def login_name() -> str:
     with suppress(OSError, KeyError, ImportError):
         return getpass.getuser()
     return ""
+
+
+def require_the_desk_extra(what: str, *modules: str) -> None:
+    """Stop unless some of the libraries that only instructors need are installed."""
+    if not all(map(find_spec, modules)):
+        advice = 'In the grader\'s folder, run: pip install ".[desk]"'
+        raise InputError(f"{what} is for instructors, and needs {listing(modules)}. {advice}")
+
+
+def require_a_connections_libraries() -> None:
+    require_the_desk_extra("Speaking to an LMS", "httpx", "keyring", "tenacity")
 
 
 def items(todos: Iterable[Todo]) -> str:

@@ -10,8 +10,9 @@ from werkzeug.exceptions import HTTPException
 
 from grader.common import table
 from grader.common.errors import GraderError, InputError
-from grader.desk import comments, mistakes, overview, release, students
+from grader.desk import comments, connected, mistakes, overview, release, students
 from grader.desk.desk import Desk
+from grader.desk.errands import Errands
 from grader.desk.fields import BadField
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.reports import pages
@@ -30,14 +31,15 @@ _HEADERS = {
 }
 
 
-def make_app(desk: Desk, token: str) -> Flask:
+def make_app(desk: Desk, token: str, errands: Errands | None = None) -> Flask:
     """The desk's pages, for whoever shows `token`."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=4 << 20, MAX_FORM_PARTS=20_000
     )
     app.extensions["desk"] = desk
-    for module in (overview, students, comments, mistakes, release):
+    app.extensions["errands"] = errands or Errands()
+    for module in (overview, students, comments, mistakes, release, connected):
         app.register_blueprint(module.routes)
     app.add_url_rule("/scripts/<name>", "script", _script)
     app.before_request(lambda: _admit(token))

@@ -87,17 +87,16 @@ def previewed(id_: str) -> Assessment | None:
     return _planned(_preparation().news).assessments.get(id_)
 
 
-def _digest(planned: Plan) -> str:
+def agreed_to(planned: Plan) -> str:
     """All that a person agrees to by pressing the button."""
     shown = [
         (id_, each.outcome.name, each.now, each.difference, [cell.fate.name for cell in each.cells])
         for id_, each in planned.verdicts.items()
         if each.outcome.goes or each.outcome == Outcome.NEEDS_APPROVAL
     ]
-    book = planned.register.inputs.book
-    return digest_of(
-        shown, book and book.fingerprint, planned.register.inputs.record.ledger.next_number
-    )
+    inputs = planned.register.inputs
+    export = inputs.book.fingerprint if inputs.book and inputs.book.spreadsheet else ""
+    return digest_of(shown, export, inputs.record.ledger.next_number)
 
 
 def _with_outcome(planned: Plan | None, outcome: Outcome) -> list[Verdict]:
@@ -142,7 +141,7 @@ def show() -> str:
             preparation=preparation,
             plan=planned,
             problem=problem,
-            digest=_digest(planned) if planned else "",
+            digest=agreed_to(planned) if planned else "",
             changes=notices.by_cause(planned.verdicts.values(), Outcome.NEEDS_APPROVAL)
             if planned
             else {},
@@ -199,7 +198,9 @@ def write() -> Response:
     desk = current_desk()
     with desk.state(), locked(desk.folder):
         preparation = _preparation()
-        if preparation.refusal or request.form.get("digest") != _digest(_planned(preparation.news)):
+        if preparation.refusal or request.form.get("digest") != agreed_to(
+            _planned(preparation.news)
+        ):
             raise ChangedMeanwhile("What would go has changed since this page was shown.")
         planned = _planned(preparation.news, tuple(request.form.getlist("approve")))
         if not planned.makes_a_release:
@@ -234,6 +235,9 @@ def download(number: int, name: str) -> Response:
     account = releases.account_of(folder, number)
     steps = account.steps if account else ()
     path = releases.home(folder, number) / Path(name).name
-    if name not in (GRADES, *(step.file for step in steps)) or not path.is_file():
+    if (
+        name not in (GRADES, releases.RECEIPTS, *(step.file for step in steps))
+        or not path.is_file()
+    ):
         abort(404, "The release has no such file.")
     return send_file(path.resolve(), as_attachment=True, download_name=name)

@@ -5,7 +5,6 @@ import secrets
 import socket
 import webbrowser
 from collections.abc import Callable
-from pathlib import Path
 from threading import Thread
 
 from waitress.server import create_server
@@ -13,18 +12,21 @@ from waitress.server import create_server
 from grader.common.errors import InputError
 from grader.desk.app import HOST, MOST_REQUEST_BYTES, make_app
 from grader.desk.desk import Desk
+from grader.desk.errands import Errands
 
 
-def serve(folder: Path, name: str, port: int, opens: bool, announce: Callable[[str], None]) -> None:
-    """Open the folder as `name`. `announce` is given the address, once it can be used."""
-    desk, token = Desk(folder, name), secrets.token_urlsafe(24)
+def serve(
+    desk: Desk, errands: Errands, port: int, opens: bool, announce: Callable[[str], None]
+) -> None:
+    """Open the desk. `announce` is given the address, once it can be used."""
+    token = secrets.token_urlsafe(24)
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(f"Cannot use port {port}: {error.strerror}. Try --port 0.") from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is no news to one person
     server = create_server(
-        make_app(desk, token), sockets=[listener], max_request_body_size=MOST_REQUEST_BYTES
+        make_app(desk, token, errands), sockets=[listener], max_request_body_size=MOST_REQUEST_BYTES
     )
     address = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
     announce(address)

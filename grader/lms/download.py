@@ -1,12 +1,13 @@
 """A whole class, from a folder or a zip. Nobody vanishes: what is not marked is reported."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.assignment.tasks import FILES
 from grader.common.errors import InputError
@@ -32,6 +33,27 @@ class Download:
     lms: Lms
     attempts: Mapping[Sender, Sequence[DownloadedAttempt]]
     strays: tuple[str, ...] = ()
+
+
+class FetchedAttempt(NamedTuple):
+    """What the LMS itself says was handed in at one time."""
+
+    time: datetime
+    entries: Sequence[Entry]
+
+
+Fetched = Mapping[Sender, Sequence[FetchedAttempt]]
+
+
+def of_fetched(lms: Lms, fetched: Fetched, wanted: Collection[str]) -> Download:
+    """The class whose files have been fetched from its LMS."""
+
+    def sent(attempt: FetchedAttempt) -> DownloadedAttempt:
+        label = f"{attempt.time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+        return DownloadedAttempt(gather(attempt.entries, wanted), label=label, time=attempt.time)
+
+    every = ((sender, sent(each)) for sender, own in fetched.items() for each in own)
+    return Download(lms, _within_the_limits(every, "The assignment"))
 
 
 def read_class(
@@ -106,19 +128,31 @@ def _sort_out(
             owned[key][claim.attempt].append((claim, entry))
         elif entry.path[0] not in lms.own_files:
             strays.append(f"{entry.shown} {entry.error or 'belongs to no student'}.")
-    attempts: dict[Sender, list[DownloadedAttempt]] = defaultdict(list)
-    source_bytes = unread_bytes = 0
-    for key, labelled in owned.items():
-        for sent in (s for each in labelled.values() for s in _sent(each, home, wanted, cutoffs)):
-            source_bytes += sum(map(len, sent.found.files.values()))
-            unread_bytes += sum(len(each.content or b"") for each in sent.found.unread)
-            if source_bytes > MAX_SOURCE_BYTES:
-                limit = f"{MAX_SOURCE_BYTES >> 20} MB of source"
-                raise InputError(f"{source} holds over {limit}. Split it, and use --add.")
-            attempts[senders[key]].append(sent if unread_bytes < MAX_UNREAD_BYTES else _light(sent))
+    every = (
+        (senders[key], sent)
+        for key, labelled in owned.items()
+        for claimed in labelled.values()
+        for sent in _sent(claimed, home, wanted, cutoffs)
+    )
+    attempts = _within_the_limits(every, str(source))
     if lms is FOLDERS and not any(_holds_work(s) for sent in attempts.values() for s in sent):
         raise InputError(_nothing_found(source, tops))
-    return Download(lms, dict(attempts), tuple(strays))
+    return Download(lms, attempts, tuple(strays))
+
+
+def _within_the_limits(
+    every: Iterable[tuple[Sender, DownloadedAttempt]], source: str
+) -> dict[Sender, list[DownloadedAttempt]]:
+    attempts = defaultdict(list)
+    source_bytes = unread_bytes = 0
+    for sender, sent in every:
+        source_bytes += sum(map(len, sent.found.files.values()))
+        unread_bytes += sum(len(each.content or b"") for each in sent.found.unread)
+        if source_bytes > MAX_SOURCE_BYTES:
+            limit = f"{MAX_SOURCE_BYTES >> 20} MB of source"
+            raise InputError(f"{source} holds over {limit}. Download it in parts, and use --add.")
+        attempts[sender].append(sent if unread_bytes < MAX_UNREAD_BYTES else _light(sent))
+    return dict(attempts)
 
 
 def _holds_work(sent: DownloadedAttempt) -> bool:

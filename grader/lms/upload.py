@@ -1,6 +1,7 @@
 """What to send to each row of a gradebook. Pure. A row that we do not fill is never sent."""
 
 import html
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -69,7 +70,8 @@ class Cell:
     @property
     def their_comment_shown(self) -> str:
         """Someone else's comment, in a phrase."""
-        words = brief(self.their_comment.strip(), 80)
+        without_tags = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", self.their_comment))
+        words = brief(" ".join(without_tags.split()), 80)
         return f'the comment "{words}"' if words else "the comment with no words, such as an image"
 
     @property

@@ -93,6 +93,13 @@ class Progress:
             room = shutil.get_terminal_size().columns - 1
             print(f"\r{text[:room]:<{room}}\r", end="", file=sys.stderr, flush=True)
 
+    def stage(self, what: str, done: int, total: int) -> None:
+        """Show how far some other work has got. A log gets a line as it ends."""
+        self.show(f"[{'#' * (20 * done // total):-<20}] {what}: {done}/{total}" * (done < total))
+        if done == total and not self.live and what not in self._logged:
+            self._logged.add(what)
+            print(f"{what}: {done} of {total}.", file=sys.stderr, flush=True)
+
     def count(self, done: int, total: int, slow: Sequence[str] = ()) -> None:
         """Show a bar, and who is taking long. A log gets a plain line for each quarter and name."""
         waiting = harmless(f" Taking long: {', '.join(slow)}.") if slow else ""

@@ -1,14 +1,16 @@
 """A marker's whole day, from the to-do list to the upload, with real grading."""
 
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import cli, write_tree, zip_of
+from tests.support import GOOD, WRONG, cli, write_tree, zip_of
 from tests.support.browser import IN_CHROMIUM
 from tests.support.desk_class import RUBRIC, a_class, open_desk
+from tests.support.services.site import TOKEN
 
 pytestmark = IN_CHROMIUM
 
@@ -167,3 +169,26 @@ def test_every_page_fits_a_phone(home, page):
         ):
             page.goto(address.partition("?")[0] + path)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_from_signing_in_to_each_students_outcome(site, tmp_path, page, monkeypatch):
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    site.hand_in(101, GOOD)
+    rubric = write_tree(tmp_path, {"r.toml": b'[course]\ntasks = ["1a", "1b"]'}) / "r.toml"
+    options = ["--out", tmp_path / "out", "--rubric", rubric]
+    first = cli("batch", site.address, *options, env=os.environ | {"GRADER_TOKEN": TOKEN})
+    assert first.returncode == 0, first.stderr
+    site.hand_in(102, WRONG)
+    with open_desk(tmp_path / "out", "lecturer") as (_, address):
+        page.goto(address)
+        page.get_by_role("button", name="Fetch new work").click()
+        page.fill("[name=pasted]", "half a secret")
+        page.fill("[name=username]", "lecturer")
+        page.fill("[name=password]", "right")
+        page.get_by_role("button", name="Sign in").click()
+        expect(page.locator("main")).to_contain_text("no mark -> 1", timeout=60_000)
+        expect(page.locator(".kept")).to_have_count(0)
+        page.click("nav >> text=Release")
+        page.get_by_role("button", name="Send to Moodle").click()
+        expect(page.locator("#ending")).to_contain_text("for 2 of 2", timeout=60_000)
+    assert site.grades == [100, 50, None]

@@ -97,6 +97,8 @@ def meant_by(
         return called
     if enrolment.has(before):
         return [before]
+    if renamed := [each for each in called if enrolment.is_renamed(before, each)]:
+        return renamed
     return [
         student_id
         for student_id in called

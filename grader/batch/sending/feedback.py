@@ -22,7 +22,7 @@ from grader.marking.report import Mark, Report
 from grader.reports import commented, pages
 
 
-class Parcel(NamedTuple):
+class FeedbackZip(NamedTuple):
     """The entries of the zip, the step that sends it, and whom it leaves out."""
 
     entries: Files
@@ -30,11 +30,11 @@ class Parcel(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def parcel(plan: Plan, made: Mapping[str, bytes]) -> Parcel:
+def zip_for(plan: Plan, made: Mapping[str, bytes]) -> FeedbackZip:
     """The reports that the gate lets through. `made` has the pages that are at hand, by id."""
     inputs, lms = plan.register.inputs, plan.register.enrolment.takes_feedback
     if not lms or not lms.feedback:
-        return Parcel({})
+        return FeedbackZip({})
     entries: dict[str, bytes] = {}
     withheld, unreachable = [], []
     for id_, team_verdicts in groupby(plan.verdicts.values(), _team_id):
@@ -68,7 +68,7 @@ def parcel(plan: Plan, made: Mapping[str, bytes]) -> Parcel:
         remarks.append(
             f"The zip cannot reach {first_few(unreachable, 30)}: send their reports yourself."
         )
-    return Parcel(entries, lms.feedback_step(inputs.book), tuple(remarks))
+    return FeedbackZip(entries, lms.feedback_step(inputs.book), tuple(remarks))
 
 
 def _team_id(verdict: Verdict) -> str:

@@ -9,17 +9,22 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import msgspec
 
-from grader.batch.folder import RECORD, RELEASES, read_if_there, release_numbers
+from grader.batch.folder import FEEDBACK, RECORD, RELEASES, REPORTS, read_if_there, release_numbers
 from grader.batch.record import Ledger, Stage
+from grader.common.digests import sha256
 from grader.common.disk import write
+from grader.lms.parcel import Parcel
 
 FORMAT = 1
 ACCOUNT = "release.json"
 STEPS = "steps.txt"
 CANCELLED = "CANCELLED.txt"
+PARCELS = "parcels.json"
+RECEIPTS = "sent.csv"
 _STAGED = ".release-"
 
 
@@ -41,6 +46,14 @@ class Account(msgspec.Struct, frozen=True, kw_only=True):
     students: tuple[str, ...]
     approved: tuple[str, ...]
     steps: tuple[Step, ...]
+    is_direct: bool = False  # whether the grader writes it to the LMS itself
+
+
+class Parcels(msgspec.Struct, frozen=True):
+    """parcels.json: what a release that the grader sends itself has for each row."""
+
+    format: int
+    parcels: tuple[Parcel, ...]
 
 
 def home(folder: Path, number: int) -> Path:
@@ -75,11 +88,31 @@ def account_of(folder: Path, number: int) -> Account | None:
     return None
 
 
+def parcels_of(folder: Path, number: int) -> dict[Parcel, bytes] | None:
+    """A release's parcels, each with its report, unless any of that has gone."""
+    place = home(folder, number)
+    with suppress(OSError, msgspec.DecodeError):
+        parcels = msgspec.json.decode((place / PARCELS).read_bytes(), type=Parcels).parcels
+        return {each: (place / REPORTS / Path(each.page).name).read_bytes() for each in parcels}
+    return None
+
+
+def reports_in_zips(folder: Path) -> set[str]:
+    """The SHA-256 of each report that any release had in its feedback.zip."""
+    found = set()
+    for number in release_numbers(folder):
+        with suppress(OSError, BadZipFile), ZipFile(home(folder, number) / FEEDBACK) as archive:
+            found |= {sha256(archive.read(name)) for name in archive.namelist()}
+    return found
+
+
 def is_there(folder: Path, number: int) -> bool:
     """Whether a release's files for the LMS can still be had."""
     if (folder / f"{_STAGED}{number}").is_dir():
         return True
     account = account_of(folder, number)
+    if account and account.is_direct:
+        return parcels_of(folder, number) is not None
     return bool(account and all((home(folder, number) / s.file).is_file() for s in account.steps))
 
 
@@ -118,7 +151,11 @@ def _as_text(account: Account) -> bytes:
     paragraphs = [f"Release {account.number}, made at {account.when} by {account.by}."]
     for n, step in enumerate(account.steps, 1):
         paragraphs.append(f"{n}. Upload {step.file}. {step.instructions}")
-    if not account.steps:
+    if account.is_direct:
+        paragraphs.append(
+            f"The grader sends it itself. {RECEIPTS} then says what each student got."
+        )
+    elif not account.steps:
         paragraphs.append("It has no file for an LMS. Send the pages in reports/ yourself.")
     return "\n".join(f"{textwrap.fill(each, 80)}\n" for each in paragraphs).encode(
         "utf-8", "replace"

@@ -69,7 +69,8 @@ def verdicts(
 ) -> list[Verdict]:
     """The verdict on a team, and on each of its members who is marked apart."""
     found = _as_a_group([_alone(each, approved, inputs) for each in team], inputs)
-    return [_with_its_cells(each, inputs) for each in _with_the_report(found)]
+    with_reports = _with_own_reports if inputs.book and inputs.book.address else _with_the_report
+    return [_with_its_cells(each, inputs) for each in with_reports(found)]
 
 
 def _alone(assessment: Assessment, approved: Collection[str], inputs: Inputs) -> Verdict:
@@ -142,9 +143,11 @@ def _difference(assessment: Assessment, now: Statement, inputs: Inputs) -> Diffe
 
 def _is_owed(cell: Cell, inputs: Inputs) -> bool:
     """Whether a row should have the student's released grade, and does not."""
-    delivery = inputs.so_far.of(cell.row).delivery
-    if delivery == Delivery.NOTHING_RELEASED:
+    state = inputs.so_far.of(cell.row)
+    takes_its_own_report = inputs.book and inputs.book.address and not cell.row.no_feedback
+    if not state.sent or (state.sent.lacks_report and takes_its_own_report):
         return cell.shows_our_mark
+    delivery = state.delivery
     return cell.is_sent and delivery in (Delivery.DID_NOT_LAND, Delivery.OVERRULED)
 
 
@@ -181,8 +184,18 @@ def _waiting(verdict: Verdict, todo: Todo) -> Verdict:
     return replace(verdict, assessment=assessment, outcome=Outcome.IN_QUESTION)
 
 
+def _with_own_reports(team: list[Verdict]) -> list[Verdict]:
+    """Where the grader writes to the LMS itself, each row has a report of its own."""
+
+    def sends_report(verdict: Verdict) -> bool:
+        cells = verdict.assessment.cells
+        return verdict.outcome.goes and not (cells and all(c.row.no_feedback for c in cells))
+
+    return [replace(each, sends_report=sends_report(each)) for each in team]
+
+
 def _with_the_report(team: list[Verdict]) -> list[Verdict]:
-    """A team has one report, which reaches every member. So it waits while any of them does."""
+    """In a zip a team has one report, for every member. So it waits while any of them does."""
     cells = [cell for each in team for cell in each.assessment.cells]
     has_no_row = bool(cells) and not any(cell.shows_our_mark for cell in cells)
     if has_no_row or any(each.outcome.waits or not each.now for each in team):

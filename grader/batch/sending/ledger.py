@@ -10,7 +10,17 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.batch.record import Afresh, Entry, Inherited, Ledger, Release, Seen, Sent, Stage
+from grader.batch.record import (
+    Afresh,
+    Entry,
+    Inherited,
+    Ledger,
+    Release,
+    Seen,
+    Sent,
+    Stage,
+    Undelivered,
+)
 from grader.lms import upload
 from grader.lms.system import Gradebook, Row
 from grader.lms.upload import Delivery, Held
@@ -114,8 +124,9 @@ class RowState:
 
 
 def state_of(entries: Sequence[Entry], stages: Mapping[int, Stage]) -> RowState:
-    """A row's state. What a cancelled release sent counts only once it is seen there."""
+    """A row's state. What was cancelled or undelivered counts only once it is seen there."""
     state = RowState()
+    undelivered = {entry.release for entry in entries if isinstance(entry, Undelivered)}
     awaited: list[tuple[Sent, Seen]] = []  # each with what the row held when it was sent
     for entry in entries:
         match entry:
@@ -125,9 +136,12 @@ def state_of(entries: Sequence[Entry], stages: Mapping[int, Stage]) -> RowState:
             case Afresh():
                 state, awaited = RowState(counted=state.counted), []
             case Sent():
+                if entry.release in undelivered:
+                    entry = replace(entry, lacks_report=True)
                 awaited.append((entry, state.seen))
                 state = changed(state, our_comments=(state.our_comments | {entry.comment}) - {""})
-                if entry.release is not None and stages.get(entry.release) != Stage.CANCELLED:
+                is_cancelled = stages.get(entry.release or 0) == Stage.CANCELLED
+                if entry.release not in (None, *undelivered) and not is_cancelled:
                     state = _counting(state, entry, state.seen, is_seen_since=False)
             case Seen():
                 state, awaited = _after(entry, state, awaited)
@@ -225,7 +239,15 @@ def after_seeing(ledger: Ledger, book: Gradebook, may_replace: bool | None) -> L
     showing = so_far.rows_to_show_it
     if so_far.open and showing and not any(state.is_as_it_was_left for state in showing):
         landed.add(so_far.open.number)
+    landed -= {each.number for each in ledger.releases if each.is_direct}  # see `after_sending`
     return _with_news(with_stage(ledger, landed, Stage.LANDED), book, may_replace)
+
+
+def after_sending(ledger: Ledger, undelivered: Iterable[str], book: Gradebook) -> Ledger:
+    """The ledger once the grader has been through every row of the open release itself."""
+    number = ledger.releases[-1].number
+    ledger = with_entries(ledger, ((id_, Undelivered(number)) for id_ in sorted(undelivered)))
+    return _with_news(with_stage(ledger, [number], Stage.LANDED), book, None)
 
 
 def _with_news(ledger: Ledger, book: Gradebook, may_replace: bool | None) -> Ledger:

@@ -29,7 +29,12 @@ def on_the_upload(book: Gradebook, cells: Sequence[Cell]) -> str:
         f"replaces {counted(counts[Fate.CHANGED], 'grade')}": counts[Fate.CHANGED],
     }
     said = listing([words for words, count in does.items() if count]) or "changes nothing"
-    return f"In the column `{book.column}` of {book.lms.name}, it {said}."
+    return f"In {place_of(book)}, it {said}."
+
+
+def place_of(book: Gradebook) -> str:
+    """Where the grades go."""
+    return f"the {'assignment' if book.address else 'column'} `{book.column}` of {book.lms.name}"
 
 
 def on_others_entries(cells: Iterable[Cell]) -> Iterator[str]:
@@ -66,6 +71,7 @@ def before_a_release(
             "it as sent. If it was not, send it before this one."
         )
     yield from on_others_entries(cell for each in going for cell in each.cells)
+    yield from _on_reports_that_wait(cell for each in going for cell in each.cells)
     in_vain = [
         each.id for each in verdicts if each.id in named and each.outcome != Outcome.APPROVED
     ]
@@ -73,6 +79,17 @@ def before_a_release(
         yield (
             f"Nothing is approved for {first_few(in_vain, 30)}: there is no change to a released "
             "mark, or an item must be settled first."
+        )
+
+
+def _on_reports_that_wait(cells: Iterable[Cell]) -> Iterator[str]:
+    rows = defaultdict(list)
+    for cell in (cell for cell in cells if cell.shows_our_mark and cell.row.no_feedback):
+        rows[cell.row.no_feedback].append(who(cell.row))
+    for why, names in rows.items():
+        yield (
+            f"Only the grade goes for {first_few(names)}, as {why}. Once that changes, send "
+            "again, and their reports will follow."
         )
 
 
@@ -97,7 +114,9 @@ def overtaken(verdicts: Iterable[Verdict], so_far: LedgerState) -> list[str]:
 
 def on_the_class(verdicts: Collection[Verdict], so_far: LedgerState) -> Iterator[str]:
     """Where what has been released is at odds with the class as it now stands."""
-    if so_far.open and (ids := overtaken(verdicts, so_far)):
+    if so_far.open and so_far.open.is_direct:
+        yield f"Release {so_far.open.number} has not all been sent. To finish it, send again."
+    elif so_far.open and (ids := overtaken(verdicts, so_far)):
         yield (
             f"Release {so_far.open.number} is out of date for {first_few(ids, 30)}. If you "
             "have not uploaded it yet, do not. Cancel it, and release again."

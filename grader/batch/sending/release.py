@@ -45,10 +45,27 @@ def _meant_by(name: str, enrolment: Enrolment, ids: Collection[str]) -> str:
     return student_id.text
 
 
+def can_be_made(inputs: Inputs) -> bool:
+    """Whether nothing is in the way. The grader writes to an LMS only just after reading it."""
+    is_unread = inputs.book and inputs.book.address and not inputs.news.gradebook
+    return not is_unread and not obstacle(inputs)
+
+
 def obstacle(inputs: Inputs) -> str:
     """Why no release can be made just now. Nothing, if one can."""
     book, saved, open_ = inputs.book, inputs.export_saved, inputs.so_far.open
     if not book:
+        return ""
+    if open_ and open_.is_direct:
+        return (
+            f"Release {open_.number} was cut short as it was being sent. Finish it, or cancel it."
+        )
+    if book.address:
+        if open_ and inputs.so_far.rows_to_show_it:
+            return (
+                f"Release {open_.number} was made as files, and {book.lms.name} does not show it. "
+                "Upload it first, or cancel it."
+            )
         return ""
     name, fetch = book.name, book.lms.how_to_export
     if book.why_not_imported:
@@ -79,7 +96,10 @@ def made(record: Record, going: Sequence[Verdict], inputs: Inputs) -> Record:
     if open_:
         old = ledger.with_stage(old, [open_.number], Stage.LANDED)
         old = ledger.after_seeing(old, inputs.book, None) if inputs.book else old
-    release = Release(number=old.next_number, made=inputs.now, stage=Stage.OPEN)
+    is_direct = bool(inputs.book and inputs.book.address)
+    release = Release(
+        number=old.next_number, made=inputs.now, stage=Stage.OPEN, is_direct=is_direct
+    )
     in_rows = [
         (cell.row.id.text, _in_cell(_sent(verdict, release), cell))
         for verdict in going
@@ -107,7 +127,13 @@ def _sent(verdict: Verdict, release: Release) -> Sent:
 
 def _in_cell(sent: Sent, cell: Cell) -> Sent:
     comment = upload.digest(cell.comment) if cell.comment else ""
-    return replace(sent, grade=cell.grade, comment=comment, is_ours=cell.fate != Fate.AGREED)
+    return replace(
+        sent,
+        grade=cell.grade,
+        comment=comment,
+        is_ours=cell.fate != Fate.AGREED,
+        lacks_report=sent.lacks_report or bool(cell.row.no_feedback),
+    )
 
 
 def _approvals(going: Sequence[Verdict], release: Release, inputs: Inputs) -> Iterator[Change]:

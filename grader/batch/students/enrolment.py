@@ -86,6 +86,11 @@ class Enrolment:
             row.id.text == student_id.member for row in team.match.rows
         )
 
+    def is_renamed(self, before: StudentId, now: StudentId) -> bool:
+        """Whether these are one team, or one member of it, under two ids."""
+        hand_in = self.teams[now.team].hand_in
+        return bool(hand_in and before.team in hand_in.former_ids and before.member == now.member)
+
     def has_become(self, before: StudentId, now: StudentId, name: str) -> bool:
         """Whether someone who was called `name` has a new id, rather than a namesake."""
         team = self.teams[now.team]

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.batch.folder import LAST_GRADEBOOK
 from grader.batch.inputs import News
 from grader.batch.record import LastGradebook, Record
 from grader.batch.sending import ledger
@@ -18,6 +17,7 @@ from grader.common.digests import sha256
 from grader.common.errors import InputError
 from grader.lms import comparison, exports, known
 from grader.lms.system import Gradebook, Wanted
+from grader.lms.view import View, as_gradebook, decoded
 
 _MINUTE = timedelta(minutes=1)
 
@@ -36,6 +36,8 @@ def last_of(record: Record, contents: Mapping[str, bytes]) -> Gradebook | None:
     last = record.gradebook
     if not last or last.digest not in contents:
         return None
+    if last.is_a_view:
+        return as_gradebook(decoded(contents[last.digest]))
     return known.parse_gradebook(contents[last.digest], Path(last.name), Wanted(key=last.item))
 
 
@@ -45,12 +47,17 @@ def in_force(news: News, record: Record, contents: Mapping[str, bytes], now: dat
     last_saved = last.saved if last else None
     if not given:
         if last and not old:
-            raise InputError(f"The folder has lost {LAST_GRADEBOOK}. Give --gradebook again.")
+            again = "--fetch" if last.is_a_view else "--gradebook"
+            raise InputError(f"The folder has lost its copy of the gradebook. Give {again} again.")
         return InForce(record, old, last_saved)
 
-    wanted = Wanted(news.column, last.item if last else None)
-    book, saved = known.parse_gradebook(given.data, given.path, wanted), given.saved
-    saved = saved and min(saved, now)  # a drive's clock may be ahead of this machine's
+    saved: datetime | None
+    if isinstance(given, View):
+        book, name, saved = as_gradebook(given), given.address, now
+    else:
+        wanted = Wanted(news.column, last.item if last else None)
+        book, name = known.parse_gradebook(given.data, given.path, wanted), given.path.name
+        saved = given.saved and min(given.saved, now)  # a drive's clock may be ahead of ours
     if not (news.same_assignment or news.roster):
         _refuse_strangers(old, book, record)
     begun_again: Iterable[str] = ()
@@ -59,25 +66,26 @@ def in_force(news: News, record: Record, contents: Mapping[str, bytes], now: dat
     elif old:
         was_saved_earlier = bool(saved and last_saved and saved < last_saved)
         is_older = comparison.is_older(book, old, was_saved_earlier)
-        if not news.same_assignment and (is_older or ledger.has_gone_back(record.ledger, book)):
+        may_be_old = not (book.address or news.same_assignment)
+        if may_be_old and (is_older or ledger.has_gone_back(record.ledger, book)):
             return InForce(record, old, last_saved, given_is_older=True)
         begun_again = [row.id.text for row in book.rows if comparison.has_begun_again(row, old)]
 
     kept = LastGradebook(
-        digest=sha256(given.data), name=given.path.name, item=book.key, saved=saved
+        digest=sha256(book.data),
+        name=name,
+        item=book.key,
+        saved=saved,
+        is_a_view=bool(book.address),
     )
-    # The same export, saved again at once, is no news.
-    if (
-        last
-        and last.digest == kept.digest
-        and saved
-        and last_saved
-        and saved < last_saved + _MINUTE
-    ):
+    # The same export, saved again at once, is no news. Nor is the same view, whenever it is read.
+    is_at_once = saved and last_saved and saved < last_saved + _MINUTE
+    if last and last.digest == kept.digest and (is_at_once or book.address):
         kept = replace(kept, saved=last_saved)
-    may_replace = None if news.release or news.cancel else news.replace_grades
+    may_replace = None if news.is_about_a_release else news.replace_grades
     seen = ledger.after_seeing(ledger.started_afresh(record.ledger, begun_again), book, may_replace)
-    return InForce(replace(record, gradebook=kept, ledger=seen), book, saved)
+    record = replace(record, gradebook=kept, ledger=seen, address=book.address or record.address)
+    return InForce(record, book, saved)
 
 
 def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
@@ -94,7 +102,8 @@ def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
 
 
 def _are_of_two_assignments(old: Gradebook, new: Gradebook) -> bool:
-    return bool(old.assignment and new.assignment and old.assignment != new.assignment)
+    pairs = (old.assignment, new.assignment), (old.address, new.address)
+    return any(was and now and was != now for was, now in pairs)
 
 
 def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) -> None:
@@ -121,7 +130,8 @@ def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) ->
 def _sign_of_another(old: Gradebook, new: Gradebook, news: News) -> str:
     if not new.spreadsheet or not new.sheet.other_items or old.key == new.key:
         if _are_of_two_assignments(old, new):
-            return f"its number is {new.assignment}, where the last one's was {old.assignment}"
+            was = old.address or f"number {old.assignment}"
+            return f"this folder is for the assignment {was}"
         return new.lms.sign_of_another(old, new)
     before = [item for item in new.sheet.other_items if item.key == old.key]
     if not before:

@@ -108,7 +108,9 @@ def _joined(
     joined = dict(hand_ins)
     for key in newcomers:
         new, rows = hand_ins[key], frozenset(matches[key].rows)
-        old_key = with_rows.get(rows) or with_id.get(new.id)
+        # Canvas's download had a group's work under the name of one member.
+        of_one = (with_rows.get(frozenset([row])) for row in rows if new.sender.members)
+        old_key = with_rows.get(rows) or with_id.get(new.id) or next(filter(None, of_one), None)
         if not old_key or old_key not in joined or not rows >= set(matches[old_key].rows):
             continue
         old = joined[old_key]

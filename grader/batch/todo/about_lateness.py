@@ -1,14 +1,14 @@
 """What a person must decide about how late some work was, and which attempt counts. Pure."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from dataclasses import replace
 
 from grader.batch.best_attempt import Scored
 from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
-from grader.batch.work.deadlines import ClassDeadlines, on_the_clock_of
+from grader.batch.work.deadlines import ClassDeadlines, on_the_courses_clock
 from grader.batch.work.marked_files import has_the_code_of
 from grader.batch.work.timing import deadlines_of
 from grader.common.digests import digest_of
@@ -66,6 +66,11 @@ _NO_TIMES = Todo(
     parts=(TOTAL,),
     is_about_everyone=True,
 )
+_NO_DEADLINE = replace(
+    _NO_TIMES,
+    text="The rubric has a late penalty, but neither it nor the LMS has a deadline.",
+    step="Give the assignment a due date and fetch again, or put `due` in the rubric.",
+)
 
 
 def todos(
@@ -87,7 +92,8 @@ def todos(
     elif uncertainty == Uncertainty.OLD_WORKSHEET:
         yield _old_worksheet(student)
     elif uncertainty == Uncertainty.NO_TIME and not deadlines.are_reported:
-        yield from [_NO_TIMES] if deadlines.are_expected else []
+        if deadlines.are_expected:
+            yield _NO_DEADLINE if deadlines.are_stated else _NO_TIMES
     elif uncertainty and not _is_moot(student):
         yield Todo(
             Topic.LATENESS,
@@ -111,13 +117,12 @@ def about_a_deadline_to_come(
     student: Student, deadlines: ClassDeadlines, inputs: Inputs
 ) -> Iterator[Todo]:
     """A report shows how to mend the code, so nobody gets one while they may still hand in."""
-    due, rows = inputs.rubric.due, student.rows
-    now = on_the_clock_of(due or datetime.min, inputs.now)
+    now, rows = on_the_courses_clock(inputs.now, inputs), student.rows
     members: list[Row | None] = [*rows] or [None]
     own = (deadlines_of(student.team.hand_in, row, deadlines) for row in members)
     times = filter(None, (deadline_of(each, student.standing.decisions) for each in own))
     if (deadline := max(times, default=now)) > now:
-        is_the_classs = bool(due and deadline == due.replace(tzinfo=None))
+        is_the_classs = deadline == deadlines.for_everyone
         yield Todo(
             Topic.BEFORE_THE_DEADLINE,
             digest_of(str(deadline)),
@@ -149,13 +154,13 @@ def _two_deadlines(deadlines: ClassDeadlines, whole_class: ClassDecisions, input
         Topic.TWO_DEADLINES,
         deadlines.due_digest,
         f"Some work came after the rubric's `due`, {summary.deadline(inputs.rubric.due)}, but "
-        "Moodle counts it as less late, or as on time. Its own due date may be off or have been "
+        "the LMS counts it as less late, or as on time. Its own due date may be off or have been "
         "moved, or these students may have overrides.",
         ways=(
             answer("The rubric's `due` counts: charge their penalties", deadlines.due_counts),
-            answer("Moodle's dates count: charge no more than it shows", deadlines.lms_counts),
+            answer("The LMS's dates count: charge no more than it shows", deadlines.lms_counts),
         ),
-        step="Moodle's dates count until you choose. An extension counts either way.",
+        step="The LMS's dates count until you choose. An extension counts either way.",
         parts=(TOTAL,),
         is_about_everyone=True,
     )

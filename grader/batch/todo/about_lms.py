@@ -18,6 +18,10 @@ from grader.marking.todo import AskMark, AskOwner, Choice, Todo, Topic, item_id
 from grader.reports import summary
 
 _SET_A_TOTAL = AskMark("Set a total", TOTAL)
+_FETCH_IT = "Fetch new work at the desk, or run `grader batch --fetch`."
+_DOWNLOAD_A_PAIR = (
+    "Download their work and export the worksheet, both afresh, and give both to `grader batch`."
+)
 _DOWNLOAD_IT = "Download their work, and give it to `grader batch`."
 
 
@@ -30,7 +34,8 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
     if team.is_unplaced and inputs.book:
         yield _unmatched(student, inputs.book)
     about = digest_of(
-        work.handed_in, [str(row.modified or row.stamp or None) for row in team.match.rows[:1]]
+        work.handed_in,
+        [str(row.modified or row.stamp or row.handed_in) for row in team.match.rows[:1]],
     )
     if team.hand_in.in_lms == InLms.WITHDRAWN:
         text = "The LMS now says that there is no submission, so it may have been withdrawn."
@@ -56,10 +61,7 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
             text,
             ways=(),
             if_right=right,
-            step=(
-                "Download their work and export the worksheet, both afresh, and give both to "
-                "`grader batch`."
-            ),
+            step=_FETCH_IT if inputs.book and inputs.book.address else _DOWNLOAD_A_PAIR,
         )
     if any(row.draft for row in student.rows):
         text = "This is a draft that was not submitted."
@@ -89,11 +91,11 @@ def _not_downloaded(student: Student, inputs: Inputs) -> Iterator[Todo]:
         return
     yield Todo(
         Topic.NOT_DOWNLOADED,
-        digest_of(row.id.text, str(row.modified)),
+        digest_of(row.id.text, str(row.modified or row.handed_in)),
         text,
         ways=(_SET_A_TOTAL,),
         if_right="This is right: there is nothing to grade",
-        step=_DOWNLOAD_IT,
+        step=_FETCH_IT if row.handed_in else _DOWNLOAD_IT,
         parts=inputs.tasks,
         withholds_mark=True,
     )

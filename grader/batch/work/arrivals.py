@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn, InLms, Listing
-from grader.batch.work.deadlines import on_the_clock_of, stated_in, status_for
+from grader.batch.work.deadlines import on_the_clock_of, on_the_courses_clock, stated_in, status_for
 from grader.batch.work.marked_files import OwnFile, Work, code_of, files_of
 from grader.intake.clones import Commit, Gap
 from grader.intake.git import Trouble
@@ -52,6 +52,8 @@ def _of(own: OwnFile, hand_in: HandIn, row: Row | None, inputs: Inputs) -> Itera
         yield Arrival(uncertainty=Uncertainty.UNCOMMITTED)
     elif due and attempt.trouble:
         yield Arrival(uncertainty=_TROUBLES[attempt.trouble])
+    elif attempt.time and attempt.time.tzinfo:
+        yield from _as_the_lms_stated(attempt.time, attempt, hand_in, row, inputs)
     elif attempt.late is not None:
         is_late = attempt.late and not attempt.was_on_time
         yield Arrival(minutes_late=None if is_late else 0, is_late=is_late)
@@ -61,6 +63,18 @@ def _of(own: OwnFile, hand_in: HandIn, row: Row | None, inputs: Inputs) -> Itera
         commit = attempt.commits.get(own.name)
         for arrival in _in_worksheets(attempt, hand_in, row, inputs):
             yield replace(arrival, commit=commit and commit.id)
+
+
+def _as_the_lms_stated(
+    time: datetime, attempt: Attempt, hand_in: HandIn, row: Row | None, inputs: Inputs
+) -> Iterator[Arrival]:
+    """Files may have shown the same work earlier, or a worksheet its deadline since."""
+    if attempt.was_on_time:
+        yield Arrival(minutes_late=0)
+    own = (each for each in hand_in.listings if each.attempt == attempt.folder)
+    yield from (listed(each, row, inputs.rubric.due) for each in own)
+    is_exempt = inputs.book and inputs.book.due and row and not row.due
+    yield Arrival(time=on_the_courses_clock(time, inputs), minutes_late=0 if is_exempt else None)
 
 
 def _committed(commit: Commit, due: datetime) -> Arrival:
@@ -94,10 +108,14 @@ def _in_worksheets(
         yield replace(at_least, uncertainty=Uncertainty.OLD_WORKSHEET)
     elif attempt.packed:
         yield Arrival(time=attempt.packed, is_at_the_latest=True)
-    elif inputs.book and inputs.book.says_lateness and not is_from_an_lms(hand_in.sender):
+    elif _lms_has_times(inputs) and not is_from_an_lms(hand_in.sender):
         yield Arrival(uncertainty=Uncertainty.NOT_FROM_THE_LMS)
     else:
         yield Arrival()
+
+
+def _lms_has_times(inputs: Inputs) -> bool:
+    return bool(inputs.book and (inputs.book.says_lateness or inputs.book.states_deadlines))
 
 
 def listed(listing: Listing, row: Row | None, due: datetime | None) -> Arrival:

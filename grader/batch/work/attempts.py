@@ -84,6 +84,9 @@ def with_attempts(hand_in: HandIn, new: Sequence[Attempt]) -> HandIn:
     attempts = list(hand_in.attempts)
     for attempt in new:
         same = [old for old in attempts if _is_the_same(old, attempt)]
+        if same and same[-1].label and not attempt.label:  # a download says less than the LMS did
+            same = same[-1:]
+            attempt = replace(same[0], return_as=attempt.return_as)
         attempts = [old for old in attempts if old not in same]
         attempts.append(_sent_again(same[-1], attempt) if same else attempt)
     if all(attempt.label for attempt in new):  # their own times outrank the order of downloads
@@ -102,7 +105,8 @@ def _sent_again(old: Attempt, new: Attempt) -> Attempt:
         name: min(commit, old.commits.get(name, commit), key=lambda each: each.time)
         for name, commit in new.commits.items()
     }
-    was_on_time = bool(new.late) and (old.was_on_time or old.late is False)
+    may_be_late = new.late or new.time
+    was_on_time = bool(may_be_late) and (old.was_on_time or old.late is False)
     return replace(
         new, folder=old.folder, commits=commits, was_on_time=was_on_time, packed=old.packed
     )

@@ -1,5 +1,6 @@
 """What the rubric and the LMS say of the class's deadline, and of each student's. Pure."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -20,6 +21,13 @@ _A_CLASS = 5  # hand-ins
 def on_the_clock_of(due: datetime, time: datetime) -> datetime:
     """A time as the clock of `due` shows it. If `due` has no zone, that is this machine's clock."""
     return (time.astimezone(due.tzinfo) if time.tzinfo else time).replace(tzinfo=None)
+
+
+def on_the_courses_clock(time: datetime, inputs: Inputs) -> datetime:
+    """An exact time, on a clock that does not change for the summer: the one at the deadline."""
+    due = inputs.rubric.due or (inputs.book and inputs.book.due) or inputs.now
+    is_the_rubrics_zone = inputs.rubric.due and inputs.rubric.due.tzinfo
+    return on_the_clock_of(due if is_the_rubrics_zone else due.astimezone(), time)
 
 
 def status_for(row: Row | None, listing: Listing) -> Status:
@@ -51,6 +59,10 @@ class ClassDeadlines:
         self._due = inputs.rubric.due and inputs.rubric.due.replace(tzinfo=None)
         # For each hand-in that shows it, the LMS's deadline apart from extensions.
         self._in_lms = sorted(filter(None, map(self._unextended, hand_ins)))
+        self.are_stated = bool(inputs.book and inputs.book.states_deadlines)
+        if inputs.book and self.are_stated:
+            self._in_lms = list(filter(None, [self._exact(inputs.book.due)]))
+            self._sharing = Counter(row.due for row in inputs.book.rows)
         self.due_digest = digest_of(str(inputs.rubric.due))
         self.due_item = item_id(Topic.ODD_DUE, self.due_digest)
         self.due_is_odd = self.due_item not in settled and self._fits_hardly_any(hand_ins)
@@ -79,6 +91,34 @@ class ClassDeadlines:
         delays = [time - self._due for time in times]
         most_are_far_too_late = 2 * sum(delay > _FAR_TOO_LATE for delay in delays) > len(delays)
         return most_are_far_too_late or (len(delays) >= _A_CLASS and min(delays) > _WELL_PAST)
+
+    def _exact(self, time: datetime | None) -> datetime | None:
+        return time and on_the_courses_clock(time, self._inputs)
+
+    @property
+    def for_everyone(self) -> datetime | None:
+        """The class's deadline, as far as that is stated outright."""
+        in_lms = self._in_lms if self.are_stated else []
+        return max(filter(None, [self._due, *in_lms]), default=None)
+
+    def as_stated(self, row: Row | None) -> Deadlines:
+        """The deadlines of one student, where the LMS itself has stated them."""
+        of_the_class = next(iter(self._in_lms), None)
+        own = [self._exact(row.due), self._exact(row.extension)] if row else [of_the_class]
+        in_lms = max(filter(None, own), default=None)
+        is_extended = bool(in_lms and in_lms > (of_the_class or own[0] or datetime.min))
+        # A date that several share is that of a section, and no extension of anyone's.
+        shared = own[0] if row and (self._sharing[row.due] > 1 or not of_the_class) else None
+        has_a_rival = bool(of_the_class) and not is_extended and self._lms_may_be_later
+        return Deadlines(
+            due=self._due,
+            due_is_odd=self.due_is_odd,
+            in_lms=in_lms,
+            is_extended_in_lms=is_extended,
+            before_extensions=max(filter(None, [self.for_everyone, shared]), default=None),
+            rival_due=self._due if has_a_rival else None,
+            rival_due_counts=has_a_rival and self._answers == {self.due_counts},
+        )
 
     def of(self, listings: Sequence[Listing], row: Row | None) -> Deadlines:
         """The deadlines of the student who has this row."""
@@ -125,6 +165,8 @@ class ClassDeadlines:
         book = self._inputs.book
         has_times = self._due and any(a.time or a.commits or a.trouble for a in self._latest)
         has_flags = any(each.late is not None for each in self._latest)
+        if book and self.are_stated:
+            return bool(self._due or any(row.due for row in book.rows))
         return bool(has_times or has_flags or (book and book.says_lateness))
 
     def notices(self) -> Iterator[str]:
@@ -132,7 +174,8 @@ class ClassDeadlines:
         rubric, book = self._inputs.rubric, self._inputs.book
         due, has_commits = rubric.due, any(each.commits for each in self._latest)
         rows = book.rows if book else ()
-        has_plain_times = any(each.time for each in self._latest) or any(r.modified for r in rows)
+        times = [*(each.time for each in self._latest), *(row.modified for row in rows)]
+        has_plain_times = any(time and not time.tzinfo for time in times)
         if due and due.tzinfo and has_plain_times:
             yield (
                 "The rubric's `due` has a time zone, but the LMS's times have no zone. So `due` is "
@@ -146,10 +189,11 @@ class ClassDeadlines:
             and rubric.late
             and not self._lms_may_be_later
         ):
+            zone = " The worksheet's times are in the time zone of whoever exported it."
             yield (
-                f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but by the worksheet the deadline "
-                f"was about {self._in_lms[0]:%Y-%m-%d %H:%M}. The later one counts. The "
-                "worksheet's times are in the time zone of whoever exported it."
+                f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but in the LMS the deadline is "
+                f"{'' if self.are_stated else 'about '}{self._in_lms[0]:%Y-%m-%d %H:%M}. The later "
+                f"one counts.{'' if self.are_stated else zone}"
             )
         if due and has_commits:
             yield "A git clone's times are those of its commits, which students can set themselves."
@@ -158,7 +202,7 @@ class ClassDeadlines:
                 f"The rubric's `due` has no time zone, so it is read as {due.astimezone():%H:%M%z}"
                 ", in this machine's. Give it one, as in 16:00:00+01:00."
             )
-        if rubric.late:
+        if rubric.late and not self.are_stated:
             yield "The rubric has a late penalty. Make sure that the LMS does not apply one too."
         if rubric.late and not self.are_reported and not self.are_expected:
             yield "These folders have no times, so only `late` decisions count towards a penalty."

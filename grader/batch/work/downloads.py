@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn
@@ -33,7 +34,9 @@ def sift(held: Mapping[HandInKey, HandIn], inputs: Inputs) -> Sifted:
     senders = {(sender.lms, sender.key): sender for sender in by_sender}
     sent = {key: by_sender[sender] for key, sender in senders.items()}
     new = {key for key, own in sent.items() if key not in held or _has_news(own, held[key])}
-    is_vouched_for = inputs.news.same_assignment or all(each.dropped_by for each in held.values())
+    is_fetched = not isinstance(inputs.news.download, Path)  # and so cannot be old
+    has_nobody = all(each.dropped_by for each in held.values())
+    is_vouched_for = inputs.news.same_assignment or is_fetched or has_nobody
     doubtful = () if is_vouched_for else sent.keys() - new
     going_back = sorted(key for key in doubtful if attempts.goes_back(held[key], sent[key]))
 

@@ -71,6 +71,10 @@ def as_seen(
                 hand_in = _taken_at_its_word(hand_in, _listing(own, worksheet))
         elif own[0].submitted is False:
             hand_in = _without_a_submission(hand_in, key, download) if worksheet.is_new else hand_in
+        elif own[0].handed_in:
+            is_downloaded = hand_in.attempts[-1].time == own[0].handed_in
+            state = InLms.UNCHANGED if is_downloaded else InLms.REPLACED
+            hand_in = replace(hand_in, submitted=True, in_lms=state)
         elif own[0].stamp or inputs.book.says_lateness:
             again = (
                 download.taken[key][-1] if download.is_recent and key in download.taken else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from grader.batch.inputs import Inputs
 from grader.batch.record import HandIn, Listing
 from grader.batch.work import arrivals
-from grader.batch.work.deadlines import ClassDeadlines
+from grader.batch.work.deadlines import ClassDeadlines, on_the_courses_clock
 from grader.batch.work.listings import status_of
 from grader.batch.work.marked_files import Work, assemble
 from grader.common.digests import digest_of
@@ -40,6 +40,8 @@ def timing(
         found = arrivals.arrivals(hand_in, work, row, inputs)
     elif work.files and row and not row.submitted:  # a person has put their files in
         found = [[Arrival(uncertainty=Uncertainty.NOT_FROM_THE_LMS)]]
+    elif row and of_the_class.are_stated:
+        found = [[Arrival(time=row.handed_in and on_the_courses_clock(row.handed_in, inputs))]]
     else:
         assert row
         found = [[arrivals.listed(_listing_in(row), row, inputs.rubric.due)]]
@@ -55,6 +57,8 @@ def deadlines_of(
     hand_in: HandIn | None, row: Row | None, of_the_class: ClassDeadlines
 ) -> Deadlines:
     """The deadlines of the student who has this row. With no listing, the row itself has them."""
+    if of_the_class.are_stated:
+        return of_the_class.as_stated(row)
     if hand_in and (hand_in.listings or not row or not (row.is_extended or row.due)):
         return of_the_class.of(hand_in.listings, row)
     assert row

@@ -105,3 +105,9 @@ addEventListener("drawn", () => { shownAddress = location.pathname + location.se
 addEventListener("popstate", () => {
   if (shownAddress !== location.pathname + location.search) location.reload();
 });
+
+
+// A page that shows work in progress links to itself, and is drawn again until that link goes.
+setInterval(() => {
+  if (!isBusy() && document.querySelector('a[data-key="progress"]')) moveOn([{ key: "progress" }]);
+}, 1000);

@@ -3,7 +3,7 @@
 import { addBoxesOf, commentBoxes, filterEarlierComments } from "./comments.js";
 import { formId, page } from "./page.js";
 
-const BOXES = "input:not([type=hidden], [type=file], [type=search]), textarea, select";
+const BOXES = "input:not([type=hidden], [type=file], [type=search], [type=password]), textarea, select";
 const boxesIn = (root) => [...root.querySelectorAll(BOXES)].filter((box) => box.form);
 const isTick = (box) => box.type === "checkbox";
 const valueOf = (box) => (isTick(box) ? box.checked : box.value);

@@ -1,0 +1,1 @@
+"""Moodle, through the web services that its mobile app uses."""
