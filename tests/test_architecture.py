@@ -31,7 +31,7 @@ def imported(text):
             dotted |= {f"{node.module}.{alias.name}" for alias in node.names}
         elif isinstance(node, ast.Import):
             dotted |= {alias.name for alias in node.names}
-    found = (re.match(r"grader\.([a-z]+)|(knight\d)", name) for name in dotted)
+    found = (re.match(r"grader\.([a-z][a-z_]*)|(knight\d)", name) for name in dotted)
     return {match[1] or match[2] for match in found if match}
 
 

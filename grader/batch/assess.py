@@ -1,6 +1,6 @@
 """One student, from their decisions and evidence to their report and their cells. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +8,7 @@ from msgspec import structs
 
 from grader.batch import best_attempt
 from grader.batch.decisions.context import context_of, work_has_changed
-from grader.batch.decisions.whole_class import ClassDecisions, Effects, effects_on
+from grader.batch.decisions.whole_class import ClassDecisions, Effects, PassedOver, effects_on
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
@@ -21,8 +21,8 @@ from grader.grading.class_evidence import Graded
 from grader.lms import upload
 from grader.lms.system import Row
 from grader.lms.upload import Cell, Fate, Replace
-from grader.marking.actions import Adjust, Confirm, ReplaceGrade
-from grader.marking.decisions import Decision
+from grader.marking.actions import Adjust, Confirm, ReplaceGrade, SetMark
+from grader.marking.decisions import Decision, fixes_total, is_later
 from grader.marking.report import Mark, Report
 from grader.marking.todo import Todo, Topic
 from grader.marking.totals import mark
@@ -71,11 +71,12 @@ def assess(
     flags = tuple(dict.fromkeys(todo.text for todo in about_the_files))
     details = replace(student.details, flags=flags)
     in_doubt = [todo for todo in still_open(raised, contexts) if todo.withholds_mark]
-    evidence, own = _less(evidence, in_doubt), list(map(whole_class.looked_up, decisions))
+    evidence, own = _less(evidence, in_doubt), whole_class.as_they_count(decisions)
     report = mark(evidence, inputs.rubric, own, details)
     effects = effects_on(student, report, whole_class, inputs.rubric)
     if effects.decisions:
-        report = mark(evidence, inputs.rubric, [*own, *effects.decisions], details)
+        report = mark(evidence, inputs.rubric, _with_rules(own, effects.decisions), details)
+    raised += _overtaken_total(report, own, effects, inputs)
     raised += about_decisions.losses(student, effects)
     if student.is_marked:
         raised += about_decisions.todos(student, report, effects, contexts, inputs)
@@ -92,6 +93,31 @@ def assess(
     report = replace(report, corrections=corrections, todos=tuple(still_open(raised, contexts)))
     remembered = {d: _after(d, context, raised) for d, context in contexts.items()}
     return Assessment(student, report, cells, remembered, effects, raised)
+
+
+def _with_rules(own: Sequence[Decision], given: Sequence[Decision]) -> list[Decision]:
+    """A mark that a rule gives takes the place of a lower one that a person gave."""
+    tasks = {each.action.mark_in_question for each in given} - {None}
+    return [*(each for each in own if each.action.mark_in_question not in tasks), *given]
+
+
+def _overtaken_total(
+    report: Report, own: Sequence[Decision], effects: Effects, inputs: Inputs
+) -> Iterator[Todo]:
+    """A total that a person raised, to less than a later rule would now give without it."""
+    credits = [each for each in effects.credits if each.passed_over == PassedOver.TOTAL_IS_SET]
+    if not credits:
+        return
+    *_, total = filter(fixes_total, own)
+    rest = [each for each in own if not fixes_total(each)]
+    given = [replace(each.rule, action=SetMark(each.task, each.mark)) for each in credits]
+    without, with_the_rules = (
+        mark(report.evidence, inputs.rubric, decisions, report.student).total.score or 0
+        for decisions in (rest, _with_rules(rest, given))
+    )
+    knew_of_them = all(is_later(total, each.rule) for each in credits)
+    if without < (report.total.score or 0) < with_the_rules and not knew_of_them:
+        yield about_decisions.overtaken_total(total, with_the_rules)
 
 
 def _context(decision: Decision, student: Student, inputs: Inputs) -> DecisionContext:

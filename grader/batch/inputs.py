@@ -101,6 +101,11 @@ class Inputs:
         """The time of this run, as people read it."""
         return self.now.isoformat(" ", "seconds")
 
+    @property
+    def lms_name(self) -> str:
+        """What to call the LMS in the middle of a sentence."""
+        return self.book.lms.name if self.book else "the LMS"
+
     def is_given_now(self, decision: Decision) -> bool:
         """Whether a row came with --overrides, and so is about what this run brings."""
         return decision.sheet == OVERRIDES and bool(self.news.overrides)

@@ -357,7 +357,7 @@ def _class_notices(assessments: Mapping[str, Assessment]) -> Iterator[str]:
     if teams := [each.id for each in students if each.team.match.may_be_a_team]:
         yield (
             f"These hand-ins may be groups', and only one member's row is filled: "
-            f"{first_few(teams)}. The LMS may give that grade to the whole group. To mark and "
+            f"{first_few(teams)}. Canvas may give that grade to the whole group. To mark and "
             "check each member's row, give the export of groups with --roster."
         )
     for title, names in lists.items():

@@ -169,7 +169,7 @@ def _refuse_own_upload(given: Given, book: Gradebook, folder: Path) -> None:
     homes = [releases.home(folder, number) for number in names.release_numbers(folder)]
     if any(given.data == path.read_bytes() for home in homes for path in home.glob("upload*.csv")):
         raise InputError(
-            f"{given.path} is an upload that the grader wrote, not an export from the LMS. "
+            f"{given.path} is an upload that the grader wrote, not an export from {book.lms.name}. "
             "Export the gradebook afresh."
         )
 

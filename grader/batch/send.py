@@ -24,7 +24,7 @@ from grader.connection.service import Connection, Progress, Reading
 from grader.lms.parcel import Parcel
 
 _OUT_OF_DATE = "Their mark has changed, or is in question, since the release was made."
-_HAS_LEFT = "They are no longer in the class in the LMS."
+_HAS_LEFT = "They are no longer enrolled in the course."
 
 
 class Delivered(NamedTuple):

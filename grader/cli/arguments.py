@@ -153,6 +153,11 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add("--dry-run", action="store_true", help="say who would go and who would wait")
     add("--cancel", action="store_true", help="cancel the release that has not been uploaded")
 
+    add = command("totals", "Write one table of totals for the exam board")
+    add("folders", type=Path, nargs="+", metavar="RESULTS", help="the results folder of each part")
+    add("--resit", type=Path, action="append", metavar="RESULTS", help="that of a resit")
+    add("--out", type=Path, required=True, metavar="FILE.csv", help="the table to write")
+
     add = command("kit", "Write the folder to give to students", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
 

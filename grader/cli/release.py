@@ -59,8 +59,8 @@ def _cancelled(plan: Plan, job: batch.Job, console: Console) -> Iterator[str]:
     rest = "No more of it will be sent." if is_direct else "Do not upload its files."
     yield from console.wrap(f"Release {number} is cancelled. {rest}", "bold")
     yield from console.wrap(
-        "Its students can be released afresh, and any change needs approving again. Whatever the "
-        "LMS turns out to have of it will count as sent."
+        "Its students can be released afresh, and any change needs approving again. Whatever "
+        f"{plan.register.inputs.lms_name} turns out to have of it will count as sent."
     )
 
 

@@ -1,5 +1,6 @@
 """Who goes in a release and who waits, for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +22,10 @@ def who_goes(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
     number, size = inputs.record.ledger.next_number, counted(sum(people), "student")
     verb = "would be" if dry_run else "is"
     yield from console.wrap(f"Release {number} {verb} for {size}.", "bold")
-    titles = {Outcome.FIRST: "First marks", Outcome.REST: "Released before, but not yet delivered"}
+    titles = {
+        Outcome.FIRST: "Getting their first mark",
+        Outcome.REST: "Getting what an earlier release could not deliver",
+    }
     for outcome, title in titles.items():
         if ids := [id_ for id_, each in plan.going.items() if each.outcome == outcome]:
             yield from console.wrap(f"{title} ({len(ids)}): {first_few(ids, 30)}.", hang=2)
@@ -37,16 +41,19 @@ def who_waits(plan: Plan, folder: Path, console: Console) -> Iterator[str]:
     waiting = [each for each in plan.verdicts.values() if each.outcome == Outcome.IN_QUESTION]
     if waiting:
         yield from console.wrap(f"Waiting for a person ({len(waiting)}):", "yellow")
+        by_reason = defaultdict(list)
         for report in (verdict.assessment.report for verdict in waiting):
             if own := [todo for todo in report.todos if not todo.is_about_everyone]:
-                yield from console.wrap(f"{_who(report)}: {staff.items(own)}", "", "  ", 2)
+                by_reason[staff.items(own)].append(_who(report))
+        for reason, names in by_reason.items():
+            yield from console.wrap(f"{'; '.join(names)}: {reason}", "", "  ", 2)
         yield from staff.about_everyone(plan.cohort, console)
         yield f"To settle these in a browser: grader review {staff.quoted(folder)}"
 
 
 def _changes(plan: Plan, outcome: Outcome, title: str, console: Console) -> Iterator[str]:
     for cause, verdicts in notices.by_cause(plan.verdicts.values(), outcome).items():
-        yield from console.wrap(f"{title} ({len(verdicts)}). Cause: {cause}.", "yellow", hang=2)
+        yield from console.wrap(f"{title} ({len(verdicts)}), because {cause}:", "yellow")
         for verdict in verdicts:
             assert verdict.difference
             change = " ".join([f"{verdict.difference.text}.", *verdict.difference.details])

@@ -23,7 +23,7 @@ from grader.connection.service import (
     path_of,
 )
 from grader.lms.canvas import CANVAS
-from grader.lms.system import GroupGrades, Id, IdKind, Sender
+from grader.lms.system import GroupGrades, Id, Identity, IdKind, Sender
 from grader.lms.view import FORMAT, Marking, Person, View
 
 T = TypeVar("T")
@@ -276,6 +276,7 @@ def _person(user: _User) -> Person:
         label=str(user.id),
         name=user.sortable_name,
         logins=tuple(dict.fromkeys(logins)),
+        identity=Identity(user.sis_user_id or "", user.login_id or "", user.email or ""),
         marking=Marking(),
     )
 

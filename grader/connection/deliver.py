@@ -11,8 +11,8 @@ from grader.connection.line import Hiccup, patiently
 from grader.connection.service import Connection, Current, Letter, Refusal
 from grader.lms.parcel import Parcel
 
-_CHANGED = "Their row changed in the LMS after the release was made, so it was left alone."
-_NOT_KEPT = "The LMS did not keep all that was sent, or someone changed it at once."
+_CHANGED = "Their grade, feedback or work changed after the release was made, so it was left."
+_NOT_KEPT = "Not all that was sent is there. Someone may have changed it at once."
 
 
 def _is_to_be_written(current: Current, parcel: Parcel) -> bool:

@@ -10,7 +10,17 @@ from werkzeug.exceptions import HTTPException
 
 from grader.common import table
 from grader.common.errors import GraderError, InputError
-from grader.desk import comments, connected, mistakes, overview, release, students
+from grader.desk import (
+    comments_page,
+    connected,
+    extensions,
+    items,
+    mistakes,
+    overview,
+    release,
+    students,
+    totals,
+)
 from grader.desk.desk import Desk
 from grader.desk.errands import Errands
 from grader.desk.fields import BadField
@@ -20,6 +30,17 @@ from grader.reports import pages
 HOST = "127.0.0.1"
 MOST_REQUEST_BYTES = table.MAX_BYTES + (1 << 20)
 _SCRIPTS = Path(__file__).with_name("scripts")
+_PAGES = (
+    overview,
+    students,
+    items,
+    comments_page,
+    mistakes,
+    extensions,
+    release,
+    connected,
+    totals,
+)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; connect-src 'self'; "
@@ -39,7 +60,7 @@ def make_app(desk: Desk, token: str, errands: Errands | None = None) -> Flask:
     )
     app.extensions["desk"] = desk
     app.extensions["errands"] = errands or Errands()
-    for module in (overview, students, comments, mistakes, release, connected):
+    for module in _PAGES:
         app.register_blueprint(module.routes)
     app.add_url_rule("/scripts/<name>", "script", _script)
     app.before_request(lambda: _admit(token))

@@ -1,76 +1,86 @@
-"""Comments, and the list of those that tutors share. A shared one may cost marks."""
+"""One student's comments: writing one, ticking a shared one, and where each is shown."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import urlencode
 
-from flask import Blueprint, abort, redirect, request, url_for
-from werkzeug import Response
+from flask import request
 
 from grader.batch.assess import Assessment
-from grader.batch.decisions.standing import not_withdrawn
-from grader.batch.sending.gate import given_to
+from grader.batch.decisions.whole_class import shared_by
 from grader.batch.students.enrolment import StudentId
-from grader.desk import fields
-from grader.desk.desk import Intent
+from grader.desk import fields, history, shared_list
+from grader.desk.intents import Intent, whose
 from grader.desk.meanwhile import ChangedMeanwhile
-from grader.desk.page import current_desk, links, page, save
+from grader.desk.page import seen
+from grader.desk.shared_list import Listed
 from grader.desk.state import State
 from grader.marking.actions import Comment, Cost, ShareComment, Subject, Withdraw
-from grader.marking.decisions import Decision, time_of
-
-routes = Blueprint("comments", __name__)
-
-
-class Listed(NamedTuple):
-    """A comment on the shared list."""
-
-    key: str
-    words: str
-    cost: Cost | None
-    row: Decision  # that says so
+from grader.marking.decisions import Decision
+from grader.reports.pages import Annotated
 
 
-class Preview(NamedTuple):
-    """What an edit would do to one student."""
+class Placed(NamedTuple):
+    """A comment that a student has."""
 
-    before: Assessment
-    after: Assessment
-    is_released: bool
-
-
-def shared_list(state: State) -> list[Listed]:
-    """Oldest first, so that a new one changes no other's number."""
-    whole_class = state.register.whole_class
-    by_age = sorted(whole_class.rows, key=time_of)
-    listed = []
-    for thing in dict.fromkeys(filter(None, (row.action.subject for row in by_age))):
-        clash = whole_class.clash_on.get(thing)
-        row = whole_class.on.get(thing) or (clash.rivals[-1] if clash else None)
-        if row and isinstance(row.action, ShareComment):
-            listed.append(Listed(row.action.key, row.reason, row.action.cost, row))
-    return listed
+    row: Decision
+    counting: Decision  # the same, with the words and the cost that it now has
 
 
-def intents(
-    state: State, assessment: Assessment, student_id: StudentId | None, edits: str
-) -> Iterator[Intent]:
-    """What the form for a student's comment decides. Any cost, even 0, puts it on the list."""
-    place = _place(assessment)
+def placed(
+    state: State, assessment: Assessment, code: Annotated
+) -> dict[tuple[str, int] | None, list[Placed]]:
+    """By file and line. Under None are those on the whole hand-in, or on a line that has gone."""
+    rows, found = assessment.student.standing.decisions, defaultdict(list)
+    for row, counting in zip(rows, state.register.whole_class.as_they_count(rows), strict=True):
+        if isinstance(row.action, Comment):
+            file, line = row.action.file or "", row.action.line or 0
+            is_shown = 0 < line <= len(code.listings.get(file, ()))
+            found[(file, line) if is_shown else None].append(Placed(row, counting))
+    return dict(found)
+
+
+def written(state: State, assessment: Assessment, student_id: StudentId) -> Iterator[Intent]:
+    """What a comment's box decides. Any cost, even 0, puts the comment on the list."""
+    place, edits = _place(assessment), request.form.get("edits", "")
+    about = whose(edits, state, assessment) if edits else student_id
     if key := request.form.get("shared"):
-        yield Intent(student_id, replace(place, shared=key), _listed(state, key).words)
+        yield _giving(_as_it_was_shown(state, key), place, about)
         return
     words = fields.lines("reuse") or fields.lines("reason", "Write the comment first.")
+    cost = None
     if fields.text("cost"):
         cost = fields.cost(state)
-        same = (each.key for each in shared_list(state) if (each.words, each.cost) == (words, cost))
-        if not (key := next(same, None)):
-            key = secrets.token_hex(3)
-            yield Intent(None, ShareComment(key, cost), words)
-        place = replace(place, shared=key)
-    yield Intent(student_id, place, words, edits=edits)
+        sharing = sharing_of(words, cost, state)
+        assert isinstance(sharing.action, ShareComment)
+        place = replace(place, shared=sharing.action.key)
+        yield sharing
+    yield Intent(about, place, words, edits=edits, has_a_cost=bool(cost))
+
+
+def sharing_of(words: str, cost: Cost | None, state: State) -> Intent:
+    """What puts a comment on the list. For one that is there already, it changes nothing."""
+    same = (each.key for each in shared_list.of(state) if (each.words, each.cost) == (words, cost))
+    return Intent(None, ShareComment(next(same, secrets.token_hex(3)), cost), words)
+
+
+def ticked(state: State, assessment: Assessment, student_id: StudentId) -> Iterator[Intent]:
+    """What a checkbox decides. Unticking takes the comment off every line that it is on."""
+    key = request.form.get("shared", "")
+    rows = assessment.student.standing.decisions
+    given = [row for row in rows if shared_by(row) == Subject(ShareComment, key)]
+    if "given" not in request.form:
+        for row in given:
+            yield Intent(whose(row.id, state, assessment), Withdraw(row.id))
+    elif not given:
+        yield _giving(_as_it_was_shown(state, key), Comment(), student_id)
+
+
+def _giving(listed: Listed, place: Comment, student_id: StudentId | None) -> Intent:
+    comment = replace(place, shared=listed.key)
+    return Intent(student_id, comment, listed.words, has_a_cost=bool(listed.cost))
 
 
 def _place(assessment: Assessment) -> Comment:
@@ -79,78 +89,19 @@ def _place(assessment: Assessment) -> Comment:
     return Comment(file, line) if is_a_line else Comment()
 
 
-def _listed(state: State, key: str) -> Listed:
-    for each in shared_list(state):
+def listed_as(key: str, state: State) -> Listed:
+    for each in shared_list.of(state):
         if each.key == key:
             return each
-    if request.method == "POST":
-        raise ChangedMeanwhile("That comment is no longer on the list.")
-    abort(404, "That comment is no longer on the list.")
+    raise ChangedMeanwhile("That comment is no longer on the list.")
 
 
-@routes.get("/comments")
-def every() -> str:
-    with current_desk().state() as state:
-        listed = shared_list(state)
-        counts = {each.key: len(_holders(state, each.key)) for each in listed}
-        return page("comments", state, listed=listed, counts=counts)
-
-
-def _holders(state: State, key: str) -> list[Assessment]:
-    return state.reached_by(Subject(ShareComment, key))
-
-
-def _edit(state: State) -> Intent:
-    key = _listed(state, request.values.get("key", "")).key
-    words = fields.lines("words", "Write the comment first.")
-    return Intent(None, ShareComment(key, fields.cost(state)), words)
-
-
-@routes.post("/comments/preview")
-def ask_for_a_preview() -> Response:
-    with current_desk().state() as state:
-        _edit(state)
-    typed = {name: request.form.get(name, "") for name in ("key", "words", "cost", "part")}
-    return redirect(f"{url_for('.preview')}?{urlencode(typed)}", 303)
-
-
-@routes.get("/comments/preview")
-def preview() -> str:
-    """Everyone who has a comment, as they are and as they would be. Nothing is written."""
-    with current_desk().state() as state:
-        edit, now = _edit(state), _listed(state, request.args["key"])
-        rows = state.rows_about(None)
-        others = [row for row in rows if row.action.subject != edit.action.subject]
-        edited = replace(now.row, action=edit.action, reason=edit.reason)
-        register = state.register_with([*others, edited])
-        previews = [
-            Preview(a, register.assess(a.student, state.graded), bool(given_to(a, state.inputs)))
-            for a in _holders(state, now.key)
-        ]
-        return page(
-            "comment_preview",
-            state,
-            now=now,
-            edit=edit,
-            previews=previews,
-            links=links(each.before.student.id for each in previews),
+def _as_it_was_shown(state: State, key: str) -> Listed:
+    listed = listed_as(key, state)
+    if listed.row.id not in seen():
+        cost = listed.cost.said if listed.cost else "no cost"
+        raise ChangedMeanwhile(
+            f"That comment was edited after this page was shown ({history.signature(listed.row)}). "
+            f'It now says "{listed.words}" ({cost}). Give it again if it still applies.'
         )
-
-
-@routes.post("/comments/edit")
-def change() -> Response:
-    with current_desk().state() as state:
-        save([_edit(state)])
-    return redirect(url_for(".every"), 303)
-
-
-@routes.post("/comments/remove")
-def remove() -> Response:
-    with current_desk().state() as state:
-        listed = _listed(state, request.form.get("key", ""))
-        if _holders(state, listed.key):
-            raise ChangedMeanwhile("Someone has that comment, so it stays on the list.")
-        rows = not_withdrawn(state.rows_about(None))
-        own = (row for row in rows if row.action.subject == listed.row.action.subject)
-        save([Intent(None, Withdraw(row.id)) for row in own])
-    return redirect(url_for(".every"), 303)
+    return listed

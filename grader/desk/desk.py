@@ -3,39 +3,29 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from dataclasses import replace
 from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from grader.batch.decisions.standing import bears_on, not_withdrawn, standing, withdrawals
+from grader.batch.decisions.standing import standing, withdrawals
 from grader.batch.folder import EVIDENCE, RUBRIC
-from grader.batch.students.enrolment import StudentId
 from grader.desk import meanwhile
+from grader.desk.intents import Intent, after_every_row, row_of
 from grader.desk.meanwhile import Tab
 from grader.desk.own_sheet import OwnSheet
 from grader.desk.state import State
 from grader.evidence.store import Store
 from grader.grading import class_evidence
 from grader.marking import rubric as rubrics
-from grader.marking.actions import Action, ReplaceGrade, Withdraw
-from grader.marking.decisions import EVERYONE, Decision
-
-
-class Intent(NamedTuple):
-    """A decision that is about to be made."""
-
-    student_id: StudentId | None  # None for the whole class
-    action: Action
-    reason: str = ""
-    note: str = ""
-    edits: str = ""  # the id of a comment that it is to replace
+from grader.marking.actions import ReplaceGrade, Withdraw
+from grader.marking.decisions import Decision
 
 
 class Settled(NamedTuple):
     """An item that was settled at this desk, and what would undo that."""
 
-    team: str
+    team: str | None  # None for several, which were settled together
     item: str
     how: str
     undoing: Sequence[Intent]
@@ -73,8 +63,11 @@ class Desk:
         """
         with self.state() as state:
             self._sheet.leave_if_changed()
-            when = _after_every_row(intents, state)
-            rows = {intent: self._row(intent, when, state) for intent in intents}
+            when, sheet = after_every_row(intents, state), self._sheet.name
+            rows = {
+                intent: replace(row_of(intent, when, seen, state), by=self.name, sheet=sheet)
+                for intent in intents
+            }
             for intent, row in rows.items():
                 meanwhile.require_seen(row, state.rows_about(intent.student_id), seen)
             new = {intent: row for intent, row in rows.items() if not _stands(intent, state)}
@@ -83,34 +76,11 @@ class Desk:
                 self._state = state.with_rows(list(new.values()))
             return new
 
-    def _row(self, intent: Intent, when: datetime, state: State) -> Decision:
-        student_id, action, thing = intent.student_id, intent.action, intent.action.subject
-        work = ""
-        if student_id:
-            shown = state.assessments.get(student_id.text) or state.assessments[student_id.team]
-            work = shown.student.work.fingerprint_for(action)
-        replaced = (
-            row.id
-            for row in not_withdrawn(state.rows_about(student_id))
-            if thing and bears_on(row.action) == thing
-        )
-        return Decision(
-            student_id.text if student_id else EVERYONE,
-            action,
-            reason=intent.reason,
-            by=self.name,
-            when=when,
-            note=intent.note,
-            work=work,
-            out_of=state.inputs.rubric.maxima.get(action.mark_in_question or ""),
-            replaces=(intent.edits,) if intent.edits else tuple(dict.fromkeys(replaced)),
-            sheet=self._sheet.name,
-        )
-
     def grade(self, team_id: str) -> None:
         """Run those of a team's files that have no evidence. Other pages work meanwhile."""
         with self.state() as state:
-            files = state.ungraded(each.student for each in state.of_team(team_id))
+            team = state.of_team(team_id) if team_id in state.enrolment.teams else []
+            files = state.ungraded(each.student for each in team)
         if not files:
             return
         rubrics.require_runnable(state.inputs.rubric, self.folder / RUBRIC)
@@ -149,10 +119,3 @@ def _is_questioned(intent: Intent, state: State) -> bool:
             if decision.action == intent.action and (is_carried_out or has_new_timing):
                 return True
     return False
-
-
-def _after_every_row(intents: Sequence[Intent], state: State) -> datetime:
-    """Now, unless a row that is already there claims a later time, as another clock might."""
-    rows = (row for intent in intents for row in state.rows_about(intent.student_id))
-    times = (row.when + timedelta(milliseconds=1) for row in rows if row.when)
-    return max([datetime.now().astimezone(), *times])

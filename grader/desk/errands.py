@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from enum import Enum, auto
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum, auto
 from threading import Lock, Thread
 
 from grader.batch.send import Sending
@@ -22,7 +23,12 @@ class Ending:
     sendings: Sequence[Sending] = ()
 
 
-class Phase(Enum):
+class Purpose(StrEnum):
+    FETCH = auto()
+    SEND = auto()
+
+
+class Phase(StrEnum):
     NEEDS_A_TOKEN = auto()
     RUNNING = auto()
     FAILED = auto()
@@ -33,13 +39,22 @@ class Phase(Enum):
 class Errand:
     """One fetch or one send, and how far it has got."""
 
-    title: str
+    purpose: Purpose
     address: Address
     work: Callable[[Connection, Progress], Ending]
     phase: Phase = Phase.NEEDS_A_TOKEN
     progress: tuple[str, int, int] = ("Starting", 0, 1)
     problem: str = ""
     result: Ending = Ending(())
+    begun: datetime = field(default_factory=datetime.now)
+
+    @property
+    def token_page(self) -> str:
+        return sign_in.token_page(self.address)
+
+    @property
+    def what_to_copy(self) -> str:
+        return sign_in.what_to_copy(self.address)
 
 
 class Errands:
@@ -55,7 +70,7 @@ class Errands:
         """Start an errand, or else leave it waiting for someone to sign in."""
         with self._lock:
             if self.latest and self.latest.phase == Phase.RUNNING:
-                raise InputError(f"Wait for this to finish first: {self.latest.title}.")
+                raise InputError(f"Wait until the last {self.latest.purpose} has finished.")
             self.latest = errand
             if token := typed or self._token or sign_in.kept(errand.address):
                 connection = sign_in.connect(errand.address, token)

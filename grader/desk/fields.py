@@ -1,16 +1,23 @@
 """What a form sent, as values. A bad one is a BadField, which the page shows beside that field."""
 
+from pathlib import PureWindowsPath
+
 from flask import abort, request
+from werkzeug.datastructures import FileStorage
 
 from grader.batch.assess import Assessment
 from grader.batch.students.enrolment import StudentId
 from grader.common.table import parse_number
-from grader.common.text import brief, number, unix_lines
+from grader.common.text import brief, number, text_in, unix_lines
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.state import State
+from grader.intake.entries import Entry
+from grader.intake.handin import gather
 from grader.lms.system import who
 from grader.marking import sheets
-from grader.marking.actions import Cost
+from grader.marking.actions import Cost, Extend, ShareComment
+from grader.marking.cells import MOST_DAYS, deadline_in
+from grader.reports.summary import deadline
 from grader.syntax import source
 
 MOST_CHARACTERS = 20_000
@@ -56,6 +63,33 @@ def _within(field: str, typed: str, most: float) -> float:
     return value
 
 
+def days(state: State) -> float:
+    _require_a_late_policy(state)
+    return amount("value", MOST_DAYS)
+
+
+def extension(state: State) -> Extend:
+    """Either a new deadline, or a number of days."""
+    _require_a_late_policy(state)
+    if bool(text("date")) == bool(text("value")):
+        raise BadField("value", "Give either a new deadline or a number of days.")
+    if not text("date"):
+        return Extend(days(state))
+    try:
+        until = deadline_in(f"{text('date')} {text('time', 'Give the time of day too.')}")
+    except ValueError as error:
+        raise BadField("date", str(error)) from None
+    usual = state.register.deadlines.for_everyone
+    if usual and until <= usual:
+        raise BadField("date", f"That is not after the class's deadline, {deadline(usual)}.")
+    return Extend(0, until)
+
+
+def _require_a_late_policy(state: State) -> None:
+    if not state.inputs.rubric.late:
+        raise BadField("value", "The rubric has no [late] table, so lateness costs nothing.")
+
+
 def student(state: State, id_: str) -> Assessment:
     """The student whom a page or a form is about."""
     if id_ not in state.assessments:
@@ -66,19 +100,25 @@ def student(state: State, id_: str) -> Assessment:
 def student_id(state: State, assessment: Assessment) -> StudentId:
     """Whom a form's decision is for. It must be made on the work that the page showed."""
     student = assessment.student
-    if request.form.get("shown", "").partition(" ")[0] != _work_shown(state, assessment):
-        raise ChangedMeanwhile("Their work or the rubric has changed since this page was shown.")
+    require_the_work(request.form.get("shown", "").partition(" ")[0], state, assessment)
     member = StudentId(student.team.id, request.form.get("member", ""))
     return member if member.member and state.enrolment.has(member) else student.student_id
 
 
+def require_the_work(as_shown: str, state: State, assessment: Assessment) -> None:
+    if as_shown != work_shown(state, assessment):
+        raise ChangedMeanwhile("Their work or the rubric has changed since this page was shown.")
+
+
 def shown(state: State, assessment: Assessment) -> str:
     """What a form carries of its page: the work, the rubric and the id of each decision."""
-    rows = state.rows_of_team(assessment.student.team)
-    return " ".join([_work_shown(state, assessment), *(row.id for row in rows)])
+    of_the_class = state.register.whole_class.on.values()
+    shared = (row for row in of_the_class if isinstance(row.action, ShareComment))
+    rows = [*state.rows_of_team(assessment.student.team), *shared]
+    return " ".join([work_shown(state, assessment), *(row.id for row in rows)])
 
 
-def _work_shown(state: State, assessment: Assessment) -> str:
+def work_shown(state: State, assessment: Assessment) -> str:
     return f"{assessment.student.work.handed_in}-{state.inputs.rubric.id}"
 
 
@@ -113,3 +153,20 @@ def mended(state: State, file: str) -> bytes:
             "value", f"Line {error.line}: {error.message}" if error.line else error.message
         )
     return typed
+
+
+def knight_files(state: State) -> dict[str, bytes]:
+    """The knight files among those that were dropped in, known by their names as in a hand-in."""
+
+    def entry(file: FileStorage) -> Entry:
+        data = file.read()
+        return Entry((PureWindowsPath(file.filename or "").name,), lambda most: data[:most])
+
+    wanted = state.inputs.wanted_files
+    found = gather([entry(file) for file in request.files.getlist("files") if file.filename])
+    if problems := [*found.errors, *found.doubts.values()]:
+        raise BadField("files", " ".join(problems))
+    files = {name: text_in(data) for name, data in found.files.items() if name in wanted}
+    if not files:
+        raise BadField("files", f"None of these is named like {' or '.join(wanted)}.")
+    return {name: code.encode("utf-8", "replace") for name, code in files.items()}

@@ -11,7 +11,7 @@ from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import aimed_at, not_withdrawn
 from grader.batch.decisions.whole_class import PassedOver
 from grader.desk import fields
-from grader.desk.desk import Intent
+from grader.desk.intents import Intent
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.page import current_desk, links, page, save
 from grader.desk.state import State
@@ -28,7 +28,8 @@ _CONTEXT = 2  # lines either side of a finding that is about one line
 _KINDS = {"mark": CreditMistake, "comment": CommentOnMistake}
 _WHY_NOT = {
     PassedOver.EXCEPTION: "they are an exception",
-    PassedOver.DECIDED: "someone has set or confirmed that mark, or their total",
+    PassedOver.DECIDED: "someone has lowered or confirmed that mark",
+    PassedOver.TOTAL_IS_SET: "someone has set their total",
     PassedOver.NOT_GRADED: "that task has no mark yet",
     PassedOver.OTHER_MISTAKE: "another mistake spoils the same task",
     PassedOver.HAS_AS_MUCH: "they already have as much",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from flask import Blueprint
 
 from grader.batch.assess import Assessment
+from grader.desk import items
 from grader.desk.history import private_note
 from grader.desk.page import current_desk, links, page
 from grader.desk.state import State
@@ -34,6 +35,7 @@ def home() -> str:
             state,
             cohort=cohort,
             markers=_markers(state),
+            alike=items.alike(state.in_order()),
             in_order=_first_those_without_a_mark(state),
             links=links(state.assessments),
             mean=fmean,
@@ -82,6 +84,6 @@ def _markers(state: State) -> list[Marker]:
     for name, marks in given.items():
         share = [id_ for id_ in state.assessments if state.tutor_of(id_) == name]
         totals = [state.assessments[id_].report.total.score for id_ in share]
-        done = sum(id_ not in state.unmarked for id_ in share)
+        done = sum(id_ not in state.counts.unmarked for id_ in share)
         markers.append(Marker(name, len(share), done, marks, [t for t in totals if t is not None]))
     return markers

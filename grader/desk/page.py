@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from flask import current_app, g, request, url_for
@@ -10,9 +11,12 @@ from jinja2 import Environment
 from grader.batch.decisions.standing import withdrawals
 from grader.batch.work.corrections import difference
 from grader.common.digests import digest_of
+from grader.common.errors import InputError
 from grader.common.text import text_in
-from grader.desk import fields, history
-from grader.desk.desk import Desk, Intent, Settled
+from grader.desk import consequences, fields, history, shared_list
+from grader.desk.desk import Desk, Settled
+from grader.desk.errands import Errand, Errands
+from grader.desk.intents import Intent
 from grader.desk.meanwhile import Tab
 from grader.desk.state import State
 from grader.marking.decisions import Decision
@@ -38,6 +42,16 @@ def save(intents: Sequence[Intent]) -> dict[Intent, Decision]:
     return rows
 
 
+def grade_again(teams: Iterable[str]) -> None:
+    """After a decision that may have changed which of these teams' files are marked."""
+    try:
+        for id_ in dict.fromkeys(teams):
+            current_desk().grade(id_)
+    except InputError as error:
+        said = f"The decision is saved, but cannot be graded here. {error}"
+        raise fields.BadField("", said) from None
+
+
 def seen() -> set[str]:
     """The ids of the rows that a form's page showed, and of any that its tab has written since."""
     tab = current_desk().tabs.get(request.form.get("tab", ""), Tab())
@@ -59,7 +73,13 @@ def page(template: str, state: State, shows_names: bool = False, **values: objec
             shown=lambda assessment: fields.shown(state, assessment),
             shown_of_the_class=" ".join(row.id for row in state.rows_about(None)),
             history=history,
+            consequences=consequences,
+            errand=_errand(),
+            lms=state.inputs.lms_name,
+            left_to_mark=_left_to_mark(state),
+            shared=shared_list.of(state),
             settled=_settled(state),
+            undo_shown=lambda item: _rows_behind(item, state),
             way_key=way_key,
             way_kind=lambda way: type(way).__name__,
             editable=text_in,
@@ -83,13 +103,35 @@ def _templates() -> Environment:
     return made
 
 
-def _settled(state: State) -> dict[str, dict[str, Settled]]:
+def current_errands() -> Errands:
+    errands: Errands = current_app.extensions["errands"]
+    return errands
+
+
+def _errand() -> Errand | None:
+    """The last fetch or send as it is now, though its work may go on."""
+    latest = current_errands().latest
+    return latest and replace(latest)
+
+
+def _left_to_mark(state: State) -> int:
+    """Of this person's share."""
+    tutor, unmarked = current_desk().tutor, state.counts.unmarked
+    return sum(state.tutor_of(id_) == tutor for id_ in unmarked) if tutor else len(unmarked)
+
+
+def _settled(state: State) -> dict[str | None, dict[str, Settled]]:
     """By team, each item that was settled at this desk and can still be undone."""
-    found: dict[str, dict[str, Settled]] = defaultdict(dict)
+    found: dict[str | None, dict[str, Settled]] = defaultdict(dict)
     for key, settled in current_desk().settled.items():
         if key not in withdrawals(state.rows_about(settled.undoing[0].student_id)):
             found[settled.team][key] = settled
     return dict(found)
+
+
+def _rows_behind(settled: Settled, state: State) -> str:
+    rows = (row for each in settled.undoing for row in state.rows_about(each.student_id))
+    return " ".join(row.id for row in rows)
 
 
 def links(ids: Iterable[str]) -> dict[str, str]:
@@ -97,7 +139,7 @@ def links(ids: Iterable[str]) -> dict[str, str]:
     return {id_: url_for("students.show", id=id_) for id_ in ids}
 
 
-def way_key(way: Way) -> str:
+def way_key(way: Way | str) -> str:
     """What a form names a way by, so that a button on an old page cannot mean another."""
     return digest_of(way)
 

@@ -1,22 +1,22 @@
-"""The Release page: what will go, what needs approval, who waits, and the earlier releases.
+"""The Release page: get the LMS's view, check what will go, and send it.
 
-Each view plans afresh and writes nothing. The files that it serves are those in releases/.
+The files that it serves are those in releases/.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
+from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
-from grader.batch.assess import Assessment
 from grader.batch.commit import commit
 from grader.batch.folder import GRADES, locked
-from grader.batch.inputs import Given, News, ReleaseOrder
+from grader.batch.inputs import Given, News
 from grader.batch.plan import Plan
 from grader.batch.record import Stage
 from grader.batch.sending import files as releases
@@ -24,85 +24,24 @@ from grader.batch.sending import notices
 from grader.batch.sending.gate import Outcome, Verdict
 from grader.batch.sending.release import obstacle
 from grader.common import table
-from grader.common.digests import digest_of
 from grader.common.errors import InputError
-from grader.common.text import brief, first_few
-from grader.desk import fields
+from grader.common.text import brief
+from grader.desk import fields, items, preparing
+from grader.desk.errands import Phase
 from grader.desk.fields import BadField
 from grader.desk.meanwhile import ChangedMeanwhile
-from grader.desk.page import current_desk, links, page
-from grader.desk.state import State, plan_from_store
+from grader.desk.page import current_desk, current_errands, links, page
+from grader.desk.preparing import Preparation
+from grader.desk.state import State
 from grader.lms import upload
+from grader.marking.todo import Todo
 
 routes = Blueprint("release", __name__)
 
 
-@dataclass(frozen=True)
-class Preparation:
-    """The release that this desk is preparing. It is forgotten when the desk closes."""
-
-    news: News = field(default_factory=News)  # with the export that was chosen, if one was
-    refusal: str = ""  # why the last file that was chosen cannot be used
-    remarks: tuple[str, ...] = ()  # on the last writing of the folder
-
-
-def _preparation() -> Preparation:
-    preparation: Preparation = current_app.extensions.get("release", Preparation())
-    return preparation
-
-
 def _go_on(preparation: Preparation) -> Response:
-    current_app.extensions["release"] = preparation
+    preparing.keep(preparation)
     return redirect(url_for(".show"), 303)
-
-
-def _planned(news: News, approved: tuple[str, ...] = ()) -> Plan:
-    """The plan of a release."""
-    return _with_evidence(
-        replace(news, release=ReleaseOrder(by=current_desk().name, approve=approved))
-    )
-
-
-def _with_evidence(news: News) -> Plan:
-    """The plan, unless a mark would be lost only because its evidence is not here."""
-    with current_desk().state() as state:
-        planned, graded = plan_from_store(state.folder, news, state.seen())
-    before = planned.register.inputs.record.marks
-    ungraded = [
-        student.id
-        for student in planned.register.students
-        if before.get(student.id) is not None
-        and not all(graded.of(files).complete for files in student.files_to_grade.values())
-    ]
-    if ungraded:
-        raise InputError(
-            f"Some work has not been graded as it now stands: {first_few(ungraded)}. "
-            "Grade it from the to-do list, or run `grader batch`."
-        )
-    return planned
-
-
-def previewed(id_: str) -> Assessment | None:
-    """A student as this page shows them, which may be with an item that no other page has."""
-    return _planned(_preparation().news).assessments.get(id_)
-
-
-def agreed_to(planned: Plan) -> str:
-    """All that a person agrees to by pressing the button."""
-    shown = [
-        (id_, each.outcome.name, each.now, each.difference, [cell.fate.name for cell in each.cells])
-        for id_, each in planned.verdicts.items()
-        if each.outcome.goes or each.outcome == Outcome.NEEDS_APPROVAL
-    ]
-    inputs = planned.register.inputs
-    export = inputs.book.fingerprint if inputs.book and inputs.book.spreadsheet else ""
-    return digest_of(shown, export, inputs.record.ledger.next_number)
-
-
-def _with_outcome(planned: Plan | None, outcome: Outcome) -> list[Verdict]:
-    return (
-        [each for each in planned.verdicts.values() if each.outcome == outcome] if planned else []
-    )
 
 
 class Earlier(NamedTuple):
@@ -124,29 +63,41 @@ def _earlier(previewed: Plan | None, state: State) -> list[Earlier]:
     ]
 
 
+def _by_reason(waiting: Sequence[Verdict]) -> list[list[tuple[Verdict, Todo]]]:
+    """Those who wait for the same reason, the commonest first."""
+    groups = defaultdict(list)
+    for verdict in waiting:
+        for todo in verdict.assessment.report.todos:
+            groups[todo.text, todo.private].append((verdict, todo))
+    return sorted(groups.values(), key=len, reverse=True)
+
+
 @routes.get("/release")
 def show() -> str:
-    desk = current_desk()
-    with desk.state() as state:
-        preparation = _preparation()
-        planned, problem = None, preparation.refusal
+    errand = current_errands().latest
+    is_busy = errand and errand.phase == Phase.RUNNING
+    with current_desk().state() as state:
+        planned, problem = None, ""
         try:
-            planned = None if problem else _planned(preparation.news)
+            planned = None if is_busy else preparing.planned()
         except InputError as error:
             problem = str(error)
+        verdicts = list(planned.verdicts.values()) if planned else []
+        waiting = [each for each in verdicts if each.outcome == Outcome.IN_QUESTION]
         return page(
             "release",
             state,
             shows_names=True,
-            preparation=preparation,
+            preparation=preparing.current(),
             plan=planned,
             problem=problem,
-            digest=agreed_to(planned) if planned else "",
-            changes=notices.by_cause(planned.verdicts.values(), Outcome.NEEDS_APPROVAL)
-            if planned
-            else {},
-            waiting=_with_outcome(planned, Outcome.IN_QUESTION),
+            digest=preparing.agreed_to(planned) if planned else "",
+            changes=notices.by_cause(verdicts, Outcome.NEEDS_APPROVAL),
+            waiting=waiting,
+            by_reason=_by_reason(waiting),
+            alike=items.alike(each.assessment for each in waiting),
             obstacle=obstacle(planned.register.inputs) if planned else "",
+            why_not_here=preparing.why_this_desk_cannot(),
             earlier=_earlier(planned, state),
             notices=notices,
             upload=upload,
@@ -156,27 +107,23 @@ def show() -> str:
 
 @routes.post("/release/preview")
 def preview() -> Response:
-    """Choose an export. One that is refused takes the place of any that was chosen before."""
-    file = request.files.get("gradebook")
-    if not file or not file.filename:
-        raise BadField("gradebook", "Choose the file that the LMS exported.")
-    # The name is only ever shown and compared. Nothing is read or written by it.
-    name = Path(brief(PureWindowsPath(file.filename).name) or "gradebook")
-    data = file.read(table.MAX_BYTES + 1)
-    if len(data) > table.MAX_BYTES:
-        limit = table.MAX_BYTES >> 20
-        return _go_on(Preparation(refusal=f"{name} is too large: the limit is {limit} MB."))
+    """Choose an export, or try the last again with other options. It replaces any earlier one."""
+    file, chosen = request.files.get("gradebook"), preparing.current().news.gradebook
+    if file and file.filename:
+        # The name is only ever shown and compared. Nothing is read or written by it.
+        name = Path(brief(PureWindowsPath(file.filename).name) or "gradebook")
+        chosen = Given(name, file.read(table.MAX_BYTES + 1), _saved())
+        if len(chosen.data) > table.MAX_BYTES:
+            limit = table.MAX_BYTES >> 20
+            return _go_on(Preparation(refusal=f"{name} is too large: the limit is {limit} MB."))
+    if not chosen:
+        raise BadField("gradebook", "Choose the file that you exported.")
     news = News(
-        gradebook=Given(name, data, _saved()),
+        gradebook=chosen,
         column=fields.text("column") or None,
         same_assignment="same_assignment" in request.form,
     )
-    with current_desk().state():
-        try:
-            _planned(news)
-        except InputError as error:
-            return _go_on(Preparation(refusal=str(error)))
-        return _go_on(Preparation(news))
+    return _go_on(Preparation(news))
 
 
 def _saved() -> datetime | None:
@@ -197,12 +144,10 @@ def write() -> Response:
     """Make the release that the page showed, with the changes that were ticked."""
     desk = current_desk()
     with desk.state(), locked(desk.folder):
-        preparation = _preparation()
-        if preparation.refusal or request.form.get("digest") != agreed_to(
-            _planned(preparation.news)
-        ):
+        preparing.require_the_right_to_release()
+        if request.form.get("digest") != preparing.agreed_to(preparing.planned()):
             raise ChangedMeanwhile("What would go has changed since this page was shown.")
-        planned = _planned(preparation.news, tuple(request.form.getlist("approve")))
+        planned = preparing.planned(tuple(request.form.getlist("approve")))
         if not planned.makes_a_release:
             nothing = "There is nothing to send until a change is ticked."
             raise BadField("", obstacle(planned.register.inputs) or nothing)
@@ -214,7 +159,8 @@ def cancel() -> Response:
     """Cancel the release that the page showed as open."""
     desk = current_desk()
     with desk.state(), locked(desk.folder):
-        planned = _with_evidence(replace(_preparation().news, cancel=True))
+        preparing.require_the_right_to_release()
+        planned = preparing.plan_of(replace(preparing.current().news, cancel=True))
         if planned.register.inputs.cancelled != request.form.get("number", type=int):
             raise ChangedMeanwhile("Another release has been made since this page was shown.")
         return _go_on(Preparation(remarks=commit(desk.folder, planned)))
@@ -225,8 +171,8 @@ def update() -> Response:
     """Write the reports and grades.csv, as `batch` does when it has no news."""
     desk = current_desk()
     with desk.state(), locked(desk.folder):
-        remarks = commit(desk.folder, _with_evidence(News()))
-        return _go_on(replace(_preparation(), remarks=remarks))
+        remarks = commit(desk.folder, preparing.plan_of(News()))
+        return _go_on(replace(preparing.current(), remarks=remarks))
 
 
 @routes.get("/release/<int:number>/<name>")

@@ -1,12 +1,13 @@
 """The class as the folder now has it. A decision marks its own student again, and nobody else."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
@@ -16,48 +17,26 @@ from grader.batch.decisions.attribution import about_everyone
 from grader.batch.decisions.context import bare_context
 from grader.batch.decisions.files import is_sheet, parts_known, paths_in
 from grader.batch.decisions.standing import aimed_at
-from grader.batch.decisions.whole_class import ClassDecisions, shared_by
+from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.inputs import News, given
-from grader.batch.plan import Plan, Register, plan, register
-from grader.batch.read import read
+from grader.batch.plan import Register
 from grader.batch.record import DecisionContext
+from grader.batch.sending.gate import Verdict
+from grader.batch.stored import plan_from_store
 from grader.batch.students.enrolment import StudentId, Team
 from grader.batch.students.student import Student, students_of
-from grader.common.errors import InputError
 from grader.desk.anonymous import Disguise
+from grader.desk.counts import RunningCounts
 from grader.evidence.model import Files
 from grader.evidence.store import Store
 from grader.grading import class_evidence
 from grader.marking import sheets
-from grader.marking.actions import Action, Comment, OnAMistake, Owner, Settle, Subject
+from grader.marking.actions import Action, OnAMistake, Owner, Settle, Subject
 from grader.marking.decisions import EVERYONE, Decision
-from grader.marking.todo import Topic
 from grader.mistakes import naming
 from grader.reports.cohort import Cohort
 
 Stamps = dict[Path, tuple[int, int, int]]  # each file's inode, size and time
-
-
-def plan_from_store(
-    folder: Path, news: News, seen: Iterable[DecisionContext]
-) -> tuple[Plan, class_evidence.Graded]:
-    """What `batch` would plan, on the evidence that is already there. No student's code is run.
-
-    `seen` has rows that this desk has seen, which may have come and gone since the last run.
-    """
-    inputs = read(folder, news)
-    if not inputs.record.engine:
-        raise InputError(
-            f"An earlier grader wrote {folder}. Bring it up to date first: "
-            f"grader batch --out {folder}"
-        )
-    ids = {row.id for row in inputs.decisions}
-    lost = (*inputs.record.lost_decisions, *(each for each in seen if each.decision not in ids))
-    inputs = replace(inputs, record=structs.replace(inputs.record, lost_decisions=lost))
-    registered, store = register(inputs), Store(folder / names.EVIDENCE)
-    many, record = registered.files_to_grade.values(), inputs.record
-    graded = class_evidence.recall(many, inputs.settings, store, record.evidence, record.engine)
-    return plan(registered, graded), graded
 
 
 def stamps(folder: Path) -> Stamps:
@@ -87,14 +66,16 @@ class State:
         self.inputs, self.enrolment = self.register.inputs, self.register.enrolment
         self.rows = defaultdict(list, {w: list(own) for w, own in self.register.decisions.items()})
         self.assessments: dict[str, Assessment] = {}
-        self.comments: Counter[str] = Counter()  # how often each is used
-        self.unmarked: set[str] = set()  # those who still need a mark by hand
+        self.verdicts: dict[str, Verdict] = {}
+        self.counts = RunningCounts()
+        # By team, whatever a page has worked out of them. It lasts until they are marked again.
+        self.worked_out: dict[str, dict[object, Any]] = defaultdict(dict)
         self._ids: dict[str, list[str]] = defaultdict(list)  # of each team's students
         self._read: dict[str, set[Decision]] = defaultdict(set)  # by file
         for decision in self.inputs.decisions:
             self._read[decision.sheet].add(decision)
-        for assessment in self._plan.assessments.values():
-            self._put(assessment)
+        for verdict in self._plan.verdicts.values():
+            self._put(verdict)
 
     def in_order(self) -> Iterator[Assessment]:
         """Everyone, as grades.csv orders them, and then those with no hand-in."""
@@ -232,29 +213,21 @@ class State:
                 wanted, self.inputs.settings, store, record.evidence, record.engine
             )
         for each in self._ids.pop(id_):
-            self.comments.subtract(_comments_of(self.assessments.pop(each)))
-            self.unmarked.discard(each)
+            self.counts.remove(self.verdicts.pop(each))
+            del self.assessments[each]
+        self.worked_out.pop(id_, None)
         for verdict in self.register.judge_team(students, self.graded):
-            self._put(verdict.assessment)
+            self._put(verdict)
 
     def ungraded(self, students: Iterable[Student]) -> dict[str, Files]:
         """Those of some students' files that need evidence, and have none yet."""
         named = (pair for student in students for pair in student.files_to_grade.items())
         return {name: files for name, files in named if not self.graded.of(files).complete}
 
-    def _put(self, assessment: Assessment) -> None:
-        student = assessment.student
-        self.assessments[student.id] = assessment
-        self._ids[student.team.id].append(student.id)
-        self.comments.update(_comments_of(assessment))
-        if any(todo.topic == Topic.HAND_MARK for todo in assessment.report.todos):
-            self.unmarked.add(student.id)
-
-
-def _comments_of(assessment: Assessment) -> Mapping[str, int]:
-    """Those that were written for them, and are not on the shared list."""
-    decisions = (each for each in assessment.student.standing.decisions if not shared_by(each))
-    return Counter(each.reason for each in decisions if isinstance(each.action, Comment))
+    def _put(self, verdict: Verdict) -> None:
+        self.verdicts[verdict.id], self.assessments[verdict.id] = verdict, verdict.assessment
+        self._ids[verdict.assessment.student.team.id].append(verdict.id)
+        self.counts.add(verdict)
 
 
 def _reaches_everyone(action: Action) -> bool:

@@ -104,6 +104,7 @@ def _gradebook(as_saved: Table, wanted: Wanted) -> Gradebook:
     decimal = exports.decimal_of(table, points, list(titles))
     most = exports.maximum(table, points, decimal)
     name, logins = exports.names(table, "last name", "first name"), exports.logins(table)
+    known_as = exports.identity(table)
 
     def row_of(cells: list[str]) -> Row:
         user, grade = cell(cells, username), cell(cells, item.column)
@@ -115,6 +116,7 @@ def _gradebook(as_saved: Table, wanted: Wanted) -> Gradebook:
             label=user,
             name=name(cells),
             logins=logins(cells),
+            identity=known_as(cells),
             maximum=most,
             grade=_grade_in(grade, in_english=table is as_saved),
             closed=closed,

@@ -72,6 +72,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
     decimal = exports.decimal_of(table, points[1], [each.column for each in items])
     most = exports.maximum(table, points[1], decimal)
     name, logins = exports.names(table, "last name", "first name"), exports.logins(table)
+    identity = exports.identity(table)
 
     def row_of(cells: list[str]) -> Row:
         key = next(filter(None, (cell(cells, column) for column in keys))).removeprefix("#")
@@ -84,6 +85,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
             label=key,
             name=name(cells),
             logins=known_as,
+            identity=identity(cells),
             maximum=most,
             grade=grade,
             closed=closed,

@@ -67,6 +67,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
     decimal = exports.decimal_of(table, cell(points, item.column), scores)
     most = exports.maximum(table, cell(points, item.column), decimal)
     name, logins = exports.names(table, "student", "lastname", "firstname"), exports.logins(table)
+    known_as = exports.identity(table)
 
     def row_of(cells: list[str]) -> Row:
         number, grade = cell(cells, identifier).removesuffix(".0"), cell(cells, item.column)
@@ -78,6 +79,7 @@ def _gradebook(table: Table, wanted: Wanted) -> Gradebook:
             label=number,
             name=name(cells),
             logins=logins(cells),
+            identity=known_as(cells),
             maximum=most,
             grade=given,
             closed=closed,

@@ -14,7 +14,7 @@ from grader.common.table import (
     number_with,
     parse_number,
 )
-from grader.lms.system import Gradebook, Item, Lms, Row, Spreadsheet, Wanted
+from grader.lms.system import Gradebook, Identity, Item, Lms, Row, Spreadsheet, Wanted
 
 _LOGINS = (
     "sis login id",
@@ -117,6 +117,16 @@ def logins(table: Table) -> Callable[[Sequence[str]], tuple[str, ...]]:
     """A function from a row's cells to its logins, id numbers and email addresses."""
     columns = [table.column(name) for name in _LOGINS]
     return lambda cells: tuple(filter(None, (cell(cells, column) for column in columns)))
+
+
+def identity(table: Table) -> Callable[[Sequence[str]], Identity]:
+    """A function from a row's cells to the same, each by its kind."""
+    id_number = table.column("id number", "sis user id", "student id", "orgdefinedid")
+    login, email = table.column("sis login id", "username"), table.column("email address", "email")
+    # Brightspace puts a # before its keys.
+    return lambda cells: Identity(
+        *(cell(cells, column).removeprefix("#") for column in (id_number, login, email))
+    )
 
 
 def names(table: Table, *titles: str) -> Callable[[Sequence[str]], str]:

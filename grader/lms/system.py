@@ -35,6 +35,14 @@ class Id(NamedTuple):
     text: str
 
 
+class Identity(NamedTuple):
+    """What a student is known by in every assignment, as far as a gradebook says."""
+
+    id_number: str = ""
+    login: str = ""
+    email: str = ""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Row:
     """One student's row of a gradebook."""
@@ -43,6 +51,7 @@ class Row:
     label: str  # the id as the gradebook writes it, such as "Participant 4821"
     name: str
     logins: tuple[str, ...]  # also id numbers and email addresses
+    identity: Identity  # the same, where it is known which is which
     maximum: float
     grade: str  # as it is written, or nothing if none is given yet
     score: float | None = None  # the same, if it is a number

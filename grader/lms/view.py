@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.common.errors import InputError
 from grader.lms.known import BY_NAME
-from grader.lms.system import Gradebook, GroupGrades, Id, Row
+from grader.lms.system import Gradebook, GroupGrades, Id, Identity, Row
 
 FORMAT = 1
 _PLACES = 5  # to which Moodle keeps a grade
@@ -37,6 +37,7 @@ class Person(Struct, frozen=True, kw_only=True, omit_defaults=True):
     label: str
     name: str
     logins: tuple[str, ...] = ()
+    identity: Identity = Identity()
     team: str = ""
     due: datetime | None = None
     extension: datetime | None = None
@@ -99,6 +100,7 @@ def _row(person: Person, view: View) -> Row:
         label=person.label,
         name=person.name,
         logins=person.logins,
+        identity=person.identity,
         maximum=view.maximum,
         grade="" if marking.grade is None else _as_shown(marking.grade),
         score=marking.grade,

@@ -4,12 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple, Self
 
 from grader.assignment.tasks import TASKS
 from grader.common.text import counted, number
-from grader.marking.cells import Cells
+from grader.marking.cells import Cells, deadline_in
 from grader.mistakes import naming
 
 TOTAL = "total"
@@ -243,12 +244,30 @@ class OnLateness(Action):
 
 @dataclass(frozen=True)
 class Extend(OnLateness):
-    """Move the deadline."""
+    """Move the deadline by some days, or else to a time."""
 
+    until: datetime | None = None  # on the clock of `due`
     word = "extension"
+    may_have_a_name = True
+
+    @classmethod
+    def parse(cls, name: str, cells: Cells) -> Self:
+        if not name:
+            return cls(cells.days())
+        if cells["days"]:
+            raise ValueError("give either a new deadline or `days`.")
+        return cls(0, deadline_in(name))
+
+    @property
+    def columns(self) -> Columns:
+        if self.until:
+            return Columns(f"{self.word} {self.until:%Y-%m-%d %H:%M}")
+        return super().columns
 
     @property
     def said(self) -> str:
+        if self.until:
+            return f"Extension until {self.until.day} {self.until:%B %Y, %H:%M}"
         return f"Extension of {counted(self.days, 'day')}"
 
 
@@ -374,7 +393,7 @@ class ReplaceGrade(OnAnItem):
     """Send our grade in place of the one that the item found in the LMS."""
 
     word = "replace"
-    said = "Replace the grade in the LMS"
+    said = "Send our grade in place of the one that someone entered"
 
 
 @dataclass(frozen=True)
@@ -398,7 +417,9 @@ class UseFile(Action):
 
     @property
     def said(self) -> str:
-        return f"Chose which file is {self.file}"
+        if self.digest == NO_FILE:
+            return f"No file is marked as {self.file}"
+        return f"Another of their files is marked as {self.file}"
 
     @property
     def subject(self) -> Subject:
@@ -432,7 +453,7 @@ class Mend(Action):
 
     @property
     def said(self) -> str:
-        return f"Mended {self.file}"
+        return f"A corrected {self.file} is marked"
 
     def words_in_its_id(self, reason: str, note: str) -> str:
         return self.content.decode("utf-8", "surrogateescape")

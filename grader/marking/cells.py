@@ -11,8 +11,22 @@ from grader.common.table import parse_number
 from grader.common.text import brief, listing
 
 MOST_DAYS = 3650
+_YEARS = range(2000, 2200)
 _DATES = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%d %B %Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+
+
+def deadline_in(text: str) -> datetime:
+    """A date with its time of day.
+
+    >>> deadline_in("2026-03-12T16:00")
+    datetime.datetime(2026, 3, 12, 16, 0)
+    """
+    with suppress(ValueError):
+        deadline = datetime.strptime(text.upper().replace("T", " "), "%Y-%m-%d %H:%M")
+        if deadline.year in _YEARS:
+            return deadline
+    raise ValueError(f"`{brief(text, 40)}` is not a deadline. Write it as 2026-03-09 16:00.")
 
 
 class Cells(dict[str, str]):

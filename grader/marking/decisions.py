@@ -27,6 +27,8 @@ class Decision:
     out_of: float | None = None  # the maximum that it was made on, if the row says
     # The ids of the decisions that its maker saw and replaced, or None if the row does not say.
     replaces: tuple[str, ...] | None = None
+    # For a mark: the ids of the student's other marks that its maker saw, if the row says.
+    saw: tuple[str, ...] | None = None
     is_a_correction: bool = False  # a file in corrections/, and not a row
     sheet: str = field(default="", compare=False)  # the file that it is kept in
     place: str = field(default="", compare=False)  # the file and line that it was read from
@@ -49,6 +51,11 @@ def is_later(one: Decision, other: Decision) -> bool:
     return bool(one.when and other.when and one.when > other.when)
 
 
+def has_seen(one: Decision, other: Decision) -> bool:
+    """Whether a decision was made in sight of another. Unless it says, the later has that."""
+    return is_later(one, other) if one.saw is None else other.id in one.saw
+
+
 def time_of(decision: Decision) -> float:
     """What puts decisions in order. Those without a time come first."""
     return decision.when.timestamp() if decision.when else 0
@@ -66,3 +73,8 @@ def costs_in(decisions: Iterable[Decision]) -> dict[Decision, Cost]:
 def fixes_total(decision: Decision) -> bool:
     """Whether a decision sets the whole total, so that the parts no longer count."""
     return isinstance(decision.action, SetMark) and decision.action.part == TOTAL
+
+
+def is_bare_mark(decision: Decision) -> bool:
+    """Whether a decision is a mark by hand with no reason. Comments take their costs off that."""
+    return isinstance(decision.action, SetMark) and decision.reason == BY_HAND

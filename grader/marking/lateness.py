@@ -33,6 +33,7 @@ class Uncertainty(Enum):
     WRONG_CLOCK = auto()  # a commit's time cannot be right
     REWRITTEN = auto()  # a clone's history shows signs of an earlier commit
     TWO_EXTENSIONS = auto()  # one in the LMS and one in a row, which cannot be compared
+    NOTHING_TO_EXTEND = auto()  # an extension has a date, and the usual deadline is not known
     TWO_DEADLINES = auto()  # the LMS goes by a later one than `due`, for all that is known
     ODD_DUE = auto()  # it fits hardly any of the class's times
 
@@ -108,16 +109,23 @@ def decide(
     >>> decide([[first], [again]], due, [], Late()).minutes
     1440.0
     """
-    actions, extension = [decision.action for decision in decisions], _extension(decisions)
+    actions, extension = (
+        [decision.action for decision in decisions],
+        _extension(deadlines, decisions),
+    )
     found = _of_the_work(arrivals, deadlines, extension, policy)
     if (due := deadlines.rival_due) and not found.uncertainty:
         by_time = [
             [replace(a, minutes_late=None) if a.time else a for a in own] for own in arrivals
         ]
-        by_due = _of_the_work(by_time, Deadlines(due=due, before_extensions=due), extension, policy)
+        only_due = Deadlines(due=due, before_extensions=due)
+        by_due = _of_the_work(by_time, only_due, _extension(only_due, decisions), policy)
         if days_begun(by_due.minutes, policy) > days_begun(found.minutes, policy):
             in_doubt = replace(found, uncertainty=Uncertainty.TWO_DEADLINES)
             found = by_due if deadlines.rival_due_counts else in_doubt
+    has_no_usual_deadline = _dates(decisions) and not deadlines.before_extensions
+    if has_no_usual_deadline and days_begun(found.minutes, policy):
+        found = replace(found, minutes=None, uncertainty=Uncertainty.NOTHING_TO_EXTEND)
     for said in reversed(actions):
         if isinstance(said, SetLateness):
             minutes = max(said.days * DAY - extension, 0)
@@ -129,13 +137,23 @@ def deadline_of(deadlines: Deadlines, decisions: Sequence[Decision]) -> datetime
     """The latest deadline that one student is known to have."""
     if deadlines.rival_due_counts:
         deadlines = Deadlines(due=deadlines.rival_due, before_extensions=deadlines.rival_due)
-    return _latest(deadlines, _extension(decisions))
+    times = [_latest(deadlines, _extension(deadlines, decisions)), *_dates(decisions)]
+    return max(filter(None, times), default=None)
 
 
-def _extension(decisions: Sequence[Decision]) -> float:
-    """In minutes."""
+def _dates(decisions: Sequence[Decision]) -> list[datetime]:
+    """The end of each extension that has a date."""
     actions = (decision.action for decision in decisions)
-    return max((each.days * DAY for each in actions if isinstance(each, Extend)), default=0)
+    return [each.until for each in actions if isinstance(each, Extend) and each.until]
+
+
+def _extension(deadlines: Deadlines, decisions: Sequence[Decision]) -> float:
+    """The longest, in minutes."""
+    actions = (decision.action for decision in decisions)
+    lengths = [each.days * DAY for each in actions if isinstance(each, Extend)]
+    if usual := deadlines.before_extensions:
+        lengths += [minutes_between(usual, date) for date in _dates(decisions)]
+    return max([0, *lengths])
 
 
 def _of_the_work(

@@ -21,9 +21,9 @@ from grader.marking.cells import Cells
 from grader.marking.decisions import EVERYONE, Decision
 
 FORMAT = "1"
-_FROM_THE_DESK = ("work", "out_of", "source", "replaces", "except")
+_FROM_THE_DESK = ("work", "out_of", "source", "replaces", "except", "saw")
 COLUMNS = ("student", *Columns._fields, "reason", "by", "when", "note", *_FROM_THE_DESK)
-_NOTHING = "nothing"  # in `replaces`, where a blank means that the row does not say
+_NOTHING = "nothing"  # in `replaces` and `saw`, where a blank means that the row does not say
 _VALUES = Columns._fields[1:]
 
 
@@ -89,13 +89,19 @@ def _decision(action: Action, cells: Cells, by: str, sheet: str, place: str) -> 
         note=cells["note"],
         work=cells["work"],
         out_of=cells.number("out_of"),
-        replaces=_replaced(cells["replaces"]),
+        replaces=_ids_in(cells["replaces"]),
+        saw=_ids_in(cells["saw"]),
         sheet=sheet,
         place=place,
     )
 
 
-def _replaced(text: str) -> tuple[str, ...] | None:
+def _as_ids(ids: Sequence[str] | None) -> str:
+    """Each has a `#`, as a spreadsheet would take a bare id such as 12e45678 for a number."""
+    return "" if ids is None else " ".join(f"#{id_}" for id_ in ids) or _NOTHING
+
+
+def _ids_in(text: str) -> tuple[str, ...] | None:
     ids = (word.removeprefix("#") for word in text.lower().split())
     return tuple(id_ for id_ in ids if id_ != _NOTHING) if text else None
 
@@ -138,8 +144,6 @@ def cells_of(decision: Decision) -> dict[str, str]:
     action = decision.action
     texts = {"student": decision.student, "note": decision.note}
     first_line, *more_lines = decision.reason.split("\n")
-    # A spreadsheet would take a bare id such as 12e45678 for a number.
-    replaced = " ".join(f"#{id_}" for id_ in decision.replaces or ()) or _NOTHING
     return {
         **{name: _written(value) for name, value in action.columns._asdict().items()},
         **{name: no_formula(text) for name, text in texts.items()},
@@ -148,7 +152,8 @@ def cells_of(decision: Decision) -> dict[str, str]:
         "when": decision.when.isoformat(" ") if decision.when else "",
         "work": decision.work,
         "out_of": _written(decision.out_of),
-        "replaces": "" if decision.replaces is None else replaced,
+        "replaces": _as_ids(decision.replaces),
+        "saw": _as_ids(decision.saw),
         **action.more_cells,
     }
 

@@ -58,6 +58,9 @@ class Choice:
     label: str
     actions: tuple[Action, ...]
     reason: str = "Checked by hand"
+    _: KW_ONLY
+    label_for_several: str = ""  # where the label speaks of this one student's grade
+    is_a_penalty: bool = False  # for an item about everyone, whether it takes marks off some
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,20 @@ class AskMend:
 
 
 @dataclass(frozen=True)
+class AskFiles:
+    """Settle it by giving the knight files, as a person has unpacked or found them."""
+
+    label: str
+
+
+@dataclass(frozen=True)
 class GradeAgain:
     """Settle it by running the code again."""
 
     label: str
 
 
-Way = Choice | AskMark | AskDays | AskOwner | AskMend | GradeAgain
+Way = Choice | AskMark | AskDays | AskOwner | AskMend | AskFiles | GradeAgain
 
 
 class Exhibit(NamedTuple):

@@ -74,7 +74,7 @@ def notes(report: Report) -> list[str]:
         *(report.student.notes if report.student else ()),
         *(f"{correction.file} was corrected." for correction in report.corrections),
         *(remark.message for remark in report.evidence.remarks if remark.task),
-        *map(summary.decision, summary.other_decisions(report)),
+        *(summary.decision_in(made, report) for made in summary.other_decisions(report)),
         *map(summary.line, report.lines),
     ]
     return list(map(sentence, found))

@@ -86,7 +86,7 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
     """One for each failed task, or for all that one file's trouble stops."""
     stopped: dict[object, list[Behaviour]] = defaultdict(list)
     for task in report.evidence.tasks:
-        failure = task.failure
+        failure = None if summary.is_left_to_a_person(task, report) else task.failure
         if failure and failure.kind in (Kind.FILE, Kind.IMPORT):
             stopped[summary.cause(failure)].append(task)
     for tasks in stopped.values():
@@ -174,7 +174,7 @@ def _of_types(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         yield Finding(
             "Types", remark.message, its_cost, file=remark.file, line=remark.line, tasks=("types",)
         )
-    if cost and not own:
+    if cost and not own and summary.shows_types(report):
         why = (
             "These marks need files that can be read, and are earned by the tasks that are written."
         )

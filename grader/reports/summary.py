@@ -10,7 +10,7 @@ from grader.assignment.tasks import TASK_OF, TASKS
 from grader.common.text import counted, listing, number
 from grader.evidence.model import Behaviour, FailsWhen, Failure, Kind, Remark, Repair, Violation
 from grader.marking import actions as kinds
-from grader.marking.decisions import BY_HAND, Decision, costs_in
+from grader.marking.decisions import Decision, costs_in, fixes_total, is_bare_mark
 from grader.marking.report import Correction, Line, Mark, MarkedAttempt, Report, StudentDetails
 from grader.mistakes import naming
 
@@ -75,6 +75,17 @@ def is_decided(part: str, report: Report) -> bool:
     return any(isinstance(a, kinds.SetMark | kinds.Adjust) and a.part == part for a in actions)
 
 
+def is_left_to_a_person(task: Behaviour, report: Report) -> bool:
+    """Whether the grader had no file for a task, and a person marked the work in its place."""
+    has_no_file = TASKS[task.id].file not in report.evidence.hashes
+    return has_no_file and (any(map(fixes_total, report.decisions)) or is_decided(task.id, report))
+
+
+def is_only_in_the_total(task: Behaviour, report: Report) -> bool:
+    """Whether that person gave one total, so that the task has no mark of its own to show."""
+    return is_left_to_a_person(task, report) and not is_decided(task.id, report)
+
+
 def verdict(task: Behaviour, report: Report) -> str:
     """A few words on how a task went."""
     failure = task.failure
@@ -101,6 +112,11 @@ def _rules_that_cost(task: Behaviour, report: Report) -> list[str]:
 def is_plain_pass(task: Behaviour, report: Report) -> bool:
     """Whether there is nothing to say of a task but that it passed."""
     return not (task.failure or task.stand_ins or _rules_that_cost(task, report))
+
+
+def shows_types(report: Report) -> bool:
+    """Whether the type check has a place in a report. With no file, a set total covers it."""
+    return not all(is_only_in_the_total(task, report) for task in report.evidence.tasks)
 
 
 def types_verdict(report: Report) -> str:
@@ -200,7 +216,16 @@ def located(remark: Remark) -> str:
 def decision(made: Decision) -> str:
     """A decision, in a sentence. It never holds the private note."""
     what, reason = made.action.said, made.reason.replace("\n", " ")
-    return f"{what}: {reason}" if reason and not made.action.is_private else what
+    has_a_reason = reason and not made.action.is_private and not is_bare_mark(made)
+    return f"{what}: {reason}" if has_a_reason else what
+
+
+def decision_in(made: Decision, report: Report) -> str:
+    """The same beside the marks, where a comment may have taken something off what it set."""
+    costed = {cost.part for cost in costs_in(report.decisions).values()}
+    if isinstance(made.action, kinds.SetMark) and made.action.part in costed:
+        return f"{made.action.said}, before the cost of comments: {made.reason}"
+    return decision(made)
 
 
 def correction(made: Correction) -> str:
@@ -218,32 +243,24 @@ def line(step: Line) -> str:
 
 
 def other_decisions(report: Report) -> list[Decision]:
-    """The decisions that no step towards the total already explains."""
+    """The decisions that neither a mark nor a step towards the total already explains."""
     explained = {step.decision for step in report.lines}
-    costed = {cost.part for cost in costs_in(report.decisions).values()}
-    return [
-        made
-        for made in report.decisions
-        if made not in explained
-        and not (is_bare_mark(made) and made.action.mark_in_question in costed)
-    ]
-
-
-def is_bare_mark(made: Decision) -> bool:
-    """Whether a decision is a mark by hand with no reason, and so says no more than the mark."""
-    return isinstance(made.action, kinds.SetMark) and made.reason == BY_HAND
+    return [made for made in report.decisions if made not in explained and not is_bare_mark(made)]
 
 
 def hand_verdict(name: str, report: Report) -> str:
-    """A few words on how a mark by hand was reached."""
+    """A few words on a mark by hand, for the student."""
+    return how_it_was_reached(name, report) or "given by your instructor"
+
+
+def how_it_was_reached(name: str, report: Report) -> str:
+    """The sum behind a mark by hand, unless it was simply given."""
     if report.by_hand[name].score is None:
         return "still to be given"
     costs = [cost.marks for cost in costs_in(report.decisions).values() if cost.part == name]
-    if not costs:
-        return "given by your instructor"
     given = mark_set(name, report)
     start = report.by_hand[name].max_score if given is None else given
-    return f"{number(start)}, less {number(sum(costs))} for your instructor's comments"
+    return f"{number(start)}, less {number(sum(costs))} for comments" if costs else ""
 
 
 def mark_set(part: str, report: Report) -> float | None:
@@ -296,10 +313,13 @@ def one_line(report: Report) -> str:
     parts = [
         f"{task.id} {verdict(task, report)}"
         for task in report.evidence.tasks
-        if not is_decided(task.id, report) and not is_plain_pass(task, report)
+        if not is_decided(task.id, report)
+        and not is_left_to_a_person(task, report)
+        and not is_plain_pass(task, report)
     ]
-    parts += [f"types {out_of(report.marks['types'])}"] if "types" in report.marks else []
-    costed = dict.fromkeys(cost.part for cost in costs_in(report.decisions).values())
-    parts += [f"{name} {out_of(mark)}" for name, mark in report.by_hand.items() if name in costed]
-    parts += map(decision, other_decisions(report))
+    if "types" in report.marks and shows_types(report):
+        parts.append(f"types {out_of(report.marks['types'])}")
+    given = {name: mark for name, mark in report.by_hand.items() if mark.score is not None}
+    parts += [f"{name} {out_of(mark)}" for name, mark in given.items()]
+    parts += [decision_in(made, report) for made in other_decisions(report)]
     return "; ".join([f"Mark: {out_of(report.total)}", *parts, *map(line, report.lines)])

@@ -19,8 +19,11 @@ class GeneratorText(NamedTuple):
         return " ".join([self.element, *self.clauses])
 
 
-def written(clauses: Sequence[Clause], value: ast.expr) -> GeneratorText:
-    """A generator of `value`. What the pass named is worked out once, as it was in the loop."""
+def written(clauses: Sequence[Clause], value: ast.expr, is_alone: bool = False) -> GeneratorText:
+    """A generator of `value`. What the pass named is worked out once, as it was in the loop.
+
+    `is_alone` says that there is no place for a statement before it.
+    """
     clauses, value = _with_fewer_names(clauses, value)
     before: list[str] = []
     texts: list[str] = []
@@ -31,7 +34,7 @@ def written(clauses: Sequence[Clause], value: ast.expr) -> GeneratorText:
             continue
         target, source = _target(clause.target), _operand(clause[1])
         still_used = names_in(value, *(later[-1] for later in clauses[n + 1 :]))
-        if isinstance(clause, Let) and bound.intersection(still_used):
+        if isinstance(clause, Let) and (is_alone or bound.intersection(still_used)):
             source = f"[{source}]"
         elif isinstance(clause, Let):  # so it can be a generator of its own
             source = "_".join(["every", *names_in(clause.target)])

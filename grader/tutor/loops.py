@@ -8,7 +8,7 @@ from functools import cached_property
 from grader.rules.in_loops import Loop
 from grader.tutor import passes
 from grader.tutor.generators import GeneratorText, written
-from grader.tutor.passes import Each, Only, Pass, Verb, names_in, negated, substituted
+from grader.tutor.passes import Only, Pass, Verb, names_in, negated, substituted
 from grader.tutor.splices import Edit, Splice, Text
 
 _WIDTH = 88
@@ -197,9 +197,7 @@ def _whether(one: Pass, is_found: bool) -> str:
     """An expression for whether some pass gets to its last act, or else for whether none does."""
     *clauses, last = one.clauses
     test = last.test if isinstance(last, Only) else ast.Constant(True)
-    generator = written(clauses if isinstance(last, Only) else one.clauses, test)
-    if generator.before:  # with no place for those statements, the tests stay as clauses
-        generator = written([each for each in clauses if isinstance(each, Each)], test)
+    generator = written(clauses if isinstance(last, Only) else one.clauses, test, is_alone=True)
     if is_found:
         return f"any({generator.text})"
     opposite = ast.unparse(negated(ast.parse(generator.element, mode="eval").body))

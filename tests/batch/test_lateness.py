@@ -277,7 +277,7 @@ def test_an_emailed_file_in_place_of_moodles_is_asked_about(room, options):
     emailed = under("samplea@example.edu/", worth(10))
     room.batch(emailed | course.moodle.download([12]), *options, gradebook=course.worksheet())
     assert list(room.send()) == ["12"]
-    assert options or "did not come through the LMS" in room.said
+    assert options or "did not come through" in room.said
 
 
 def test_a_new_comment_in_the_code_does_not_question_a_mark_for_style(room):

@@ -151,7 +151,9 @@ def test_no_mark_is_wrong_unless_it_is_in_question_and_a_fresh_pair_clears_that(
 
 
 @pytest.mark.parametrize("moodles_due", [DUE + timedelta(days=300), DUE + timedelta(days=4)])
-@pytest.mark.parametrize(("answer", "score"), [("charge their", "5"), ("The LMS's", None)])
+@pytest.mark.parametrize(
+    ("answer", "score"), [("charge their", "5"), ("The dates in Moodle", None)]
+)
 def test_a_due_date_that_moodle_does_not_share_is_asked_about_once(
     room, monkeypatch, moodles_due, answer, score
 ):
@@ -160,8 +162,8 @@ def test_a_due_date_that_moodle_does_not_share_is_asked_about_once(
     for id_ in (11, 12):
         site.hand_in(10, id_)
     by_moodle, review = site.run(*site.download(), *site.export())
-    assert "the LMS counts it as less late" in review
-    assert room.said.count("the LMS counts it") == 1
+    assert "Moodle counts it as less late" in review
+    assert room.said.count("Moodle counts it") == 1
     room.decide(next(rows for way, rows in room.ways("*").items() if answer in way))
     assert site.run() == (score or by_moodle, "")
     assert room.review("12") == ""

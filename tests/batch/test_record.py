@@ -73,7 +73,7 @@ def test_marks_by_hand_make_no_total_for_work_that_was_never_downloaded(room):
     marks = HEADER + "11,style,1,,,,,Tidy\n12,style,1,,,,,Tidy"
     room.batch(moodle.download([11]), gradebook=moodle.worksheet(), rubric=STYLE, overrides=marks)
     assert room.scores == {"11": "11", "12": ""}
-    assert "no download has held it" in room.review("12")
+    assert "it was in no download" in room.review("12")
 
 
 @pytest.mark.parametrize(("files", "words"), [({}, "withdrawn"), (worth(9), "a later hand-in")])
@@ -120,7 +120,7 @@ def test_an_added_folder_and_the_lms_hand_in_of_one_student_go_to_a_person(room)
     room.batch(moodle.download(), gradebook=moodle.worksheet())
     room.batch(under("samplea/", worth(9)), "--add", gradebook=moodle.worksheet())
     assert "another hand-in also belongs" in room.review("11")
-    room.settle("11", "in no row")
+    room.settle("11", "nobody")
     room.batch(moodle.download(), gradebook=moodle.worksheet())
     assert room.send() == {"11": "90.00"}
 

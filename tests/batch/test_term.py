@@ -25,7 +25,7 @@ def test_a_whole_term(tmp_path, monkeypatch):
     rubric = '[course]\nname = "Sample 101"\ntasks = ["1a", "1b", "1c"]\n[by_hand]\nstyle = 1\n'
     assert part_1.batch(download, rubric=rubric + LATE, gradebook=book) == 1
     assert part_1.review("11") == "The mark for style is still to be given."
-    assert "LMS does not apply one too" in part_1.said
+    assert "does not apply one too" in part_1.said
 
     # Style marks and an extension. Nothing is run again, and nothing need be given again.
     ran.clear()

@@ -66,7 +66,7 @@ def test_a_folder_from_release_1_1_0_needs_no_download(from_1_1_0):
     assert room.scores == scores == {"11": "3.2", "12": "2", "13": "4", "14": "", "15": "2"}
     assert room.table("history.csv") == [row | {"by": ""} for row in history]
     assert "has changed since this was decided" in room.review("12")
-    assert "Kept the grade 7.00" in room.review("13")
+    assert "has the grade 7.00" in room.review("13")
     assert "Give the download again" in room.review("14")
     after = room.files()
     theirs = ("rubric", "overrides", "corrections", "replaced", "submissions")
@@ -126,7 +126,7 @@ def test_what_1_2_0_had_sent_counts_as_released(from_1_2_0):
     worksheet = worksheet_of(room)
     room.decide("11,1a,0,Copied,tutor1,2026-04-02 10:00:00")
     assert room.release(gradebook=worksheet) == 1
-    assert "Cause: decision. 11 (Sample A): 2/2 -> 1/2" in room.said
+    assert "made or withdrew a decision: 11 (Sample A): 2/2 -> 1/2" in room.said
     assert not (room.out / "releases").exists()
     assert room.release("--approve", "11") == 0
     assert room.uploaded() == {"11": "50.00"}
@@ -136,7 +136,7 @@ def test_what_1_1_0_had_sent_counts_as_released(from_1_1_0):
     room = from_1_1_0
     room.decide("11,1a,0,,,,,Copied")
     room.release(gradebook=worksheet_of(room))
-    assert "Needs approval (1). Cause: decision. 11" in room.said
+    assert "Needs approval (1), because someone made or withdrew a decision: 11" in room.said
     assert "11" not in room.uploaded()
 
 
@@ -145,7 +145,7 @@ def test_what_1_0_0_had_sent_counts_as_released(tmp_path, monkeypatch):
     export = room.text("upload.csv").replace("Mark: ", "Mark:  ")
     room.decide("12,total,5,,,,,On appeal")
     room.release(gradebook=export)
-    assert "Needs approval (1). Cause: decision. 12" in room.said
+    assert "Needs approval (1), because someone made or withdrew a decision: 12" in room.said
     assert room.uploaded() == {}
 
 
@@ -175,7 +175,7 @@ def test_the_last_release_of_1_3_0_is_open_until_an_export_shows_it(from_1_3_0):
     assert room.release("--approve-all") == 2
     assert "Release 2 is still open" in room.said
     assert room.release("--cancel") == 0
-    assert "Kept the grade 90.00" in room.review("18")
+    assert "has the grade 90.00" in room.review("18")
     room.again(gradebook=worksheet_of(room))
     assert room.review("18") == ""
 

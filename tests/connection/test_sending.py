@@ -29,7 +29,7 @@ def test_a_first_release_a_straggler_and_an_appeal(either):
     assert (site.grades, reports(either)) == ([100, 30, None], [[10], [3], []])
     assert "Sent, and read back" in either.sent("sent.csv")
     site.hand_in(103, worth(6))
-    assert either.send_marks() == 1 and "no download has held it" in either.said
+    assert either.send_marks() == 1 and "it was in no download" in either.said
     either.fetch()
     either.about(102, "total,7,,,,,On appeal")
     assert either.send_marks() == 1

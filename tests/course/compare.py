@@ -185,12 +185,12 @@ def other_peoples_entries(term, release, notices):
 
 def changes_listed(term, said, title):
     """The ids that `release` lists under a heading. Each has a mark once released, and the new."""
-    groups = re.findall(rf"(?m)^{title} \(.*\n((?:  .*\n)+)", said)
+    groups = re.findall(rf"(?m)^{title} \([^:]*:\n((?:  .*\n)+)", said)
     listed = re.findall(
-        r"(?m)^  (\S+?):? .*?(?:(\S+) -> |still )([\d.]+/[\d.]*\d)", "".join(groups)
+        r"(?m)^  (\S+?):? .*?(?:(\S+) -> |the total stays )([\d.]+/[\d.]*\d)", "".join(groups)
     )
-    for cause, group in re.findall(rf"(?m)^{title} .*Cause: (.*)\n((?:  .*\n)+)", said):
-        assert "gradebook" not in cause or "->" not in group, "no export changes a mark"
+    for cause, group in re.findall(rf"(?m)^{title} .*because ([^:]*):\n((?:  .*\n)+)", said):
+        assert "maximum" not in cause or "->" not in group, "no export changes a mark"
     released = [told for each in term.witness.releases for told in each.told.values()]
     for id_, old, new in listed:
         assert _is_mark(new, term.course.students[id_].mark), f"the new mark of {id_}"

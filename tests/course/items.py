@@ -40,7 +40,7 @@ class Item:
 _DOUBTS = {
     Unknown.TIME: "It may be late",
     Unknown.AMOUNT: "not known by how much",
-    Unknown.NOT_FROM_THE_LMS: "did not come through the LMS",
+    Unknown.NOT_FROM_THE_LMS: "did not come through",
 }
 _CAN_BE_CONFIRMED = [
     "unread",
@@ -93,9 +93,9 @@ def about_the_lms(student, policy):
     if student.is_unplaced:
         ways = {
             "belongs to this student": [Decision(Act.OWNER, value=WHO_EMAILED)],
-            "goes in no row": [Decision(Act.OWNER, value="nobody")],
+            "in the gradebook": [Decision(Act.OWNER, value="nobody")],
         }
-        yield Item("owner", (), ("No row of the gradebook",), can_be_right=False, ways=ways)
+        yield Item("owner", (), ("not known whose work",), can_be_right=False, ways=ways)
     facts = student.latest, [row.modified for row in student.team_rows[:1]]
     if hand_in.is_withdrawn:
         ways = {"It is withdrawn": _mark("total", 0), **_set_a_total()}
@@ -142,7 +142,7 @@ def _not_downloaded(student, policy):
     marked = {each.on for each in student.decisions if each.act == Act.MARK}
     has_only_style = marked == {"style"} and policy.style
     if not student.files and (row.submitted or (row.submitted is None and has_only_style)):
-        words = ("no download has held",)
+        words = ("was in no download",)
         yield Item(
             "download", row.modified, words, WITHHOLDS_MARK, policy.tasks, ways=_set_a_total()
         )
@@ -235,6 +235,9 @@ def about_the_decisions(student, policy, marks):
         yield from _questions(decision, student, policy)
     for decision, score in marks.out_of_range:
         yield _about(decision, "odd", "out of range", f"would make {decision.on} {score:g} out of")
+    if marks.overtaken:
+        total, more = marks.overtaken
+        yield _about(total, "changed", ("rule", more), f"would now give them {round(more, 2):g},")
     for key in student.costs if not policy.style else ():
         first = next(each for each in student.decisions if each.shared == key)
         yield _about(first, "odd", "no cost", "A comment costs nothing")
@@ -302,11 +305,11 @@ def about_a_row(row, grade, policy):
     if row.closed:
         item = Item("row", facts, (f"The row of {row.name}", f"not given {grade:.2f}"))
     else:
-        kept = f"Kept the grade {row.grade}" if row.grade else "Kept the blank grade"
+        kept = f"has the grade {row.grade}" if row.grade else "has a blank grade"
         words = (kept, row.name, f"would give {grade:.2f}")
         item = Item("row", facts, words)
         item.ways["The grader is right"] = [Decision(Act.REPLACE_GRADE, item.key)]
     if row.grade[:1].isdigit():
         total = round(float(row.grade) / MAXIMUM * policy.maxima["total"], 6)
-        item.ways["The LMS is right"] = _mark("total", total)
+        item.ways["is right: set the total"] = _mark("total", total)
     return item

@@ -12,11 +12,36 @@ class Marks(NamedTuple):
     parts: dict
     total: float | None
     out_of_range: list  # each decision that would take a mark past its limits, with that mark
+    overtaken: tuple = ()  # a set total, and the higher one that the rules would give
 
 
 def marks_of(student, policy, in_doubt):
     """The tasks `in_doubt` have no mark, unless a person gives one."""
-    files, decisions, out_of_range = student.files, student.decisions, []
+    files, decisions = student.files, student.decisions
+    broken = {each for code in files.values() for each in code.broken if each[1] in policy.tasks}
+    earned = _earned(files, policy, broken, in_doubt)
+    credited = _credited(student, policy, earned, broken)
+    rest = [each for each in decisions if (each.act, each.on) != (Act.MARK, "total")]
+    with_the_rules = _added_up(
+        student,
+        policy,
+        [each for each in rest if each.thing not in {(Act.MARK, task) for task in credited}],
+        earned | {task: mark for task, (mark, _) in credited.items()},
+        broken,
+    )
+    if len(rest) == len(decisions):
+        student.class_rows.update(rule for _, rule in credited.values())
+        return with_the_rules
+    marks, without = (_added_up(student, policy, own, earned, broken) for own in (decisions, rest))
+    *_, total = (each for each in decisions if each not in rest)
+    has_a_newer_rule = not all(total.is_later_than(rule) for _, rule in credited.values())
+    if has_a_newer_rule and (without.total or 0) < marks.total < (with_the_rules.total or 0):
+        return marks._replace(overtaken=(total, with_the_rules.total))
+    return marks
+
+
+def _added_up(student, policy, decisions, earned, broken):
+    out_of_range, earned = [], dict(earned)
 
     def decided(part, score):
         changes = [d for d in decisions if d.on == part and d.act in (Act.MARK, Act.ADJUST)]
@@ -31,15 +56,12 @@ def marks_of(student, policy, in_doubt):
             out_of_range.append((changes[-1], round(score, 2)))
         return min(max(score, 0), policy.maxima[part])
 
-    broken = {each for code in files.values() for each in code.broken if each[1] in policy.tasks}
-    earned = _earned(files, policy, broken, in_doubt)
-    earned |= _credited(student, policy, earned, broken)
     if policy.style and student.costs:
         earned["style"] = policy.style
     parts = {part: decided(part, score) for part, score in earned.items()}
     if policy.style and student.costs:
         parts["style"] = max(parts["style"] - sum(student.costs.values()), 0)
-    is_fixed = student.has_set("total")
+    is_fixed = any((each.act, each.on) == (Act.MARK, "total") for each in decisions)
     if None in parts.values() and not is_fixed:
         return Marks(parts, None, out_of_range)
 
@@ -78,15 +100,12 @@ def _earned(files, policy, broken, in_doubt):
 
 
 def _credited(student, policy, earned, broken):
-    """What the rules about mistakes give. They are added to the student's `class_rows`."""
+    """By task, the mark that a rule about a mistake gives, with that rule."""
     ids = {student.id, student.team}
     rules = {name: rule for name, rule in student.rules.items() if ids.isdisjoint(rule.exceptions)}
     rivals = [each for clash in student.clashes for each in clash.rivals]
-    decided = {
-        each.on
-        for each in (*student.decisions, *rivals)
-        if each.thing == (Act.MARK, each.on) and (each.act, each.on) != (Act.ADJUST, "total")
-    }
+    in_dispute = {each.on for each in rivals if each.thing == (Act.MARK, each.on)}
+    confirmed = {each.on for each in student.decisions if each.act == Act.CONFIRM}
     credited = {}
     for task in policy.tasks:
         outcome = outcome_of(task, student.files)
@@ -96,9 +115,18 @@ def _credited(student, policy, earned, broken):
             for rule, at in broken
             if at == task and policy.cost_of(rule) == "tasks"
         ]
-        is_open = earned[task] == 0 and not decided & {task, "total"}
+        is_open = earned[task] == 0 and not (in_dispute | confirmed) & {task, "total"}
         if is_open and mistakes and all(name in rules for name in mistakes):
             worst = min((rules[name] for name in mistakes), key=lambda rule: rule.value)
-            credited[task] = round(policy.maxima[task] * worst.value / 100, 2)
-            student.class_rows.add(worst)
+            share = policy.maxima[task] / 100
+            own = [each for each in student.decisions if each.thing == (Act.MARK, task)]
+            has = sum(each.value for each in own)
+            # Only a person who raised the mark, above all that a rule had given, is overtaken.
+            had = [
+                round(share * rule.value, 2)
+                for rule in student.rules_ever
+                if rule.on in mistakes and any(each.is_later_than(rule) for each in own)
+            ]
+            if (not own or has > max(had, default=0)) and round(share * worst.value, 2) > has:
+                credited[task] = round(share * worst.value, 2), worst
     return credited

@@ -54,6 +54,7 @@ class Student:
     lost: list  # the files that the folder no longer has
     lost_code: set  # the same, of anyone's
     rules: dict  # about mistakes, by their names
+    rules_ever: list  # with those that no longer stand
     costs: dict  # of their shared comments, by key
     class_rows: set  # the decisions about everyone that reach them
     late: Late
@@ -282,6 +283,8 @@ class Course:
         files |= {d.on: d.value for d in decisions if d.act == Act.MEND}
         of_the_class = {each.on: each for each in sorted(self._about(EVERYONE), key=_when)}
         shared = [of_the_class[each.shared] for each in decisions if each.shared]
+        set_marks = [each for each in decisions if (each.act, each.on) == (Act.MARK, "style")]
+        waived = {each.shared for each in decisions for m in set_marks if m.is_later_than(each)}
         but_for_late_rows = [each for each in decisions if each.act != Act.LATE]
         return Student(
             id=id_,
@@ -302,7 +305,8 @@ class Course:
             lost=[name for name in own if name in TASKS_IN and name not in files],
             lost_code=set(self.lost),
             rules={name: each for name, each in of_the_class.items() if each.act == Act.CREDIT},
-            costs={each.on: each.value for each in shared if each.value},
+            rules_ever=[each for each in self.decisions if each.act == Act.CREDIT],
+            costs={each.on: each.value for each in shared if each.value and each.on not in waived},
             class_rows=set(shared),
             late=lateness(hand_in, own, row, decisions, self),
             late_but_for_a_row=lateness(hand_in, own, row, but_for_late_rows, self),

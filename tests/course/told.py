@@ -37,15 +37,20 @@ def by_batch(term, said):
 def of_the_upload(release, said):
     """The sentence that sums up an upload accounts for every row of it."""
     said, rows = " ".join(said.split()), release.export.rows
-    counts = [re.search(rf"In the column .*? {does} (\d+)", said) for does in ("fills", "replaces")]
-    filled, replaced = (int(found[1]) if found else 0 for found in counts)
+    verbs = ("fills", "replaces", "keeps")
+    counts = [re.search(rf"In the column .*? {does} (\d+) \w*\s?grade", said) for does in verbs]
+    filled, replaced, kept = (int(found[1]) if found else 0 for found in counts)
     assert filled == sum(not rows[id_].grade for id_ in release.cells), said
-    assert filled + replaced == len(release.cells), said
+    assert filled + replaced + kept == len(release.cells), said
 
 
 def who_waits(term, said):
     """`release` lists the same students as the overview and grades.csv."""
     waiting = {id_ for id_, each in term.course.students.items() if each.is_waiting}
-    groups = re.findall(r"(?m)^(?:Needs approval|Waiting for a person) \(.*\n((?:  .*\n)+)", said)
-    assert set(re.findall(r"(?m)^  ([^\s:]+)", "".join(groups))) == waiting, said
+    groups = re.findall(
+        r"(?m)^(?:Needs approval|Waiting for a person) \([^:]*:\n((?:  .*\n)+)", said
+    )
+    entries = re.sub(r"\n {3,}", " ", "".join(groups)).splitlines()
+    names = (name for entry in entries for name in entry.partition(":")[0].split(";"))
+    assert {name.split()[0] for name in names} == waiting, said
     return waiting

@@ -1,18 +1,15 @@
 """The review desk's promises, without a browser."""
 
 import html
-import io
 import os
 import re
 import shutil
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.batch import folder
 from grader.cli.main import main
 from grader.desk.state import State
 from grader.evidence import store
@@ -198,113 +195,6 @@ def test_one_member_of_a_team_can_be_marked_apart(room):
     assert marker.get("/student?id=11-12").status_code == 404
 
 
-def choose(marker, export):
-    """The Release page, once this export is chosen."""
-    file = (io.BytesIO(export.encode()), "../chosen.csv")
-    return marker.post("/release/preview", gradebook=file, saved=time.time() * 1000).text
-
-
-def digest_in(page):
-    return re.search(r'name="digest" value="(.*?)"', page)[1]
-
-
-def test_a_release_writes_only_what_was_previewed_and_never_beside_a_run(room, marker):
-    marker.style("11", 1)
-    digest = digest_in(choose(marker, room.moodle.worksheet()))
-    marker.style("12", 1)
-    assert "has changed since" in marker.post("/release/write", digest=digest).text
-    digest = digest_in(marker.get("/release").text)
-    with folder.locked(room.out):
-        assert "Another run" in marker.post("/release/write", digest=digest).text
-    assert not (room.out / "releases").exists()
-    for _ in range(2):
-        marker.post("/release/write", digest=digest)
-    released = room.files()
-    assert os.listdir(room.out / "releases") == ["1"]
-    assert marker.get("/release/1/upload.csv").data == released["releases/1/upload.csv"]
-    assert room.uploaded() == {"11": "50.00", "12": "50.00"}
-    room.again()
-    assert room.files() == released
-
-
-def test_a_mark_that_changes_after_a_release_waits_for_a_tick(room, marker):
-    for id_ in ("11", "12"):
-        marker.style(id_, 1)
-    marker.post("/release/write", digest=digest_in(marker.get("/release").text))
-    room.follow_the_steps(room.moodle)
-    for id_ in ("11", "12"):
-        marker.style(id_, 2)
-    choose(marker, room.moodle.worksheet())
-    page = marker.post("/release/update").text
-    assert "Cause: decision (2)" in page and "6/12 -&gt; 7/12" in page
-    assert "until a change is ticked" in marker.post("/release/write", digest=digest_in(page)).text
-    page = marker.post("/release/write", digest=digest_in(page), approve="12").text
-    assert "Cause: decision (1)" in page
-    assert room.uploaded() == {"12": "58.33"}
-
-
-def test_a_dispute_that_only_the_chosen_export_shows_is_settled_on_that_page(room, marker):
-    marker.style("11", 1)
-    room.moodle.type_in(11, grade=40)
-    page = choose(marker, room.moodle.worksheet())
-    assert "chosen.csv" in page
-    form = page[page.index("Kept the grade 40.00") : page.index("The grader is right")]
-    fields = dict(re.findall(r'name="(\w+)" value="(.*?)"', form))
-    page = marker.post("/decide", **fields).text
-    marker.post("/release/write", digest=digest_in(page))
-    assert room.uploaded() == {"11": "50.00"}
-
-
-def test_a_refused_export_takes_the_button_away(room, marker):
-    marker.style("11", 1)
-    marker.post("/release/write", digest=digest_in(choose(marker, room.moodle.worksheet())))
-    marker.style("12", 1)
-    digest = digest_in(choose(marker, room.moodle.worksheet()))
-    page = choose(marker, (room.out / "releases/1/upload.csv").read_bytes().decode())
-    assert "is an upload that the grader wrote" in page and "Make release" not in page
-    assert marker.post("/release/write", digest=digest).status_code == 409
-
-
-def test_a_hold_is_a_button_whose_reason_only_staff_see(room, marker):
-    for id_ in ("11", "12"):
-        marker.style(id_, 1)
-    marker.decide("11", "hold", note="With the panel")
-    page = marker.get("/release").text
-    assert "With the panel" in page
-    marker.post("/release/write", digest=digest_in(page))
-    assert room.uploaded() == {"12": "50.00"}
-    assert "panel" not in room.text("reports/11.html") + room.text("reports/11.json")
-
-
-def test_a_release_that_a_hold_overtakes_loses_its_files_and_is_cancelled(room, marker):
-    for id_ in ("11", "12"):
-        marker.style(id_, 1)
-    marker.post("/release/write", digest=digest_in(marker.get("/release").text))
-    marker.decide("11", "hold", note="With the panel")
-    page = marker.get("/release").text
-    assert "out of date for 11" in page and "/release/1/upload.csv" not in page
-    assert marker.post("/release/cancel", number=7).status_code == 409
-    page = marker.post("/release/cancel", number=1).text
-    assert "Do not upload its files" in page
-    marker.post("/release/write", digest=digest_in(page))
-    assert (room.last_release.name, room.uploaded()) == ("2", {"12": "50.00"})
-
-
-def test_an_export_of_unknown_age_makes_no_release(room, marker):
-    marker.style("11", 1)
-    file = (io.BytesIO(room.moodle.worksheet().encode()), "chosen.csv")
-    page = marker.post("/release/preview", gradebook=file).text
-    assert "not known when chosen.csv was saved" in page and "Make release" not in page
-    assert marker.post("/release/write", digest=digest_in(page)).status_code == 400
-
-
-def test_a_release_never_blanks_a_mark_for_want_of_evidence(room, marker):
-    marker.style("11", 1)
-    room.again()
-    shutil.rmtree(room.out / "evidence")
-    assert "has not been graded" in marker.post("/release/write").json["message"]
-
-
 STEPS = st.tuples(
     st.sampled_from(["11", "12", "14"]),
     st.sampled_from(["style", "total", "cap", "extension", "comment", "withdraw"]),
@@ -327,7 +217,7 @@ def test_the_desk_always_shows_what_batch_would_give(tmp_path_factory, steps):
             assert answer.status_code == 200 or (kind == "withdraw" and not fields["decision"])
         totals = [{id_: each.total(id_) for id_ in ("11", "12", "14")} for each in (first, second)]
         with first.desk.state() as state:
-            assert +state.comments == State(room.out).comments
+            assert +state.counts.comments == State(room.out).counts.comments
         room.again()
     assert totals == [{id_: room.scores.get(id_) or "-" for id_ in totals[0]}] * 2
 

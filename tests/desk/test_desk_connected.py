@@ -23,11 +23,11 @@ def room(tmp_path, monkeypatch, site):
 
 def done(marker, path, **fields):
     """The page once the work that a form begins has ended."""
-    marker.post(path, **fields)
+    marker.post(path, list="release", **fields)
     while marker.client.application.extensions["errands"].latest.phase == Phase.RUNNING:
         time.sleep(0.01)
-    assert TOKEN not in marker.get("/lms").text
-    return marker.read("/lms")
+    assert TOKEN not in marker.get("/release").text
+    return marker.read("/release")
 
 
 def shown(marker):
@@ -39,7 +39,7 @@ def test_only_what_the_page_showed_is_sent(room, site):
     digest = shown(marker)
     site.type_in(101, 12)
     assert "Nothing was sent" in done(marker, "/lms/send", digest=digest) and not site.writes
-    assert "Kept the grade 12.00" in marker.read("/release")
+    assert "has the grade 12.00" in marker.read("/release")
     assert "Sample 102 60 Sent, and read back" in done(marker, "/lms/send", digest=shown(marker))
     assert site.grades == [12, 60, None]
 

@@ -30,7 +30,7 @@ def send_back(marker, room):
 def test_withdrawing_a_decision_brings_back_what_it_replaced(marker):
     marker.style("11", 1)
     marker.style("11", 2)
-    assert "style set to 1: Marked by hand \u00b7 tutor1" in marker.read("/student?id=11")
+    assert "style set to 1 \u00b7 tutor1" in marker.read("/student?id=11")
     assert "Replaced by tutor1" in marker.read("/student?id=11")
     marker.decide("11", "withdraw", decision=marker.standing("11")[0])
     assert marker.total("11") == "6"
@@ -61,11 +61,11 @@ def test_two_tutors_on_copies_clash_and_one_choice_settles_it(room, marker):
         tutor.style("11", value)
     for tutor in tutors:
         send_back(tutor, room)
-    assert "style set to 1: Marked by hand (tutor1) and style set to 2" in marker.read("/")
+    assert '"style set to 1" by tutor1 and "style set to 2"' in marker.read("/")
     assert marker.total("11") == "-"
     marker.post("/decide", **marker.filled("/", "way-11-conflict"))
     assert marker.total("11") == "6"
-    marker.post("/decide", **marker.filled("/", "undo-"))
+    marker.submit("/", "undo-")
     assert "These decisions disagree" in marker.read("/")
 
 
@@ -91,7 +91,7 @@ def test_an_old_tab_is_told_what_has_changed_and_overwrites_nothing(room, marker
 def test_an_old_tab_cannot_settle_an_item_twice(room):
     room.batch({"a/knight1.py": b"MARKS = 3"})
     marker = Marker(room.out)
-    form = marker.filled("/", "way-a-missing")
+    form = marker.filled("/", 'way-a-missing[^"]*" class="way Choice')
     marker.post("/decide", **form)
     assert "has been settled" in marker.post("/decide", **form).json["message"]
     assert "This is right: Not handed in: knight2.py" in marker.read("/student?id=a")
@@ -193,7 +193,7 @@ def test_a_rule_about_a_mistake_reaches_a_straggler_and_is_edited_and_undone_as_
     assert list(map(marker.total, "abcde")) == ["9.75", "9.75", "9", "9", "9.75"]
     said = marker.read(WRONG)
     assert said.count("Changed by this rule") == 3
-    assert "set or confirmed that mark" in said and "they are an exception" in said
+    assert "lowered or confirmed that mark" in said and "they are an exception" in said
     marker.post("/mistake", **marker.filled(WRONG, "mark-rule"), undo="undo")
     assert list(map(marker.total, "abcde")) == ["9"] * 5
 
@@ -247,18 +247,13 @@ def test_editing_a_shared_comment_is_previewed_and_goes_through_the_gate(room, m
     room.release()
     room.follow_the_steps(room.moodle)
     costed(marker, "12")
-    edit = marker.filled("/comments", "preview-") | {
-        "words": "Far too long",
-        "cost": 2,
-        "part": "style",
-    }
-    preview = marker.post("/comments/preview", **edit).request.full_path
-    said = marker.read(preview)
-    assert said.count("6.5/12 \u2192 5/12") == 2 and said.count("will wait for approval") == 1
+    edit = {"words": "Far too long", "cost": 2, "part": "style"}
+    marker.submit("/comments", "change-", **edit)
     assert marker.total("11") == "6.5"
-    marker.post("/comments/edit", **marker.filled(preview, "change"))
+    said = marker.edit_shared(**edit)
+    assert said.count("6.5/12 \u2192 5/12") == 2 and said.count("will wait for approval") == 1
     room.release(gradebook=room.moodle.worksheet())
-    assert "Cause: decision. 11 (Sample A): 6.5/12 -> 5/12" in room.said
+    assert "made or withdrew a decision: 11 (Sample A): 6.5/12 -> 5/12" in room.said
     assert "Far too long" in room.text("releases/2/reports/12.html")
 
 

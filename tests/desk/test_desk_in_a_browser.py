@@ -41,7 +41,7 @@ def page(browser):
 
 
 def press(page, label):
-    page.get_by_role("button", name=label).click()
+    page.get_by_role("button", name=label).first.click()
     expect(page.locator("#status")).not_to_contain_text("Working", timeout=60_000)
 
 
@@ -64,7 +64,7 @@ def test_a_markers_whole_day(home, page):
         expect(page.locator("main")).to_contain_text("Nothing is left to settle")
 
         # The first comment is typed. After that, each student takes at most five keys or clicks.
-        page.click("text=Mark the next")
+        page.click("text=Mark the next student")
         page.wait_for_url("**/student?*")
         assert page.locator("main img").count() == 0
         page.click("[id='knight1.py-8']")
@@ -75,8 +75,8 @@ def test_a_markers_whole_day(home, page):
             page.click(".reuse button")
             page.keyboard.type("1hn")
         expect(page.locator("#progress")).to_contain_text("7 of 7")
-        expect(page.locator(".todo")).to_contain_text("Kept the grade 40.00")
-        press(page, "The LMS is right")
+        expect(page.locator(".todo")).to_contain_text("has the grade 40.00")
+        press(page, "Moodle is right")
         expect(page.locator(".todo")).to_have_count(0)
 
         page.click("nav >> text=Mistakes")
@@ -96,12 +96,10 @@ def test_a_markers_whole_day(home, page):
 
         page.click("nav >> text=Release")
         page.set_input_files("[name=gradebook]", home / "r.toml")
-        press(page, "See what will go")
         expect(page.locator(".problem")).to_contain_text("r.toml has no header row")
         page.set_input_files("[name=gradebook]", home / "g.csv")
-        press(page, "See what will go")
         expect(page.locator("#going tbody tr")).to_have_count(7)
-        expect(page.locator("#waiting")).to_have_text("Nobody has an open item or a hold.")
+        expect(page.locator("#waiting")).to_contain_text("Nobody has to wait.")
         press(page, "Make release 1")
         for name, send in (
             ("upload", moodle.upload_worksheet),
@@ -122,7 +120,6 @@ def test_a_markers_whole_day(home, page):
         page.click("nav >> text=Release")
         write_tree(home, {"fresh.csv": moodle.worksheet().encode()})
         page.set_input_files("[name=gradebook]", home / "fresh.csv")
-        press(page, "See what will go")
         expect(page.locator("#waiting")).to_contain_text("With the panel")
         expect(page.locator(".approvals")).to_contain_text("4/5 -> 4.5/5")
         page.check("[data-ticks-all]")
@@ -138,7 +135,7 @@ def test_a_markers_whole_day(home, page):
 def test_what_was_typed_outlives_a_bad_value_another_save_and_a_killed_desk(home, page):
     with open_desk(home / "out", "tutor1") as (process, address):
         page.goto(address)
-        page.click("text=Mark the next")
+        page.click("text=Mark the next student")
         page.wait_for_url("**/student?*")
         page.keyboard.type("7n")
         expect(page.locator(".hand .problem")).to_have_text("Give a number from 0 to 2, not 7.")
@@ -165,6 +162,8 @@ def test_every_page_fits_a_phone(home, page):
             "student?id=12",
             "mistake?name=x and y swapped",
             "comments",
+            "extensions",
+            "totals",
             "release",
         ):
             page.goto(address.partition("?")[0] + path)

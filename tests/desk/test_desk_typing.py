@@ -1,90 +1,15 @@
 """In a real browser, with slow and failing saves: typing is never a command, and is never lost."""
 
-import csv
-import io
-import logging
 import random
-import threading
-import time
 
 import pytest
-from flask import request
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
-from grader.desk.app import make_app
-from grader.desk.desk import Desk
 from tests.support import THOROUGH
+from tests.support.bench import Bench
 from tests.support.browser import IN_CHROMIUM
-from tests.support.classroom import worth
-from tests.support.moodle import Moodle
 
 pytestmark = IN_CHROMIUM
-RUBRIC = "[late]\npercent_per_day = 10\n[by_hand]\nstyle = 2"
-
-
-class Bench:
-    """A desk whose answers can be slow or fail, and a browser on its first student."""
-
-    def __init__(self, room, browser, rubric=RUBRIC):
-        moodle = Moodle(8)
-        for id_ in moodle.people:
-            moodle.submit(id_, worth(5, "\n" + "# Another line.\n" * 60 + str(id_)))
-        room.batch(moodle.download(), gradebook=moodle.worksheet(), rubric=rubric)
-        self.room, self.errors = room, []
-        self.delay, self.mishap = lambda: 0, lambda: None
-        app = make_app(Desk(room.out, "tutor1"), "secret")
-        app.before_request(self._before)
-        app.after_request(self._after)
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        self.server = make_server("127.0.0.1", 0, app, threaded=True)
-        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
-        self.context = browser.new_context()
-        self.page = self.new_tab()
-
-    def _before(self):
-        time.sleep(self.delay())
-        request.mishap = self.mishap() if request.method == "POST" else None
-        return ("", 503) if request.mishap == "refused" else None
-
-    def _after(self, response):
-        if getattr(request, "mishap", None) == "unanswered":  # though it was saved
-            response.status_code = 503
-        return response
-
-    def new_tab(self):
-        page, home = self.context.new_page(), f"http://127.0.0.1:{self.server.port}"
-        page.on("pageerror", self.errors.append)
-        page.goto(f"{home}/?token=secret")
-        page.goto(f"{home}/student?id=11")
-        return page
-
-    def close(self):
-        self.context.close()
-        self.server.shutdown()
-        assert self.errors == []
-
-    def type(self, keys):
-        self.page.keyboard.type(keys)
-
-    def keys_have_run(self):
-        expect(self.page.locator("#keys")).to_be_empty()
-
-    def rows(self):
-        """Once the page is at rest: each row's student, its task, and its number or words."""
-        self.keys_have_run()
-        expect(self.page.locator("#status")).not_to_contain_text("Working", timeout=20_000)
-        texts = (path.read_text(encoding="utf-8-sig") for path in self.room.out.glob("decisions/*"))
-        rows = (row for text in texts for row in csv.DictReader(io.StringIO(text)))
-        return [(r["student"], r["task"], r["mark"] or r["days"] or r["reason"]) for r in rows]
-
-    @property
-    def student(self):
-        return self.page.locator(".who .soft").inner_text().split()[0]
-
-    @property
-    def drafts(self):
-        return self.page.locator("body textarea").evaluate_all("all => all.map(box => box.value)")
 
 
 @pytest.fixture
@@ -101,7 +26,9 @@ def test_words_stay_words_and_a_comment_can_have_two_lines(bench):
     bench.type("n")
     assert bench.rows() == [] and bench.student == "11"
     expect(bench.page.locator("#notice")).to_contain_text("is not saved")
-    bench.type("c\n1.5n")
+    bench.type("c")
+    bench.keys_have_run()
+    bench.type("\n1.5n")
     words = "needs 2 helpers\nLine 12 needs a name"
     assert bench.rows() == [("11", "comment", words), ("11", "style", "1.5")]
     assert bench.student == "12"
@@ -131,7 +58,7 @@ def test_a_form_takes_the_cursor_and_outlives_another_save(bench):
     page.select_option("#mark-form [name=part]", "3c")
     page.click("text=Extend\u2026")
     bench.type("2")
-    page.keyboard.press("Tab")
+    page.click("#extension-form [name=reason]")
     bench.type("Ill\n")
     assert bench.rows() == [("11", "extension", "2")]
     page.fill("#mark-form [name=value]", "1")
@@ -147,7 +74,7 @@ def test_a_line_and_a_shared_comment_take_a_few_keys(bench):
     assert len(bench.rows()) == 2 and bench.student == "12"
     bench.type("l31s1")
     bench.rows()
-    expect(bench.page.locator("[id='knight1.py-31'] + tr")).to_contain_text("Cost 0.5 marks")
+    expect(bench.page.locator("[id='knight1.py-31'] + tr")).to_contain_text("Long lines \u22120.5")
     expect(bench.page.locator("#total")).to_have_text("6.5/12")
 
 
@@ -183,7 +110,22 @@ def test_each_digit_gives_the_next_mark_and_a_large_one_waits_for_enter(room, br
     bench.close()
 
 
-WORDS = ("help", "2 lines", "1c", "names", "12", "hmm", "knight", "just", "x and y", "long", "See")
+WORDS = (
+    "help",
+    "2 lines",
+    "1c",
+    "names",
+    "12",
+    "hmm",
+    "knight",
+    "just",
+    "x and y",
+    "long",
+    "See",
+    "could",
+    "call",
+    "Line 2",
+)
 
 
 @pytest.mark.parametrize("seed", range(6 if THOROUGH else 1))
@@ -212,7 +154,10 @@ def test_generated_marking_with_slow_and_failed_saves(bench, seed):
         elif act == "on":
             bench.type("j")
         else:
-            page.keyboard.type("c" * (act == "comment") + words + "\n", delay=rng.choice([0, 15]))
+            if act == "comment":
+                bench.type("c")
+                bench.keys_have_run()
+            page.keyboard.type(words + "\n", delay=rng.choice([0, 15]))
         meant_for = page.evaluate("window.onScreen")
         marks += [(meant_for, "style", mark)] * (act in ("key", "click"))
         comments += [(meant_for, "comment", words)] * (act in ("comment", "prose"))

@@ -77,7 +77,7 @@ def test_a_login_and_a_day_first_time_in_brightspaces_names(room):
     }
     room.batch(files, rubric="[course]\ndue = 2026-03-10T11:00:00Z\n[late]\npercent_per_day = 10")
     assert room.scores == {"5": "8"}
-    assert "times have no zone" in room.said
+    assert "have none" in room.said
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_blackboard_shows_the_last_grade_beside_a_new_attempt(room, status):
     assert run(2, 1, "") == {"s1": "3.00"}
     assert run(10, 2, f"{status}(3.00)") == {"s1": "15.00"}
     assert run(8, 3, f"{status}(7.00)") == {}
-    assert "Kept the grade 7.00" in room.review("s1")
+    assert "has the grade 7.00" in room.review("s1")
 
 
 def test_blackboard_is_known_by_its_shape_in_any_language(room):

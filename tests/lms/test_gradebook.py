@@ -28,7 +28,7 @@ def test_moodle_gets_a_scaled_grade_and_an_escaped_comment(room):
 def test_a_tutors_grade_is_kept_unless_it_is_to_be_replaced(room):
     room.batch(under(ONE, worth(1)) | under(TWO, worth(2)), gradebook=INDIVIDUAL)
     assert room.send() == {"11": "5.00"}
-    assert 'Kept the grade 3.00 and the comment "A tutor\'s words"' in room.review("12")
+    assert 'has the grade 3.00 and the comment "A tutor\'s words"' in room.review("12")
     room.release("--cancel")
     room.batch(None, "--replace-grades", gradebook=INDIVIDUAL)
     assert room.send() == {"11": "5.00", "12": "10.00"}

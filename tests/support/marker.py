@@ -55,8 +55,26 @@ class Marker:
     def style(self, id_, value):
         return self.decide(id_, "mark", part="style", value=value)
 
+    def tick(self, id_, is_given=True):
+        """Tick or untick the first shared comment."""
+        form = self.filled(f"/student?id={id_}", "tick-")
+        return self.post("/decide", **form, **({"given": "on"} if is_given else {}))
+
+    def edit_shared(self, **fields):
+        """Edit the first shared comment, and agree to the preview. Gives the preview's text."""
+        form = self.filled("/comments", "change-") | fields
+        preview = (self.post("/comments/edit", **form).json or {}).get("preview", "")
+        if agreed := re.search(r'name="agreed" value="(.*?)"', preview):
+            self.post("/comments/edit", **form, agreed=agreed[1])
+        return html.unescape(preview)
+
+    def submit(self, path, form_id, **fields):
+        """Send a form of a page to wherever it says."""
+        action = re.search(rf'action="([^"]*)" id="{form_id}', self.get(path).text)[1]
+        return self.post(action, **self.filled(path, form_id) | fields)
+
     def total(self, id_):
-        return re.search(r'id="total">(.*?)/', self.get(f"/student?id={id_}").text)[1]
+        return re.search(r'id="total"[^>]*>(.*?)/', self.get(f"/student?id={id_}").text)[1]
 
     def standing(self, id_):
         return re.findall(r'name="decision" value="(.*?)"', self.get(f"/student?id={id_}").text)

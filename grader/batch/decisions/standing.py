@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from grader.marking.actions import (
+    TOTAL,
     Action,
     Adjust,
+    Comment,
     CommentOnMistake,
     Confirm,
     OnAMistake,
@@ -19,7 +21,7 @@ from grader.marking.actions import (
     Subject,
     Withdraw,
 )
-from grader.marking.decisions import Decision, is_later
+from grader.marking.decisions import Decision, has_seen, is_later
 
 
 def heading_of(action: Action) -> str:
@@ -54,11 +56,24 @@ class Clash:
 
     def in_the_way_of(self, kept: Decision) -> list[Decision]:
         """What must be withdrawn for one of the rivals to stand alone."""
-        setting = [row for row in self.live if row.action.subject]
-        if not kept.action.subject:  # an adjustment, which a later mark has wiped out
-            return [row for row in setting if is_later(row, kept)]
-        others = dict.fromkeys([*self.rivals, *setting])
-        return [row for row in others if not _agree(kept, row) and not replaces(kept, row)]
+        return _in_the_way_of(kept, self.rivals, self.live)
+
+
+def _in_the_way_of(
+    kept: Decision, rivals: Sequence[Decision], live: Sequence[Decision]
+) -> list[Decision]:
+    setting = [row for row in live if row.action.subject]
+    if not kept.action.subject:  # an adjustment, which a later mark has wiped out
+        return [row for row in setting if is_later(row, kept)]
+    others = dict.fromkeys([*rivals, *setting])
+    return [row for row in others if not _agree(kept, row) and not replaces(kept, row)]
+
+
+def displaced_by(returning: Decision, rows: Sequence[Decision]) -> list[Decision]:
+    """What must be withdrawn for a decision that is brought back to stand, and clash with none."""
+    thing = bears_on(returning.action)
+    live = [row for row in not_withdrawn(rows) if thing and bears_on(row.action) == thing]
+    return _in_the_way_of(returning, [row for row in live if is_later(returning, row)], live)
 
 
 @dataclass(frozen=True)
@@ -165,3 +180,18 @@ def _agree(one: Decision, other: Decision) -> bool:
         other = replace(other, action=replace(other.action, written=one.action.written))
     is_its_words = isinstance(one.action, ShareComment | CommentOnMistake)
     return one.action == other.action and (one.reason == other.reason or not is_its_words)
+
+
+def gives_marks(decision: Decision) -> bool:
+    """Whether a decision gives or takes marks for one part. A comment that does says its `saw`."""
+    if isinstance(decision.action, SetMark | Adjust):
+        return decision.action.part != TOTAL
+    return isinstance(decision.action, Comment) and decision.saw is not None
+
+
+def unseen_by_the_total(total: Decision, decisions: Sequence[Decision]) -> list[Decision]:
+    """The marks that a set total overrules, where neither maker saw what the other did."""
+    if total.saw is None:
+        return []
+    marks = filter(gives_marks, decisions)
+    return [mark for mark in marks if not has_seen(total, mark) and not has_seen(mark, total)]

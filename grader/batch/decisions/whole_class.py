@@ -4,7 +4,7 @@ There are two kinds: the tutors' shared comments, and standing rules about a mis
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
 from grader.marking.actions import (
     TOTAL,
-    Adjust,
     Comment,
     CommentOnMistake,
     Confirm,
@@ -26,8 +25,15 @@ from grader.marking.actions import (
     ShareComment,
     Subject,
 )
-from grader.marking.decisions import Decision, fixes_total
-from grader.marking.report import Report
+from grader.marking.decisions import (
+    Decision,
+    amount_of,
+    fixes_total,
+    has_seen,
+    is_bare_mark,
+    is_later,
+)
+from grader.marking.report import Mark, Report
 from grader.marking.rubric import Rubric
 from grader.marking.todo import Todo
 from grader.mistakes import naming
@@ -62,14 +68,38 @@ class ClassDecisions:
             return decision
         assert isinstance(comment, Comment) and isinstance(shared.action, ShareComment)
         with_its_cost = replace(comment, cost=shared.action.cost)
-        return replace(decision, action=with_its_cost, reason=shared.reason)
+        last_word = shared if is_later(shared, decision) else decision  # as it may have been edited
+        return replace(decision, action=with_its_cost, reason=shared.reason, by=last_word.by)
+
+    def as_they_count(self, decisions: Sequence[Decision]) -> list[Decision]:
+        """One student's decisions, each looked up.
+
+        Whoever sets a mark with a reason, as on appeal, means that mark. So a comment that they
+        had in sight then costs nothing, wherever else in the code it is given.
+        """
+        marks = [d for d in decisions if isinstance(d.action, SetMark) and not is_bare_mark(d)]
+        seen = {
+            (shared_by(comment), mark.action.mark_in_question)
+            for mark in marks
+            for comment in decisions
+            if has_seen(mark, comment)
+        }
+        counting = []
+        for decision in map(self.looked_up, decisions):
+            action = decision.action
+            comment = shared_by(decision)
+            if isinstance(action, Comment) and action.cost and (comment, action.cost.part) in seen:
+                decision = replace(decision, action=replace(action, cost=None))
+            counting.append(decision)
+        return counting
 
 
 class PassedOver(Enum):
     """Why a rule about a mistake gives a student nothing for a task."""
 
     EXCEPTION = auto()
-    DECIDED = auto()  # a person has set, adjusted or confirmed that mark, or the total
+    DECIDED = auto()  # a person has lowered or confirmed that mark, or confirmed the total
+    TOTAL_IS_SET = auto()
     NOT_GRADED = auto()
     OTHER_MISTAKE = auto()  # which spoils the same task, and gets less
     HAS_AS_MUCH = auto()
@@ -160,7 +190,7 @@ def _credits(
             mark, why = round(now.max_score * percents[name] / 100, 2), None
             if _is_an_exception(student, rule):
                 why = PassedOver.EXCEPTION
-            elif _is_decided(task, student):
+            elif _is_kept_down(task, now, student, _rules_on(made, decided)):
                 why = PassedOver.DECIDED
             elif now.score is None:
                 why = PassedOver.NOT_GRADED
@@ -168,6 +198,8 @@ def _credits(
                 why = PassedOver.HAS_AS_MUCH
             elif name != worst:
                 why = PassedOver.OTHER_MISTAKE
+            elif any(map(fixes_total, student.standing.decisions)):
+                why = PassedOver.TOTAL_IS_SET
             yield Credit(rule, task, mark, why)
 
 
@@ -184,16 +216,29 @@ def _is_an_exception(student: Student, rule: Decision) -> bool:
     return not {student.id, student.team.id, *former_ids}.isdisjoint(rule.action.exceptions)
 
 
-def _is_decided(task: str, student: Student) -> bool:
-    rivals = (row for clash in student.standing.clashes for row in clash.rivals)
-    return any(
-        fixes_total(decision)
-        or decision.action == Confirm(TOTAL)
-        or (
-            isinstance(decision.action, SetMark | Adjust | Confirm) and decision.action.part == task
-        )
-        for decision in (*student.standing.decisions, *rivals)
-    )
+def _rules_on(mistakes: Collection[str], decided: ClassDecisions) -> list[Decision]:
+    """Every rule that has ever given marks for these mistakes."""
+    things = {Subject(CreditMistake, name) for name in mistakes}
+    return [row for row in decided.rows if row.action.subject in things]
+
+
+def _is_kept_down(task: str, now: Mark, student: Student, rules: Sequence[Decision]) -> bool:
+    """Whether a person meant the task to get no more than it has.
+
+    Someone who raised its mark, as on appeal, did not: nobody gets less for having appealed.
+    """
+    rivals = [row for clash in student.standing.clashes for row in clash.rivals]
+    if any(fixes_total(row) or row.action.mark_in_question == task for row in rivals):
+        return True
+    for decision in (*student.standing.decisions, *rivals):
+        if decision.action in (Confirm(TOTAL), Confirm(task)):
+            return True
+        if decision.action.mark_in_question == task:
+            earlier = (amount_of(rule.action) for rule in rules if is_later(decision, rule))
+            had = round(now.max_score * max(earlier, default=0) / 100, 2)
+            if (now.score or 0) <= had:
+                return True
+    return False
 
 
 def _comments(

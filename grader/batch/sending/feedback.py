@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import FILES
 from grader.batch.assess import Assessment
+from grader.batch.inputs import Inputs
 from grader.batch.plan import Plan
 from grader.batch.sending.gate import Verdict
 from grader.batch.work.marked_files import Work
@@ -69,6 +70,17 @@ def zip_for(plan: Plan, made: Mapping[str, bytes]) -> FeedbackZip:
             f"The zip cannot reach {first_few(unreachable, 30)}: send their reports yourself."
         )
     return FeedbackZip(entries, lms.feedback_step(inputs.book), tuple(remarks))
+
+
+def report_sent_to(verdict: Verdict, team: Sequence[Verdict], inputs: Inputs) -> Report:
+    """The report that a student would be sent. In a zip, a team has one for all its members."""
+    has_their_own = inputs.book and inputs.book.address
+    is_a_team = len(team[0].assessment.student.team.match.rows) > 1
+    may_be_one = is_a_team or team[0].assessment.student.team.match.may_be_a_team
+    if has_their_own or not may_be_one or verdict.assessment.report.total.score is None:
+        return verdict.assessment.report
+    report = team[0].assessment.report
+    return _without_the_total(report) if _marks_may_differ(team) else report
 
 
 def _team_id(verdict: Verdict) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from grader.batch.assess import Assessment
+from grader.batch.decisions.standing import withdrawals
 from grader.batch.inputs import Inputs
 from grader.batch.record import Sent
 from grader.common.digests import digest_of
@@ -15,6 +16,7 @@ from grader.lms import upload
 from grader.lms.system import GroupGrades, Row
 from grader.lms.upload import Cell, Delivery, Fate
 from grader.marking.actions import Settle
+from grader.marking.decisions import Decision
 from grader.marking.report import Mark
 from grader.marking.todo import Todo, Topic
 from grader.reports import data, statement
@@ -134,11 +136,17 @@ def _difference(assessment: Assessment, now: Statement, inputs: Inputs) -> Diffe
             return Difference(
                 Mark(told.total, told.out_of or 0),
                 report.total,
-                statement.cause_of(told, now, report),
-                tuple(statement.details_of(told, now, report)),
+                statement.causes_of(told, now, report),
+                tuple(statement.details_of(told, now, report, _withdrawn(assessment))),
                 sent.release or 0,
             )
     return None
+
+
+def _withdrawn(assessment: Assessment) -> dict[Decision, Decision]:
+    rows = assessment.student.history
+    by_id = withdrawals(rows)
+    return {row: by_id[row.id] for row in rows if row.id in by_id}
 
 
 def _is_owed(cell: Cell, inputs: Inputs) -> bool:
@@ -161,8 +169,8 @@ def _as_a_group(team: list[Verdict], inputs: Inputs) -> list[Verdict]:
     todo = Todo(
         Topic.GROUP_GRADE,
         digest_of(team[0].assessment.student.team.id),
-        "The members of this group are not all to get the same grade now. The LMS gives each "
-        f'grade to the whole group, unless "{book.lms.individual_grading}" is ticked in the '
+        f"The members of this group are not all to get the same grade now. {book.lms.name} gives "
+        f'each grade to the whole group, unless "{book.lms.individual_grading}" is ticked in the '
         "assignment.",
         if_right="This is right: that setting is ticked" if may_be_ticked else "",
         step="No grade is sent for this group until then.",

@@ -1,6 +1,6 @@
 """What staff are told of a release, beyond who goes and who waits. Pure."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from grader.batch.inputs import Inputs
@@ -17,18 +17,22 @@ def by_cause(verdicts: Iterable[Verdict], outcome: Outcome) -> dict[str, list[Ve
     groups = defaultdict(list)
     for verdict in verdicts:
         if verdict.outcome == outcome and verdict.difference:
-            groups[verdict.difference.cause].append(verdict)
+            groups[verdict.difference.because].append(verdict)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def on_the_upload(book: Gradebook, cells: Sequence[Cell]) -> str:
     """What an upload of these cells will do, in a sentence."""
-    counts = Counter(cell.fate for cell in cells)
+    sent = [cell for cell in cells if cell.is_sent]
+    filled = sum(cell.fate == Fate.FILLED for cell in sent)
+    same = sum(cell.grade == cell.row.score for cell in sent)
+    replaced = len(sent) - filled - same
     does = {
-        f"fills {counted(counts[Fate.FILLED], 'blank grade')}": counts[Fate.FILLED],
-        f"replaces {counted(counts[Fate.CHANGED], 'grade')}": counts[Fate.CHANGED],
+        f"fills {counted(filled, 'blank grade')}": filled,
+        f"replaces {counted(replaced, 'grade')}": replaced,
+        f"keeps {counted(same, 'grade')} but brings the feedback up to date": same,
     }
-    said = listing([words for words, count in does.items() if count]) or "changes nothing"
+    said = listing([words for words, count in does.items() if count]) or "changes no grade"
     return f"In {place_of(book)}, it {said}."
 
 
@@ -117,8 +121,10 @@ def on_the_class(verdicts: Collection[Verdict], so_far: LedgerState) -> Iterator
     if so_far.open and so_far.open.is_direct:
         yield f"Release {so_far.open.number} has not all been sent. To finish it, send again."
     elif so_far.open and (ids := overtaken(verdicts, so_far)):
+        names = {each.id: each.assessment.student.details.name for each in verdicts}
+        whom = first_few([id_ if id_ == names[id_] else f"{id_} ({names[id_]})" for id_ in ids], 30)
         yield (
-            f"Release {so_far.open.number} is out of date for {first_few(ids, 30)}. If you "
+            f"Release {so_far.open.number} is out of date for {whom}. If you "
             "have not uploaded it yet, do not. Cancel it, and release again."
         )
     without_a_mark = [
@@ -130,7 +136,7 @@ def on_the_class(verdicts: Collection[Verdict], so_far: LedgerState) -> Iterator
     if without_a_mark:
         yield (
             f"A grade was released to {first_few(without_a_mark, 30)}, who now have no mark. "
-            "An upload cannot clear a grade, so do that in the LMS."
+            "The grader never clears a grade, so do that by hand."
         )
 
 

@@ -141,12 +141,13 @@ def _approvals(going: Sequence[Verdict], release: Release, inputs: Inputs) -> It
     for verdict in going:
         if verdict.outcome == Outcome.APPROVED:
             assert verdict.difference and inputs.news.release
+            causes = "; ".join(verdict.difference.causes)
             yield Change(
                 when=inputs.when,
                 id=verdict.id,
                 name=verdict.assessment.student.details.name,
                 before=number(verdict.difference.before.score),
                 after=number(verdict.difference.after.score),
-                why=f"approved for release {release.number} ({verdict.difference.cause})",
+                why=f"approved for release {release.number} ({causes})",
                 by=inputs.news.release.by,
             )

@@ -1,9 +1,9 @@
 """What a person must decide again about earlier decisions and corrections. Pure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from grader.batch.decisions.context import work_has_changed
-from grader.batch.decisions.standing import Clash
+from grader.batch.decisions.standing import Clash, unseen_by_the_total
 from grader.batch.decisions.whole_class import ClassDecisions, Effects, shared_by
 from grader.batch.folder import DECISIONS
 from grader.batch.inputs import Inputs
@@ -11,7 +11,7 @@ from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
 from grader.common.digests import digest_of
 from grader.common.errors import suggestion
-from grader.common.text import brief, counted, number, sentence, text_in
+from grader.common.text import brief, counted, listing, number, sentence, text_in
 from grader.marking.actions import (
     TOTAL,
     Adjust,
@@ -25,7 +25,7 @@ from grader.marking.actions import (
     UseFile,
     Withdraw,
 )
-from grader.marking.decisions import Decision, amount_of, time_of
+from grader.marking.decisions import Decision, amount_of, fixes_total, time_of
 from grader.marking.report import Oddity, Report
 from grader.marking.todo import AskMark, Choice, Exhibit, Todo, Topic
 from grader.mistakes import naming
@@ -53,8 +53,14 @@ def todos(
             yield from _new_work(decision, student)
         elif oddity := _oddity(decision, student):
             yield _odd(decision, *oddity)
-    for ineffective in report.ineffective:
-        yield _odd(_as_written(ineffective.decision, student), ineffective.oddity, ineffective.why)
+    unseen: list[Decision] = []
+    for total in filter(fixes_total, student.standing.decisions):
+        if marks := unseen_by_the_total(total, student.standing.decisions):
+            unseen += marks
+            yield _total_or_marks(total, marks)
+    for each in report.ineffective:
+        if each.decision not in unseen:
+            yield _odd(_as_written(each.decision, student), each.oddity, each.why)
     for name, mark in report.by_hand.items():
         if mark.score is None:
             way = AskMark(f"Give a mark from 0 to {number(mark.max_score)}", name)
@@ -99,7 +105,11 @@ def _said(decision: Decision) -> str:
 
 
 def _signed(decision: Decision) -> str:
-    return f"{summary.decision(decision)} ({decision.by or decision.sheet})"
+    return f'"{summary.decision(decision)}" by {_maker(decision)}'
+
+
+def _maker(decision: Decision) -> str:
+    return decision.by or decision.sheet
 
 
 def _hold(decision: Decision) -> Todo:
@@ -109,7 +119,7 @@ def _hold(decision: Decision) -> Todo:
         digest_of(decision.id),
         "This mark is on hold.",
         ways=(Choice("Withdraw the hold", (Withdraw(decision.id),)),),
-        private=f"{why} ({decision.by or decision.sheet})".strip(),
+        private=f"{why} ({_maker(decision)})".strip(),
     )
 
 
@@ -126,11 +136,35 @@ def _clash(clash: Clash) -> Todo:
     return Todo(
         Topic.CONFLICT,
         digest_of(sorted(each.id for each in rivals)),
-        f"These decisions disagree, and neither says that it replaces the other: {said}.",
+        f"These decisions disagree, and were made without sight of each other: {said}.",
         ways=tuple(map(keep, rivals)),
         step=meanwhile,
         parts=() if any(each.action.mark_in_question == TOTAL for each in rivals) else (TOTAL,),
         withholds_mark=not clash.counting,
+    )
+
+
+def _total_or_marks(total: Decision, marks: Sequence[Decision]) -> Todo:
+    return Todo(
+        Topic.CONFLICT,
+        digest_of(total.id, sorted(each.id for each in marks)),
+        f"These decisions disagree, and were made without sight of each other: {_signed(total)}, "
+        f"against {listing(list(map(_signed, marks)))}.",
+        ways=(Choice("Keep the marks, and withdraw the total", (Withdraw(total.id),)),),
+        if_right="Keep the total, so that the marks do not count",
+        withholds_mark=True,
+    )
+
+
+def overtaken_total(total: Decision, with_the_rules: float) -> Todo:
+    """A total that was raised, perhaps on appeal, and is now less than a rule would give."""
+    return Todo(
+        Topic.OLD_DECISION,
+        digest_of(total.id, "rule", float(with_the_rules)),
+        f"A rule about a mistake would now give them {number(with_the_rules)}, which is more than "
+        f"this: {_said(total)}",
+        ways=(_withdraw(total),),
+        if_right="This is right: keep that total",
     )
 
 

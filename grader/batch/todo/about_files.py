@@ -16,9 +16,11 @@ from grader.common.text import first_few, listing
 from grader.evidence.model import Evidence, Kind
 from grader.intake import inside
 from grader.marking.actions import TOTAL, UseFile
-from grader.marking.todo import AskMark, AskMend, Choice, Exhibit, Todo, Topic
+from grader.marking.todo import AskFiles, AskMark, AskMend, Choice, Exhibit, Todo, Topic
 
 _BY_HAND = AskMark("Set a total", TOTAL)
+_PUT_IN = AskFiles("Put in their files")
+_IF_FOUND = f"If you can get at their files, put them in at the desk or in {CORRECTIONS}/."
 _UNWRITTEN = (Kind.NOT_STARTED, Kind.UNWRITTEN, Kind.FILE)
 _AS_IT_IS = "This is right: mark what was read"
 
@@ -44,9 +46,13 @@ def todos(student: Student, evidence: Evidence, inputs: Inputs) -> Iterator[Todo
             Topic.UNREAD_WORK,
             digest_of_work(work.fingerprint, inputs.tasks),
             " ".join(doubt.text for doubt in doubts),
-            ways=(*dict.fromkeys(choice for doubt in doubts for choice in doubt.choices), _BY_HAND),
+            ways=(
+                *dict.fromkeys(choice for doubt in doubts for choice in doubt.choices),
+                _PUT_IN,
+                _BY_HAND,
+            ),
             if_right=_AS_IT_IS,
-            step=f"{_where_it_is(work.latest)} A file for it can go in {CORRECTIONS}/.".strip(),
+            step=f"{_where_it_is(work.latest)} {_IF_FOUND}".strip(),
             parts=failing,
             withholds_mark=True,
             exhibits=_exhibits([own for doubt in doubts for own in doubt.files], inputs),
@@ -251,8 +257,9 @@ def _incomplete(student: Student, inputs: Inputs) -> Iterator[Todo]:
             Topic.MISSING_FILE,
             digest_of_work(work.fingerprint, inputs.tasks),
             " ".join(texts),
-            if_right="This is right",
-            step=f"If there is more of their work, put it in {CORRECTIONS}/.",
+            ways=(_PUT_IN,),
+            if_right="This is right: they did no more",
+            step=f"If there is more of their work, put it in at the desk or in {CORRECTIONS}/.",
             parts=tuple(task for task in inputs.tasks if TASKS[task].file in missing) or (TOTAL,),
             unread=tuple(unread_files(work.latest)),
         )

@@ -28,7 +28,7 @@ _QUESTIONS = {
     Uncertainty.NO_TIME: "It may be late.",
     Uncertainty.NO_AMOUNT: "It is late, but not known by how much.",
     Uncertainty.NOT_FROM_THE_LMS: (
-        "This work did not come through the LMS, so it is not known when it came."
+        "This work did not come through {lms}, so it is not known when it came."
     ),
     Uncertainty.UNCOMMITTED: "The marked code is in no commit, so it is not known when it came.",
     Uncertainty.NO_GIT: (
@@ -49,8 +49,12 @@ _QUESTIONS = {
         "Its commit is late, but was rebased, amended or squashed, so the work may have been "
         "committed earlier."
     ),
+    Uncertainty.NOTHING_TO_EXTEND: (
+        "It is late, and they have an extension until a date. To compare the two, the grader "
+        "needs `due` in the rubric."
+    ),
     Uncertainty.TWO_EXTENSIONS: (
-        "It is late by its extension in the LMS. A row gives an extension too, and it is not "
+        "It is late by its extension in {lms}. They have one here too, and it is not "
         "known which of the two ends later."
     ),
 }
@@ -68,7 +72,7 @@ _NO_TIMES = Todo(
 )
 _NO_DEADLINE = replace(
     _NO_TIMES,
-    text="The rubric has a late penalty, but neither it nor the LMS has a deadline.",
+    text="The rubric has a late penalty, but neither it nor the assignment has a deadline.",
     step="Give the assignment a due date and fetch again, or put `due` in the rubric.",
 )
 
@@ -98,7 +102,7 @@ def todos(
         yield Todo(
             Topic.LATENESS,
             digest_of(work.handed_in),
-            _QUESTIONS[uncertainty],
+            _QUESTIONS[uncertainty].format(lms=inputs.lms_name),
             ways=(_SAY_HOW_LATE, _NO_PENALTY),
             step="No penalty is applied yet.",
             parts=(TOTAL,),
@@ -146,33 +150,36 @@ def _two_deadlines(deadlines: ClassDeadlines, whole_class: ClassDecisions, input
     answers = (deadlines.due_counts, deadlines.lms_counts)
     given = [whole_class.settled[each] for each in answers if each in whole_class.settled]
 
+    lms = inputs.lms_name
+
     def answer(label: str, item: str) -> Choice:
         others = (Withdraw(row.id) for row in given if row.action != Settle(item))
-        return Choice(label, (Settle(item), *others))
+        return Choice(label, (Settle(item), *others), is_a_penalty=item == deadlines.due_counts)
 
     return Todo(
         Topic.TWO_DEADLINES,
         deadlines.due_digest,
         f"Some work came after the rubric's `due`, {summary.deadline(inputs.rubric.due)}, but "
-        "the LMS counts it as less late, or as on time. Its own due date may be off or have been "
+        f"{lms} counts it as less late, or as on time. Its own due date may be off or have been "
         "moved, or these students may have overrides.",
         ways=(
             answer("The rubric's `due` counts: charge their penalties", deadlines.due_counts),
-            answer("The LMS's dates count: charge no more than it shows", deadlines.lms_counts),
+            answer(f"The dates in {lms} count: charge no more than it shows", deadlines.lms_counts),
         ),
-        step="The LMS's dates count until you choose. An extension counts either way.",
+        step=f"The dates in {lms} count until you choose. An extension counts either way.",
         parts=(TOTAL,),
         is_about_everyone=True,
     )
 
 
 def _odd_due(deadlines: ClassDeadlines, inputs: Inputs) -> Todo:
+    label = "This is right: that is the deadline, so charge their penalties"
     return Todo(
         Topic.ODD_DUE,
         deadlines.due_digest,
         f"The rubric's `due` is {summary.deadline(inputs.rubric.due)}, which would make most of "
         "the class very late. It may be another year's.",
-        ways=(Choice("This is right: that is the deadline", (Settle(deadlines.due_item),)),),
+        ways=(Choice(label, (Settle(deadlines.due_item),), is_a_penalty=True),),
         step="No penalty is applied yet. If it is wrong, change `due` and run `grader batch`.",
         parts=(TOTAL,),
         is_about_everyone=True,
@@ -213,7 +220,7 @@ def _old_late_row(
         f"{change} since this was decided: {sentence(summary.decision(row))}",
         ways=(Choice("Withdraw it", (Withdraw(row.id),)), _SAY_HOW_LATE),
         if_right="This is right: it still applies",
-        step="" if otherwise.uncertainty else f"Without that row, the work is {without_it}.",
+        step="" if otherwise.uncertainty else f"Without that decision, the work is {without_it}.",
         parts=(TOTAL,),
     )
 

@@ -33,14 +33,15 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
         return
     if team.is_unplaced and inputs.book:
         yield _unmatched(student, inputs.book)
+    lms = inputs.lms_name
     about = digest_of(
         work.handed_in,
         [str(row.modified or row.stamp or row.handed_in) for row in team.match.rows[:1]],
     )
     if team.hand_in.in_lms == InLms.WITHDRAWN:
-        text = "The LMS now says that there is no submission, so it may have been withdrawn."
+        text = f"There is now no submission in {lms}, so it may have been withdrawn."
         if any(row.is_reopened for row in team.match.rows):
-            text = "The LMS has reopened this attempt, and nothing new has been handed in."
+            text = f"This attempt has been reopened in {lms}, and nothing new has been handed in."
         right = "This is right: the work still counts"
         ways = (Choice("It is withdrawn: give 0", (SetMark(TOTAL, 0),), "Withdrawn"), _SET_A_TOTAL)
         yield Todo(
@@ -53,7 +54,7 @@ def about_the_hand_in(student: Student, inputs: Inputs) -> Iterator[Todo]:
             parts=(TOTAL,),
         )
     if team.hand_in.in_lms == InLms.REPLACED:
-        text = "The LMS has a later hand-in than the one that was downloaded."
+        text = f"This student has a later hand-in in {lms} than the one that was downloaded."
         right = "This is right: the earlier one counts"
         yield Todo(
             Topic.NOT_DOWNLOADED,
@@ -84,9 +85,9 @@ def _not_downloaded(student: Student, inputs: Inputs) -> Iterator[Todo]:
     if student.work.files or (student.team.is_offered and not student.is_marked):
         return
     if row.submitted:
-        text = "The LMS lists a submission, but no download has held it."
+        text = f"{inputs.lms_name} lists a submission, but it was in no download."
     elif row.submitted is None and has_only_hand_marks:
-        text = "They have a mark by hand, but no download has held their work."
+        text = "They have a mark by hand, but their work was in no download."
     else:
         return
     yield Todo(
@@ -104,7 +105,8 @@ def _not_downloaded(student: Student, inputs: Inputs) -> Iterator[Todo]:
 def _unmatched(student: Student, book: Gradebook) -> Todo:
     team = student.team
     match = team.match
-    text = f"No row of the gradebook is filled, because {match.doubt or 'none matches it'}."
+    why = match.doubt or "no row of the gradebook matches it"
+    text = f"It is not known whose work this is, because {why}."
     offers = [
         Choice(f"It belongs to {who(row)}", (Owner(book.handle(row)),)) for row in match.likely
     ]
@@ -119,7 +121,7 @@ def _unmatched(student: Student, book: Gradebook) -> Todo:
         ways=(
             *offers,
             AskOwner("It belongs to this student"),
-            Choice("This is right: it goes in no row", (Owner(NOBODY),)),
+            Choice("This is right: it is nobody's in the gradebook", (Owner(NOBODY),)),
         ),
         step=match.advice
         or f"For many at once, fill in {ROSTER_TO_FILL} and give it with --roster.",
@@ -140,7 +142,7 @@ def _facts(cell: Cell, inputs: Inputs) -> str:
     return digest_of(*facts)
 
 
-def _old_comment(cell: Cell, total: Mark) -> Iterator[Todo]:
+def _old_comment(cell: Cell, total: Mark, lms: str) -> Iterator[Todo]:
     """A comment of ours that a tutor has added to is theirs, and so is left with its old mark."""
     stated = re.search(r"\bMark: ([\d.]+/[\d.]*\d)", cell.their_comment)
     is_kept = cell.shows_our_mark and cell.comment is None
@@ -148,10 +150,10 @@ def _old_comment(cell: Cell, total: Mark) -> Iterator[Todo]:
         yield Todo(
             Topic.OLD_COMMENT,
             digest_of(cell.row.id.text, stated[1], summary.out_of(total)),
-            f"The comment for {who(cell.row)} has been edited in the LMS, so it is kept. It still "
+            f"The comment for {who(cell.row)} has been edited in {lms}, so it is kept. It still "
             f'says "{stated[0]}", where the mark is now {summary.out_of(total)}.',
             if_right="This is right: leave the comment",
-            step="Correct it in the LMS, and export again.",
+            step=f"Correct it in {lms}, and then give the grader a fresh view of the grades.",
         )
 
 
@@ -159,33 +161,41 @@ def about_the_cell(cell: Cell, mark: Mark, inputs: Inputs) -> Iterator[Todo]:
     """A row that will not be given our grade, or our comment."""
     book, most = inputs.book, mark.max_score
     assert book
-    yield from _old_comment(cell, mark)
+    lms = book.lms.name
+    yield from _old_comment(cell, mark, lms)
     row, ours = cell.row, upload.as_written(book, cell.grade)
     facts = _facts(cell, inputs)
     theirs, agree = row.score, []
     if theirs is not None and 0 <= theirs <= row.maximum:
         total = round(theirs / row.maximum * most, 6)
-        label = f"The LMS is right: set the total to {number(total)}"
-        agree.append(Choice(label, (SetMark(TOTAL, total),), "As entered in the gradebook"))
-    leave = "This is right: leave the LMS alone, and send no report"
+        choice = Choice(
+            f"{lms} is right: set the total to {number(total)}",
+            (SetMark(TOTAL, total),),
+            "As entered in the gradebook",
+            label_for_several=f"{lms} is right: set each total to match it",
+        )
+        agree.append(choice)
+    leave = f"This is right: leave {lms} alone, and send no report"
     if cell.fate == Fate.CLOSED:
         text = f"The row of {who(row)} {row.closed}, so it was not given {ours}."
-        step = "If that is wrong, change it in the LMS and export again."
+        step = f"If that is wrong, change it in {lms}, and then give the grader a fresh view of it."
         yield Todo(Topic.CLOSED_ROW, facts, text, ways=tuple(agree), if_right=leave, step=step)
     if cell.fate == Fate.DISPUTED:
         comment = f" and {cell.their_comment_shown}" if cell.their_comment else ""
         by = f" by {row.graded_by}" if row.graded_by else ""
-        kept = f"Kept the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}{by}."
+        there = f"{lms} has the grade {brief(row.grade, 20)}{comment}, entered for {who(row)}{by}."
         if not row.grade:
-            kept = f"Kept the blank grade{comment} of {who(row)}."
+            there = f"{lms} has a blank grade{comment} for {who(row)}."
         step = ""
         if cell.is_overruled and (released := inputs.so_far.of(row).sent):
             step = (
                 f"{upload.as_written(book, released.grade)} was released. Either someone has "
-                "changed it in the LMS, or that upload was not made."
+                f"changed it in {lms}, or that upload was not made."
             )
         send = Choice(
-            f"The grader is right: send {ours}", (ReplaceGrade(dispute_id(cell, inputs)),)
+            f"The grader is right: send {ours}",
+            (ReplaceGrade(dispute_id(cell, inputs)),),
+            label_for_several="The grader is right: send its grades",
         )
-        text = f"{kept} The grader would give {ours}."
+        text = f"{there} The grader would give {ours}."
         yield Todo(Topic.OTHER_GRADE, facts, text, ways=(*agree, send), if_right=leave, step=step)

@@ -173,13 +173,13 @@ class ClassDeadlines:
         """What to say of lateness in the class as a whole."""
         rubric, book = self._inputs.rubric, self._inputs.book
         due, has_commits = rubric.due, any(each.commits for each in self._latest)
-        rows = book.rows if book else ()
+        rows, lms = book.rows if book else (), self._inputs.lms_name
         times = [*(each.time for each in self._latest), *(row.modified for row in rows)]
         has_plain_times = any(time and not time.tzinfo for time in times)
         if due and due.tzinfo and has_plain_times:
             yield (
-                "The rubric's `due` has a time zone, but the LMS's times have no zone. So `due` is "
-                f"read as {due:%Y-%m-%d %H:%M} on the same clock as those times. If that clock is "
+                f"The rubric's `due` has a time zone, but the times from {lms} have none. So it "
+                f"is read as {due:%Y-%m-%d %H:%M} on the same clock as those. If that clock is "
                 "in another zone, write `due` as it would show it."
             )
         if (
@@ -191,7 +191,7 @@ class ClassDeadlines:
         ):
             zone = " The worksheet's times are in the time zone of whoever exported it."
             yield (
-                f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but in the LMS the deadline is "
+                f"The rubric's `due` is {due:%Y-%m-%d %H:%M}, but in {lms} the deadline is "
                 f"{'' if self.are_stated else 'about '}{self._in_lms[0]:%Y-%m-%d %H:%M}. The later "
                 f"one counts.{'' if self.are_stated else zone}"
             )
@@ -203,7 +203,7 @@ class ClassDeadlines:
                 ", in this machine's. Give it one, as in 16:00:00+01:00."
             )
         if rubric.late and not self.are_stated:
-            yield "The rubric has a late penalty. Make sure that the LMS does not apply one too."
+            yield f"The rubric has a late penalty. Make sure that {lms} does not apply one too."
         if rubric.late and not self.are_reported and not self.are_expected:
             yield "These folders have no times, so only `late` decisions count towards a penalty."
 

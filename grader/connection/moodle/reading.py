@@ -18,7 +18,7 @@ from grader.connection.moodle.calls import Call, Fault
 from grader.connection.moodle.shapes import Assign, AssignGrade, Participant, SubmissionStatus
 from grader.connection.service import Current, Progress, Reading, RemoteAttempt
 from grader.lms.moodle import MOODLE
-from grader.lms.system import Id, IdKind, Sender
+from grader.lms.system import Id, Identity, IdKind, Sender
 from grader.lms.view import FORMAT, Marking, Person, View
 
 _IN_A_REQUEST = 20  # students
@@ -184,6 +184,7 @@ def _person(answered: _Answered, number: int | None) -> Person:
         label=f"Participant {number}" if number else by_user,
         name=html.unescape(participant.fullname),
         logins=tuple(filter(None, logins)),
+        identity=Identity(participant.idnumber, participant.username, participant.email),
         team=html.unescape(participant.groupname),
         due=students.time_of(answered.due),
         marking=Marking(),

@@ -28,7 +28,7 @@ export function removeBox(form) {
   (form.closest("tr") ?? form).remove();
 }
 
-export const isEmpty = (form) => !form.elements.reason.value.trim() && !form.matches(".sending");
+export const isEmpty = (form) => !form.elements.reason.value.trim() && !form.matches(".sending, :has(.problem)");
 
 // Puts the cursor in the draft for this place, after `text`. A comment that was sent is left as it is.
 export function openComment(file = "", line = "", text = "") {
@@ -44,13 +44,17 @@ export function openComment(file = "", line = "", text = "") {
   filterEarlierComments(form);
 }
 
-// Gives whether the shared list has a comment with this number.
+// Gives whether the shared list has a comment with this number. Without a line, it is ticked or unticked.
 export function giveSharedComment(number, file = "", line = "") {
-  const form = addBox(file, line);
-  const button = form.querySelectorAll("button[name=shared]")[number - 1];
-  if (button) form.requestSubmit(button);
-  else removeBox(form);
-  return Boolean(button);
+  const tick = page().querySelector(`#shared [data-number="${Number(number)}"]`);
+  if (tick && file) {
+    const form = addBox(file, line);
+    form.requestSubmit(form.querySelector(`[data-number="${Number(number)}"]`));
+  } else if (tick) {
+    tick.click();
+    tick.scrollIntoView({ block: "nearest" });
+  }
+  return Boolean(tick);
 }
 
 export function filterEarlierComments(form) {
@@ -60,9 +64,29 @@ export function filterEarlierComments(form) {
   }
 }
 
+// The earlier comment that the arrow keys have picked, which Enter then gives in place of the words.
+export const chosenComment = (form) => form.querySelector(".reuse .chosen:not([hidden])");
+
+// Gives whether there was one to move to. Up from the first goes back to the words.
+export function chooseComment(form, step) {
+  const offered = [...form.querySelectorAll(".reuse button:not([hidden])")];
+  const before = offered.indexOf(chosenComment(form));
+  const after = Math.min(before + step, offered.length - 1);
+  markAsChosen(form, offered[after]);
+  return before >= 0 || after >= 0;
+}
+
+export function markAsChosen(form, button) {
+  for (const each of form.querySelectorAll(".reuse button")) each.classList.toggle("chosen", each === button);
+  button?.scrollIntoView({ block: "nearest" });
+}
+
 // Gives the page that has just been drawn the boxes that `oldPage` had, but for the one that is saved.
 export function addBoxesOf(oldPage, savedId) {
   for (const form of commentBoxes(oldPage).reverse()) {
-    if (formId(form) !== savedId) addBox(form.elements.file.value, form.elements.line.value, formId(form));
+    if (formId(form) === savedId) continue;
+    const twin = addBox(form.elements.file.value, form.elements.line.value, formId(form));
+    const chosen = chosenComment(form)?.value;
+    markAsChosen(twin, [...twin.querySelectorAll(".reuse button")].find((each) => each.value === chosen));
   }
 }

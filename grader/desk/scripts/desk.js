@@ -1,15 +1,19 @@
 // The server renders every page. This file says what each key, click and form does there.
 
-import { filterEarlierComments, isEmpty, openComment, removeBox } from "./comments.js";
-import { boxesWithWords } from "./drafts.js";
+import { isShown } from "./address.js";
+import { chooseComment, chosenComment, filterEarlierComments, isEmpty, markAsChosen, openComment, removeBox } from "./comments.js";
+import { unsavedThings } from "./drafts.js";
 import { addKey, areKeysWaiting, forgetKeys, rubOutKey, runKeys, takeAsWords } from "./keys.js";
 import { give } from "./marks.js";
 import { isBusy, moveOn, save } from "./saves.js";
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (form.method === "get") return;
   event.preventDefault();
-  if (form.contains(document.activeElement)) document.activeElement.blur();  // so that keys work
+  const hasTheCursor = form.contains(document.activeElement);
+  if (form.matches("[data-keeps-cursor]")) form.querySelector("textarea").focus();
+  else if (hasTheCursor) document.activeElement.blur();  // so that keys work
   if (form.matches(".hand")) give(form, form.elements.value.value);
   else if (!form.matches(".sending")) save(form, event.submitter);
 });
@@ -18,10 +22,20 @@ function onKeyInABox(event) {
   const { key, target } = event;
   const comment = target.closest("form.comment");
   const savesIt = key === "Enter" && !event.shiftKey && target.matches("textarea.saved-by-enter");
-  if (savesIt) event.preventDefault();
-  if (comment && isEmpty(comment) && (savesIt || key === "Escape")) removeBox(comment);
+  const chosen = comment && chosenComment(comment);
+  if (savesIt || (key === "Enter" && target.matches("[data-filters]"))) event.preventDefault();
+  if (comment && target.matches("textarea") && ["ArrowDown", "ArrowUp"].includes(key)) onArrow(event, comment);
+  else if (savesIt && chosen) comment.requestSubmit(chosen);
+  else if (comment && isEmpty(comment) && (savesIt || key === "Escape")) removeBox(comment);
   else if (savesIt) target.form.requestSubmit();
   else if (key === "Escape") target.blur();
+}
+
+// Down goes on from the last line of the words to the earlier comments.
+function onArrow(event, comment) {
+  const { value, selectionEnd } = event.target;
+  if (value.includes("\n", selectionEnd) && !chosenComment(comment)) return;
+  if (chooseComment(comment, event.key === "ArrowDown" ? 1 : -1)) event.preventDefault();
 }
 
 function onKeyElsewhere(event) {
@@ -54,11 +68,12 @@ addEventListener("pointerdown", () => runKeys());
 addEventListener("blur", () => runKeys());
 
 function onLink(link, event) {
-  const isElsewhere = link.href.split("#")[0] !== location.href.split("#")[0];
-  const isPlain = !link.hasAttribute("download") && !(event.ctrlKey || event.metaKey || event.shiftKey);
-  if (isPlain && isElsewhere && (link.dataset.key || isBusy() || boxesWithWords().length)) {
+  const { key, stays } = link.dataset;
+  const opensElsewhere = link.hasAttribute("download") || link.target || event.ctrlKey || event.metaKey || event.shiftKey;
+  if (opensElsewhere || (link.hash && isShown(link.href))) return;
+  if (key || stays !== undefined || isBusy() || unsavedThings().length) {
     event.preventDefault();
-    moveOn([link.dataset.key ? { key: link.dataset.key } : { url: link.href }]);
+    moveOn([key ? { key } : { url: link.href, stays: stays !== undefined }]);
   }
 }
 
@@ -91,23 +106,49 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// Whoever is ticked stays in view, so that nobody is included unseen.
+function filterTicks(search) {
+  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = plain(search.value).split(/\s+/);
+  for (const label of search.form.querySelectorAll(".ticks label")) {
+    label.hidden = !label.control.checked && !words.every((word) => plain(label.textContent).includes(word));
+  }
+}
+
+const dropPreview = (form) => form?.querySelector(".preview")?.replaceChildren();
+
 document.addEventListener("input", ({ target }) => {
-  if (target.matches("form.comment textarea")) filterEarlierComments(target.form);
+  dropPreview(target.form);
+  if (target.matches("[data-filters]")) filterTicks(target);
+  if (target.matches("form.comment textarea")) {
+    markAsChosen(target.form, null);
+    filterEarlierComments(target.form);
+  }
 });
+
+document.addEventListener("reset", ({ target }) => dropPreview(target));
 
 document.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-ticks-all]")) return;
-  for (const box of target.closest("fieldset").elements) box.checked = target.checked;
+  if (target.matches("[data-saves]")) {
+    save(target.form);
+  } else if (target.matches("[data-ticks-all]")) {
+    for (const box of target.closest("fieldset").elements) box.checked = target.checked;
+  }
 });
 
-let shownAddress = location.pathname + location.search;
-addEventListener("drawn", () => { shownAddress = location.pathname + location.search; });
+// Back and Forward wait for any save, and ask about anything that is not saved, as a link does.
 addEventListener("popstate", () => {
-  if (shownAddress !== location.pathname + location.search) location.reload();
+  runKeys();
+  if (!isShown(location.href)) moveOn([{ url: location.href }]);
 });
 
+// A page that the browser has kept may be out of date.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) location.reload();
+});
 
 // A page that shows work in progress links to itself, and is drawn again until that link goes.
 setInterval(() => {
-  if (!isBusy() && document.querySelector('a[data-key="progress"]')) moveOn([{ key: "progress" }]);
+  const link = document.querySelector("a[data-follows]");
+  if (link && !isBusy()) moveOn([{ url: link.href, stays: true }]);
 }, 1000);

@@ -1,10 +1,11 @@
 // Draws a page that the server has sent. Whatever was typed or chosen, and not saved, is kept.
 
+import { keepAddress, showAddress } from "./address.js";
 import { addBoxesOf, commentBoxes, filterEarlierComments } from "./comments.js";
 import { formId, page } from "./page.js";
 
 const BOXES = "input:not([type=hidden], [type=file], [type=search], [type=password]), textarea, select";
-const boxesIn = (root) => [...root.querySelectorAll(BOXES)].filter((box) => box.form);
+const boxesIn = (root) => [...root.querySelectorAll(BOXES)].filter((box) => box.form?.method === "post");
 const isTick = (box) => box.type === "checkbox";
 const valueOf = (box) => (isTick(box) ? box.checked : box.value);
 
@@ -19,7 +20,11 @@ function isChanged(box) {
 
 const holdsWords = (box) => !isTick(box) && !box.options && isChanged(box) && box.value.trim() !== "";
 
-export const boxesWithWords = () => boxesIn(page()).filter(holdsWords);
+// What would be lost by leaving: words, ticks, and any decision that failed to be saved.
+export function unsavedThings() {
+  const boxes = boxesIn(page()).filter((box) => holdsWords(box) || (isTick(box) && isChanged(box)));
+  return [...boxes, ...page().querySelectorAll("form:not([data-done='']) .problem.of-a-save")];
+}
 
 export function valuesIn(form) {
   const boxes = boxesIn(page()).filter((box) => box.form === form);
@@ -32,10 +37,12 @@ export function draw(url, next, save = null) {
   const isSamePage = next.getElementById("page").dataset.about === old.dataset.about;
   const names = new Map(boxesIn(old).map((box) => [box, nameOf(box)]));
   const isSaved = (box) => save?.values.get(names.get(box)) === valueOf(box);
-  const unsaved = [...names.keys()].filter((box) => isChanged(box) && !isSaved(box));
+  const isStillWanted = (box) => (save?.values.has(names.get(box)) ? !isSaved(box) : isChanged(box));
+  const unsaved = [...names.keys()].filter(isStillWanted);
   const cursor = document.activeElement;
   const scrolled = { page: scrollY, panel: document.getElementById("panel")?.scrollTop };
   old.replaceWith(next.getElementById("page"));
+  document.getElementById("tabs").replaceWith(next.getElementById("tabs"));
   document.title = next.title;
 
   if (isSamePage && document.querySelector(".bench")) addBoxesOf(old, save?.id);
@@ -46,9 +53,10 @@ export function draw(url, next, save = null) {
     else if (holdsWords(box)) keepAbove(box.value, old);
   }
   if (!isSamePage) {
-    history.pushState(null, "", url);
+    showAddress(url);
     scrollTo(0, 0);
   } else {
+    keepAddress(url);
     keepTheRest(old, save?.id, [...unsaved, cursor]);
     keepCursor(cursor, twins.get(names.get(cursor)));
     scrollTo(0, scrolled.page);
@@ -60,7 +68,7 @@ export function draw(url, next, save = null) {
 // What is open, what is still being sent, and what has been said of a form that failed.
 function keepTheRest(old, savedId, inUse) {
   for (const details of old.querySelectorAll("details[open][id]")) {
-    const isDone = [...details.querySelectorAll("form")].some((form) => formId(form) === savedId);
+    const isDone = [...details.querySelectorAll(":scope > form")].some((form) => formId(form) === savedId);
     if (!isDone || inUse.some((box) => details.contains(box))) {
       document.getElementById(details.id)?.setAttribute("open", "");
     }

@@ -12,7 +12,7 @@ const LONG_PAUSE = 1500;  // when more is likely to follow
 // First perhaps a fraction, then any number of steps, then one thing that ends them.
 const FRACTION = String.raw`h|[.,]\d+`;
 const MARK = String.raw`m?\d+(?!\d)(?:[.,]\d+(?!\d)|h)?`;
-const LINE = String.raw`l\d+(?:[.:]\d+)?`;
+const LINE = String.raw`[lL]\d+(?:[.:]\d+)?`;
 const STEP = String.raw`${MARK}|x|(?:${LINE})?s\d+(?!\d)`;
 const COMMANDS = new RegExp(`^(${FRACTION})?((?:${STEP})*)([njk]*|c|m|${LINE}c?)$`);
 
@@ -22,28 +22,34 @@ let timer;
 export const areKeysWaiting = () => typed !== "";
 const couldBecomeCommands = (text) => COMMANDS.test(text) || COMMANDS.test(`${text}1`);
 
+// `s1` may be the start of `s12`.
+function couldBeALaterComment(text) {
+  const [, digits] = text.match(/s(\d+)$/) ?? [];
+  const numbers = [...document.querySelectorAll("#shared [data-number]")].map((tick) => tick.dataset.number);
+  return numbers.some((number) => number !== digits && number.startsWith(digits));
+}
+
 function wait(text) {
   typed = text;
   clearTimeout(timer);
   document.getElementById("keys").textContent = text;
   if (!text) return end("keys");
   begin("keys");
-  const hasTenShared = document.querySelectorAll("#shared li").length >= 10;
-  const expectsMore = !COMMANDS.test(text) || /^h$|l[\d.:]+$/.test(text) || (hasTenShared && /s\d$/.test(text));
+  const expectsMore = !COMMANDS.test(text) || /^h$|[lL][\d.:]+$/.test(text) || couldBeALaterComment(text);
   timer = setTimeout(runKeys, expectsMore ? LONG_PAUSE : PAUSE);
   return null;
 }
 
 export function addKey(key) {
-  // "1c is wrong" is words about a task, but "1cLong lines" is a mark and then a comment.
-  if (typed.endsWith("c") && /[\p{L}\p{N}]/u.test(key)) {
+  // "could be shorter" and "1c is wrong" are words. In "1cLong lines", the `c` opens the box.
+  const opensTheBox = typed === "c" ? /[\p{Lu}\p{N}]/u : /[\p{L}\p{N}]/u;
+  if (typed.endsWith("c") && opensTheBox.test(key)) {
     runKeys();
     openComment("", "", key);
     return;
   }
   wait(typed + key);
-  const opensABox = key === "c" && !/^[123]c$/.test(typed);
-  if (opensABox || !couldBecomeCommands(typed)) runKeys();
+  if (!couldBecomeCommands(typed)) runKeys();
 }
 
 export const rubOutKey = () => wait(typed.slice(0, -1));
@@ -101,7 +107,7 @@ function runEnding(ending) {
     openComment();
   } else if (ending === "m") {
     beginTyping("");
-  } else if (ending.startsWith("l")) {
+  } else if (/^[lL]/.test(ending)) {
     const place = placeOf(ending);
     if (place) openComment(...place);
   } else if (ending) {
@@ -109,7 +115,7 @@ function runEnding(ending) {
   }
 }
 
-// `l20` is line 20 of the first file in view, and `l2.20` is that line of knight2.py.
+// `L20` is line 20 of the first file in view, and `L2.20` is that line of knight2.py.
 function placeOf(keys) {
   const [line, part] = keys.match(/\d+/g).map(Number).reverse();
   const tables = [...document.querySelectorAll(".code table.source")];

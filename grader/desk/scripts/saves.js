@@ -1,14 +1,18 @@
 // Sends forms one at a time, in the order that they were made, and moves on only after them.
 // A form is copied when it is made, with the id of the student who was then on screen.
 
-import { boxesWithWords, draw, valuesIn } from "./drafts.js";
+import { showAddress, shownAddress } from "./address.js";
+import { draw, unsavedThings, valuesIn } from "./drafts.js";
 import { formId, handsOff, isUnderWay, notify, page, say } from "./page.js";
 
 const tab = crypto.randomUUID();
+const otherTabs = new BroadcastChannel("saved");
 const saves = [];
-let moves = [];  // each has the `key` of a link on the page, or a `url` to load whole
+// Each has the `key` of a link on the page, or a `url`. With `stays`, that is more of this page.
+let moves = [];
 let turns = 0;
 let isWorking = false;
+let isLeaving = false;
 
 export const isBusy = () => isWorking || isUnderWay("keys");
 
@@ -33,7 +37,7 @@ export function moveOn(places) {
 
 async function work() {
   if (isWorking) return;
-  isWorking = true;
+  [isWorking, isLeaving] = [true, false];
   say("Working\u2026");
   let [outcome, hasFailed] = ["", false];
   try {
@@ -49,6 +53,7 @@ async function work() {
     }
   } finally {
     isWorking = false;
+    if (!isLeaving) showAddress();
     say(hasFailed ? "Not saved" : outcome, hasFailed);
   }
 }
@@ -66,14 +71,16 @@ async function send(sent) {
       if (next.getElementById("page")) draw(response.url, next, sent);
       else notify(`That is saved, but its page cannot be shown. ${next.body.textContent}`);
       finish(sent);
+      otherTabs.postMessage(null);
       return true;
     }
     failure = await response.json().catch(() => ({ message: response.statusText }));
+    if (failure.preview) return showPreview(finish(sent), failure.preview);
     if (!failure.field) failure.message = `Not done. ${failure.message}`;
     if (failure.is_stale) {
-      const next = await parsed(await fetch(location.href));
+      const next = await parsed(await fetch(shownAddress()));
       await handsOff();
-      if (next.getElementById("page")) draw(location.href, next);
+      if (next.getElementById("page")) draw(shownAddress(), next);
     }
   } catch {
     failure ??= { message: "This may not be saved: the desk did not answer. Is it still running?" };
@@ -82,10 +89,21 @@ async function send(sent) {
   return false;
 }
 
+// The desk wants this agreed to first. What was typed stays in its boxes, and is still not saved.
+function showPreview(form, html) {
+  const place = form?.querySelector(".preview");
+  if (place) place.innerHTML = html;
+  place?.scrollIntoView({ block: "nearest" });
+  return false;
+}
+
 // Gives the form that was sent, if the page still has it.
 function finish({ id }) {
   const form = document.getElementById(id);
-  form?.classList.toggle("sending", saves.some((each) => each.id === id));
+  const isSentAgain = saves.some((each) => each.id === id);
+  form?.classList.toggle("sending", isSentAgain);
+  if (!isSentAgain && form?.querySelector("[type=checkbox][data-saves]")) form.reset();  // a tick shows what is saved
+  form?.querySelectorAll("[type=file]").forEach((box) => { box.value = ""; });  // so that it can be chosen again
   form?.querySelectorAll(".problem.of-a-save").forEach((each) => each.remove());
   form?.querySelectorAll("[aria-invalid]").forEach((each) => { each.ariaInvalid = null; });
   return form;
@@ -106,34 +124,44 @@ function complain(form, { field, message }) {
 
 async function move() {
   const places = moves;
-  const [{ key, url, discards }] = places;
+  const [{ key, url, stays, discards }] = places;
+  const toDraw = key ? page().querySelector(`a[data-key="${key}"]`)?.href : stays && url;
   let next, response;
-  if (key) {
-    const link = page().querySelector(`a[data-key="${key}"]`);
-    try {
-      response = link && await fetch(link.href);
-      next = response && await parsed(response);
-    } catch {
-      notify("The desk did not answer. Is it still running?");
-    }
+  try {
+    response = toDraw && await fetch(toDraw);
+    next = response && await parsed(response);
+  } catch {
+    notify("The desk did not answer. Is it still running?");
   }
   await handsOff();
   if (saves.length || moves !== places) return;  // these came first, so ask again after them
-  const [unsaved] = discards ? [] : boxesWithWords();
-  const isAboutToType = !discards && document.activeElement.matches("#page :is(textarea, input:not([type]))");
+  if (stays) {
+    moves = [];
+    if (next?.getElementById("page")) draw(response.url, next);
+    return;
+  }
+  const [unsaved] = discards ? [] : unsavedThings();
+  const isAboutToType = key && !discards && document.activeElement.matches("#page :is(textarea, input:not([type]))");
   moves = unsaved || isAboutToType || !next ? [] : places.slice(1);
   if (unsaved) {
     unsaved.closest("details")?.setAttribute("open", "");
     unsaved.scrollIntoView({ block: "nearest" });
-    notify("Something that you typed here is not saved.", () => moveOn([{ key, url, discards: true }]));
+    notify("Something on this page is not saved.", () => moveOn([{ key, url, discards: true }]));
   } else if (!isAboutToType && (url || next)) {
     page().querySelectorAll("form").forEach((form) => form.reset());
+    page().querySelectorAll(".problem.of-a-save").forEach((each) => each.remove());
     notify();
     if (next?.getElementById("page")) draw(response.url, next);
-    else setTimeout(() => { location.href = url ?? response.url; });
+    else leaveFor(url ?? response.url);
   }
 }
 
+// After Back or Forward, the browser has that address already.
+function leaveFor(url) {
+  isLeaving = true;
+  setTimeout(() => (url === location.href ? location.reload() : location.assign(url)));
+}
+
 addEventListener("beforeunload", (event) => {
-  if (isBusy() || boxesWithWords().length || document.querySelector(".kept")) event.preventDefault();
+  if (isBusy() || unsavedThings().length || document.querySelector(".kept")) event.preventDefault();
 });

@@ -50,6 +50,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         )
     decimal = _decimal(table, cell(students[0], most), [grade, most])
     name, logins = name_column(table), exports.logins(table)
+    identity = exports.identity(table)
     status = _status_column(table, students, grade)
     lock = table.column("grade can be changed") if english else _lock_column(students, most)
     modified, graded = _time_columns(table, students, most)
@@ -58,7 +59,10 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
     def row_of(cells: list[str]) -> Row:
         label, given = cell(cells, identifier), cell(cells, grade)
         stamp = cell(cells, modified)
-        addresses = (text.strip() for text in cells[:grade] if re.fullmatch(r"\S+@\S+", text))
+        addresses = [text.strip() for text in cells[:grade] if re.fullmatch(r"\S+@\S+", text)]
+        known = identity(cells)
+        if not english and len(addresses) == 1:
+            known = known._replace(email=addresses[0])
         row = Row(
             cells=cells,
             id=Id(IdKind.PARTICIPANT, re.findall(r"\d+", label)[-1]),
@@ -66,6 +70,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
             name=cell(cells, name),
             team=cell(cells, group),
             logins=tuple(dict.fromkeys([*logins(cells), *addresses])),
+            identity=known,
             maximum=exports.maximum(table, cell(cells, most), decimal),
             grade="" if given == "-" else given,
             closed="is locked" if heading(cell(cells, lock)) in _NO else "",

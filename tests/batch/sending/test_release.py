@@ -49,7 +49,7 @@ def test_a_first_release_reaches_everyone_and_says_who_made_it(room, moodle):
 def test_an_appeal_waits_for_approval_and_then_goes_alone(room, moodle):
     room.decide("12,total,7,,,,,On appeal")
     assert room.release(gradebook=moodle.worksheet()) == 1
-    assert "Cause: decision. 12 (Sample B): 0/10 -> 7/10" in room.said
+    assert "made or withdrew a decision: 12 (Sample B): 0/10 -> 7/10" in room.said
     assert room.release("--approve", "sampleb@example.edu") == 0
     with zipfile.ZipFile(io.BytesIO(room.files()["releases/2/feedback.zip"])) as feedback:
         assert [name.split("_")[1] for name in feedback.namelist()] == ["12"]
@@ -83,7 +83,7 @@ def test_a_cap_for_one_resit_does_not_reach_the_class(room, moodle):
 def test_a_report_that_changes_with_the_same_total_waits(room, moodle):
     room.decide("11,comment,,,,,,Well done")
     assert room.release(gradebook=moodle.worksheet()) == 1
-    assert "still 10/10" in room.said and "Well done" in room.said
+    assert "the total stays 10/10" in room.said and "Well done" in room.said
 
 
 def test_a_grade_that_a_tutor_clears_goes_to_a_person_every_time(room, moodle):
@@ -106,7 +106,7 @@ def test_a_panel_that_puts_an_earlier_grade_back_is_not_argued_with(room, moodle
     moodle.type_in(12, grade=0)
     room.again(gradebook=moodle.worksheet())
     assert room.send("--approve-all") == {}
-    assert "Kept the grade 0.00" in room.review("12")
+    assert "has the grade 0.00" in room.review("12")
 
 
 def test_a_grade_that_never_landed_is_sent_again_unasked(room):
@@ -121,7 +121,7 @@ def test_an_old_export_undoes_no_dispute(room, moodle):
     room.again(gradebook=moodle.worksheet())
     for old in (moodle.first_export, never_given):
         assert room.release("--approve-all", gradebook=old) == 1
-        assert "is passed over" in room.said and "Kept the grade 55.00" in room.review("13")
+        assert "is passed over" in room.said and "has the grade 55.00" in room.review("13")
     assert os.listdir(room.out / "releases") == ["1"]
 
 

@@ -1,5 +1,7 @@
 """Marks go into a model of Moodle, come back in its lossy export, and go in again."""
 
+from datetime import timedelta
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -87,7 +89,7 @@ def test_a_grade_that_was_once_ours_is_a_tutors_when_typed_again(room):
     run(room, moodle)
     assert send(room, moodle) == {}
     room.again()
-    assert "Kept the grade 0.00" in room.review("11")
+    assert "has the grade 0.00" in room.review("11")
 
 
 def test_our_grades_stay_ours_when_a_task_is_dropped(room):
@@ -101,7 +103,7 @@ def test_our_grades_stay_ours_when_a_task_is_dropped(room):
 @pytest.mark.parametrize(
     ("way", "grade", "gets_a_report"),
     [
-        ("The LMS is right", 55, True),
+        ("Moodle is right", 55, True),
         ("The grader is right", 90, True),
         ("This is right", 55, False),
     ],
@@ -240,7 +242,7 @@ def test_a_tutors_grade_for_one_member_leaves_the_team_a_true_report(room):
     moodle.type_in(12, grade=45)
     download = under("Rooks_7_assignsubmission_file/", worth(8))
     room.batch(download, gradebook=moodle.worksheet())
-    room.settle("7", "leave the LMS alone")
+    room.settle("7", "alone, and send no report")
     assert room.send() == {"11": "80.00"}
     (page,) = room.feedback().values()
     assert b"Your own total is in the gradebook" in page and b"8/10" not in page
@@ -279,3 +281,27 @@ def test_a_name_that_looks_like_a_formula_stays_text_and_its_row_imports(room):
     send(room, moodle)
     assert room.table("releases/1/upload.csv")[0]["Full name"] == "'=1+1"
     assert moodle.people[11].grade == 30
+
+
+def test_an_upload_has_only_the_files_and_the_rows_that_change_something(room):
+    moodle = Moodle(2)
+    for id_ in moodle.people:
+        moodle.submit(id_, worth(5, id_))
+    room.batch(moodle.download(), gradebook=moodle.worksheet())
+    room.send()
+    assert [path.name for path in room.last_release.glob("upload*")] == ["upload.csv"]
+    room.follow_the_steps(moodle)
+    moodle.type_in(11, comment="<p>A tutor's words</p>")
+    room.decide("11,comment,,,,,,Well done")
+    assert room.send("--approve-all", gradebook=moodle.worksheet()) == {}
+    assert room.last_release.name == "2" and len(room.feedback()) == 1
+
+
+def test_an_export_with_a_new_hand_in_is_no_old_one_though_a_time_has_gone_back(room):
+    moodle = Moodle(2)
+    moodle.submit(11, worth(5))
+    room.batch(moodle.download(), gradebook=moodle.worksheet())
+    moodle.people[11].submitted -= timedelta(minutes=7)
+    moodle.submit(12, worth(6))
+    room.again(gradebook=moodle.worksheet())
+    assert "passed over" not in room.said and "it was in no download" in room.said

@@ -111,7 +111,7 @@ def test_an_export_is_fresh_for_an_hour(room, minutes, status):
 def test_a_fresh_export_that_equals_an_earlier_one_is_not_old_news(room):
     room.batch(under("sampleone_11_501_", worth(9)), *saved_ago(room, PLAIN_CANVAS, 30))
     room.again(*saved_ago(room, PLAIN_CANVAS.replace("one,A,", "one,A,0.00"), 20))
-    assert "Kept the grade 0.00" in room.review("11")
+    assert "has the grade 0.00" in room.review("11")
     room.again(*saved_ago(room, PLAIN_CANVAS, 25))
     assert "is passed over" in room.said
     assert room.send(gradebook=PLAIN_CANVAS) == {"11": "9.00"}

@@ -1,0 +1,1 @@
+"""One table of totals for the exam board, over several results folders."""
