@@ -193,9 +193,7 @@ def _choose(name: str, candidates: list[Entry], notes: list[str]) -> tuple[Entry
         between = other.path[len(folder) : -1]
         zipped = any(part.lower().endswith(".zip") for part in between)
         if other.path[: len(folder)] != folder or not between or zipped:
-            raise InputError(
-                f"Ambiguous: {best.shown} and {other.shown} differ, and both could be {name}."
-            )
+            raise InputError(f"{best.shown} and {other.shown} differ, and either could be {name}.")
         notes.append(f"Preferred {best.shown} to {other.shown}, which is in a subfolder.")
     if best.path != (name,):
         notes.append(f"Took {best.shown} as {name}.")

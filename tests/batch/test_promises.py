@@ -234,7 +234,7 @@ def unlocked(row):
         (a_cleared_grade_is_sent_again, 1),
         (an_old_export_is_believed, 4),
         (an_old_download_is_believed, 0),
-        (a_cancelled_release_counts_as_sent, 0),
+        (a_cancelled_release_counts_as_sent, 34),
         (a_release_need_not_wait_for_the_last, 0),
     ],
 )

@@ -36,7 +36,7 @@ WAITING = {
         "src/knight2.py",
         "Mark src",
     ),
-    "rivals": (GOOD | {"knight2 (2).py": b"old"}, "Ambiguous", "Mark knight2.py"),
+    "rivals": (GOOD | {"knight2 (2).py": b"old"}, "either could be", "Mark knight2.py"),
     "pdf": ({"knight1.py": ONE, "Part 2.pdf": b"%PDF"}, "Part 2.pdf", None),
     "essay": ({"essay.docx": b"PK\0"}, "essay.docx", None),
     "archive": ({"knight1.py": ONE, "rest.rar": b"Rar!"}, "rest.rar", None),

@@ -50,7 +50,8 @@ TESTS = (
     *("tests/batch/sending", "tests/marking", "tests/lms", "tests/mistakes"),
     *(f"tests/batch/test_{name}.py" for name in ("lateness", "pairs", "clones", "decisions")),
     *(f"tests/batch/test_{name}.py" for name in ("owners", "unread", "record", "term", "upgrade")),
-    *("tests/desk/test_desk.py", "tests/desk/test_desk_decisions.py"),
+    *(f"tests/desk/test_desk{end}.py" for end in ("", "_decisions", "_marking", "_release")),
+    *("tests/connection/test_sending.py", "tests/connection/test_reading.py"),
 )
 OPERATORS = {
     ast.Add: ast.Sub,

@@ -117,7 +117,7 @@ def test_a_zip_is_checked_and_full_marks_say_how_to_hand_in(tmp_path):
     assert "Hand in knight1.py by Monday 2 March 2026, 16:00." in said
     assert "Where: Moodle, under CW2." in said
     assert "Hand in" not in cli("check", tmp_path / "a.ZIP", "--task", "1a", *options).stdout
-    assert "Ambiguous" in cli("check", tmp_path / "b.zip").stderr
+    assert "either could be" in cli("check", tmp_path / "b.zip").stderr
     assert cli("check", tmp_path / "c.zip").returncode == 2
 
 

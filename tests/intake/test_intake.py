@@ -134,9 +134,9 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        (B | {"knight1 (2).py": b"other"}, "Ambiguous"),
-        (under("v1/", A) | under("v2/", B), "Ambiguous"),
-        (A | {"w.zip": zip_of(B)}, "Ambiguous"),
+        (B | {"knight1 (2).py": b"other"}, "either could be"),
+        (under("v1/", A) | under("v2/", B), "either could be"),
+        (A | {"w.zip": zip_of(B)}, "either could be"),
         ({"w.zip": zip_of(B)[:-30]}, "corrupt"),
         ({"w.zip": zip_of(under("../", B))}, "outside the archive"),
         ({"w.zip": zip_of(under("/", B))}, "outside the archive"),
