@@ -26,6 +26,7 @@ def cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command starts slowly
         patch.setenv("XDG_CACHE_HOME", str(folder))
+        patch.setenv("PYTHONWARNINGS", "error:a fault in the grader")  # in commands too
         yield folder
 
 

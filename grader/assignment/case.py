@@ -77,9 +77,13 @@ class Case:
             path = f"plist(divmod(n, {self.dim}) for n in {numbers})"
         if self.hits is None:
             return f"{self.dim}, {path}, {self.x}" if self.x else f"{self.dim}, {path}"
-        table = ", ".join(f"{square}: plist({list(result)})" for square, result in self.hits)
-        f = f"{{{table}}}.get"
-        return f"{path}, lambda x: print('f', x) or {f}(x)" if trace_f else f"{path}, {f}"
+        results = (f"plist({list(result)}) if x == {square} else " for square, result in self.hits)
+        body = f"{''.join(results)}None"
+        return (
+            f"{path}, lambda x: print('f', x) or ({body})"
+            if trace_f
+            else f"{path}, lambda x: {body}"
+        )
 
     def one_move_later(self) -> Iterator["Case"]:
         """For a search, the same call after each legal move."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -66,7 +66,9 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     add = command("start", "Write the starter files and the handout", "--rubric", module="give")
     add("folder", type=Path, metavar="DIR", help="where; files already there are kept")
 
-    add = command("check", "Grade one submission", "--seed", "--rubric", "--format")
+    add = command("check", "Grade one submission", "--seed", "--rubric")
+    forms = "the form of the output; `lines` is file:line:column, for an editor"
+    add("--format", choices=("text", "json", "lines"), default="text", help=forms)
     add(
         "folder",
         type=Path,
@@ -77,20 +79,22 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     )
     add("--task", type=str.lower, choices=TASKS, action="append", help="grade only this task")
     add("--fresh", action="store_true", help="ignore the results of earlier checks")
-    add("--watch", action="store_true", help="check again at each save, until Ctrl-C")
+    add("--watch", action="store_true", help="check again at each save")
 
     add = command(
         "hint",
-        "Show an edit that mends a task, or suggest ways to improve it",
+        "Explain a task in full, with an edit that mends it or the idea behind it",
         "--seed",
         "--rubric",
     )
     add("task", nargs="?", metavar="TASK", help="such as 1b; default: the first that needs fixing")
     add("folder", type=Path, nargs="?", metavar="DIR", help="default: here")
+    add("--outline", action="store_true", help="give the task's steps, and a skeleton to fill in")
+    add("--no-search", action="store_true", help=SUPPRESS)  # for the `f` key of `check --watch`
 
     add = command("debug", "Make a task's failing call, or play it in a page", "--seed", "--rubric")
-    add("task", type=str.lower, choices=TASKS, metavar="TASK", help="such as 1b")
-    add("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: here")
+    add("task", nargs="?", metavar="TASK", help="such as 1b; default: the first that fails")
+    add("folder", type=Path, nargs="?", metavar="DIR", help="default: here")
     add("--out", type=Path, metavar="FILE.html", help="write a page that plays the call")
 
     add = command("lint", "Apply the no-mutation rules alone", "--rubric", "--format")
@@ -170,8 +174,8 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         commands.choices["release"].error("--send goes with neither --cancel nor --gradebook")
     if args.command == "batch":
         _sort_out_the_source(args, commands.choices["batch"])
-    if args.command == "hint":
-        _sort_out_task_and_folder(args, commands.choices["hint"])
+    if args.command in ("hint", "debug"):
+        _sort_out_task_and_folder(args, commands.choices[args.command])
     return args
 
 

@@ -3,13 +3,12 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from grader.assignment.tasks import chosen, covered, files_for
-from grader.evidence.model import Behaviour, Evidence, Remark, Types
+from grader.evidence.model import Behaviour, Evidence, Remark
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
 from grader.marking import rubric as rubrics
@@ -31,7 +30,7 @@ def run(args: Namespace) -> int:
 
         return watch(args)
     work = own_work(args.folder, files_for(covered(settings)))
-    screen = CheckScreen(rubric, Console())
+    screen = CheckScreen(rubric, Console(), len(tasks))
 
     @cache
     def tutor() -> "Tutor":
@@ -49,13 +48,11 @@ def run(args: Namespace) -> int:
         progress.show("")
         return evidence.advised(advice)
 
-    def show_new_tasks(evidence: Evidence, types: Callable[[], Types]) -> None:
+    def show_new_tasks(evidence: Evidence) -> None:
         progress.show("")
         if args.format == "text":
             report = mark(evidence, rubric)
-            for line in screen.new_lines(
-                report, types, lambda t: mark(advised(evidence, t), rubric)
-            ):
+            for line in screen.new_lines(report, lambda t: mark(advised(evidence, t), rubric)):
                 print(line, flush=True)
 
     with Progress() as progress:
@@ -65,10 +62,10 @@ def run(args: Namespace) -> int:
             tasks,
             fresh=args.fresh,
             announce=lambda text: progress.show(f"Checking {text} ..."),
-            so_far=lambda so_far: show_new_tasks(so_far.evidence, so_far.types),
+            so_far=show_new_tasks,
         )
-        show_new_tasks(evidence, lambda: evidence.types)
-        if args.format == "json":
+        show_new_tasks(evidence)
+        if args.format != "text":
             evidence = advised(evidence, *evidence.tasks)
     notes = [*work.notes, newer_python_notice(sys.version_info[:2], settings.python)]
     remarks = [Remark("", None, note) for note in notes if note]
@@ -77,6 +74,11 @@ def run(args: Namespace) -> int:
         from grader.reports import data
 
         print(json.dumps(data.of_report(report), indent=1))
+    elif args.format == "lines":
+        from grader.reports.editor_lines import editor_lines
+
+        paths = {name: args.folder.joinpath(*entry.path) for name, entry in work.origins.items()}
+        print(*editor_lines(report, work.files, rubric, paths), sep="\n")
     else:
         print(*screen.closing_lines(report), sep="\n")
     if report.total.score is None:

@@ -8,17 +8,19 @@ from grader.assignment.tasks import FUNCTIONS, TASKS, chosen, covered, files_for
 from grader.cli.debugger import Debugger, sample_case
 from grader.common.disk import write_output
 from grader.common.errors import InputError
-from grader.evidence.model import Evidence, Files, Settings
+from grader.evidence.model import Behaviour, Evidence, Files
 from grader.examine.own_machine import examine_now
 from grader.intake.handin import own_work
 from grader.marking import rubric as rubrics
+from grader.marking.rubric import Rubric
 from grader.reports import summary, terminal
 from grader.reports.console import Console, Progress
 
 
 def run(args: Namespace) -> int:
-    settings = rubrics.load(args.rubric).settings(args.seed)
-    tasks, console = chosen([args.task], settings), Console()
+    rubric = rubrics.load(args.rubric)
+    settings = rubric.settings(args.seed)
+    tasks, console = chosen([args.task] if args.task else None, settings), Console()
     if args.out and args.out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out must name an .html file, and not {args.out}.")
     work = own_work(args.folder, files_for(covered(settings)))
@@ -27,16 +29,16 @@ def run(args: Namespace) -> int:
         print(*console.wrap(text, style), sep="\n", flush=True)
 
     with Progress() as progress:
-        progress.show(f"Looking for a call that {args.task} gets wrong ...")
+        progress.show("Looking for a call that fails ...")
         evidence = examine_now(work.files, settings, tasks, announce=lambda text: None)
-    [task] = evidence.tasks
+    task = next((each for each in evidence.tasks if each.failure), evidence.tasks[0])
     failure = task.failure
     if failure and not failure.call:
         say(f"{task.id} fails before any call can be made.", "bold")
         print(*terminal.failure_lines(task, failure, console), sep="\n")
         return 1
     if args.out:
-        _write_the_page(args.out, evidence, work.files, settings)
+        _write_the_page(args.out, task, evidence, work.files, rubric, args.seed)
         say(f"Wrote {args.out}. Open it in a browser.")
         return 1 if failure else 0
     if failure:
@@ -63,27 +65,40 @@ def run(args: Namespace) -> int:
     return 1
 
 
-def _write_the_page(path: Path, evidence: Evidence, files: Files, settings: Settings) -> None:
+def _write_the_page(
+    path: Path,
+    behaviour: Behaviour,
+    evidence: Evidence,
+    files: Files,
+    rubric: Rubric,
+    seed: int | None,
+) -> None:
     """The failing call, or else a sample, as it runs in the sandbox."""
+    from grader.marking.totals import mark
     from grader.reports.pages import playback_page
     from grader.runner.sandbox import Sandbox
+    from grader.tutor.advice import FOR_A_CHECK
     from grader.tutor.playback import recorded
     from grader.tutor.problem import Problem
+    from grader.tutor.search import Search
+    from grader.tutor.waiting import Tutor
 
-    [behaviour] = evidence.tasks
-    task, failure = TASKS[behaviour.id], behaviour.failure
+    task, failure, settings = TASKS[behaviour.id], behaviour.failure, rubric.settings(seed)
     function, case = task.functions[0], sample_case(task, settings.seed)
     cannot = f"This call cannot be played. `grader debug {task.id}` makes it in this terminal."
     if failure:
         if not failure.arguments:
             raise InputError(cannot)
         function, case = FUNCTIONS[failure.arguments.function], Case.of(failure.arguments)
+    advice = Tutor(files, settings, Search(FOR_A_CHECK)).advice_on(behaviour, evidence)
+    report = mark(evidence.advised([advice]), rubric)
     with Sandbox() as sandbox:
         problem = Problem(
-            task=task, files=files, evidence=evidence, settings=settings, sandbox=sandbox
+            task=task, files=files, evidence=report.evidence, settings=settings, sandbox=sandbox
         )
         playback = recorded(problem, (function, case))
     if not playback:
         raise InputError(cannot)
     call = f"{function.name}({case.as_python()})"
-    write_output(path, playback_page(playback, call, behaviour, problem.code.sources))
+    page = playback_page(playback, call, problem.behaviour, report, problem.code.sources)
+    write_output(path, page)

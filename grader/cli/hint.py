@@ -23,9 +23,14 @@ def run(args: Namespace) -> int:
     rubric, console = rubrics.load(args.rubric), Console()
     settings = rubric.settings(args.seed)
     tasks = chosen([args.task] if args.task else None, settings)
+    if args.outline and args.task:
+        print(*explanation.outline_lines(args.task, rubric.show_fixes, console), sep="\n")
+        return 0
     work = own_work(args.folder, files_for(covered(settings)))
 
     def advised(report: Report, task: Behaviour) -> Report:
+        if args.no_search:
+            return report
         with Progress() as progress:
             progress.show(
                 f"Trying edits to {task.id}, for up to {FOR_A_HINT.seconds:g} seconds ..."
@@ -40,9 +45,12 @@ def run(args: Namespace) -> int:
         )
     report = mark(evidence, rubric)
     to_fix = (each for each in evidence.tasks if explanation.needs_fixing(each, report))
-    if task := next(to_fix, None):
-        explainer = explanation.Explainer(report, console, shows_the_edit=True)
-        for line in explainer.lines(task, lambda: evidence.types, partial(advised, report)):
+    task = next(to_fix, None)
+    if task and args.outline:
+        print(*explanation.outline_lines(task.id, rubric.show_fixes, console), sep="\n")
+        return 0
+    if task:
+        for line in explanation.Explainer(report, console).in_full(task, partial(advised, report)):
             print(line, flush=True)
         return 3 if task.status == "ungraded" else 1
     found = mentor.suggestions(read(work.files, settings), args.task)

@@ -1,8 +1,8 @@
 """The two ways in which a command can fail, and help with the commonest cause."""
 
-import sys
-from collections.abc import Iterable
-from contextlib import suppress
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(Exception):
@@ -24,6 +24,16 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return "".join(f" Did you mean `{near}`?" for near in get_close_matches(word, list(choices), 1))
 
 
-def only_advice() -> suppress:
-    """For work whose failure must not cost anyone their mark. `python -X dev` shows a fault."""
-    return suppress(GraderError if sys.flags.dev_mode else Exception)
+class AdviceLost(RuntimeWarning):
+    """A fault of the grader has cost a student some advice. The tests treat this as an error."""
+
+
+@contextmanager
+def only_advice() -> Iterator[None]:
+    """For work whose failure must not cost anyone their mark."""
+    try:
+        yield
+    except GraderError:  # which is the machine's trouble
+        pass
+    except Exception as error:
+        warnings.warn(f"a fault in the grader has lost some advice: {error!r}", AdviceLost, 1)

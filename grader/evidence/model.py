@@ -34,7 +34,8 @@ class Repair:
     file: str
     line: int
     quoted: str  # that line, as it was handed in
-    words: str  # a sentence that says what kind of change it is
+    words: str  # a sentence that says what the change is
+    kind_of_change: str  # the same, without what the code becomes
     name: str  # of the mistake that it mends
     # These are empty where a course does not show fixes.
     source: str  # the whole file, with the edit made
@@ -91,7 +92,6 @@ class Diagnosis:
     _: KW_ONLY
     details: dict[str, str] = field(default_factory=dict, hash=False)
     unless_written: str = ""  # a pattern for code that already follows the advice
-    is_a_guess: bool = False  # it is often right for such a failure, and no more than that
     then: "Diagnosis | None" = None  # what more is known
 
 
@@ -193,6 +193,7 @@ class Failure:
     frames: tuple[Frame, ...] = ()
     picture: Picture | None = None
     diagnosis: Diagnosis | None = None
+    first_fault: Diagnosis | None = None  # of the innermost call whose result is wrong
     printed: str = ""  # the last line that this very call printed
     raised: str = ""  # Python's own words for an exception, such as "TypeError: ..."
     got_type: str = ""  # the name of the type of a result that has the wrong one
@@ -238,6 +239,7 @@ class Remark:
     task: str = ""  # for a remark on how a task was solved
     source: str = ""  # the text of the line
     within: tuple[str, ...] = ()  # the tasks whose own code holds the line
+    is_about_annotations: bool = False  # that one is missing, which is never why a call fails
 
 
 @dataclass(frozen=True)
@@ -289,7 +291,7 @@ class Evidence:
         """The same, with the place and the kind of each repair, but not the edit."""
 
         def hidden(repair: Repair | None) -> Repair | None:
-            return repair and replace(repair, source="", difference="")
+            return repair and replace(repair, words=repair.kind_of_change, source="", difference="")
 
         return self._with_repairs(
             lambda task, failure: hidden(failure.repair),

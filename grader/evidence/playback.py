@@ -1,9 +1,10 @@
 """One call of a student's code, line by line, for a page to play."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
-from grader.evidence.model import Diagnosis, Pos
+from grader.evidence.model import Pos
 
 
 class Moment(NamedTuple):
@@ -13,6 +14,26 @@ class Moment(NamedTuple):
     line: int
     path: int  # 0 for the given one, or else a place in `Playback.paths`, counted from 1
     variables: tuple[str, ...]
+
+
+class Judgement(StrEnum):
+    """What the referee made of one call."""
+
+    RIGHT = auto()
+    WRONG = auto()
+    AT_FAULT = auto()  # it is wrong, although all that it called was right
+    NOT_JUDGED = auto()
+
+
+class PlayedCall(NamedTuple):
+    """One call in the tree."""
+
+    depth: int
+    text: str
+    result: str  # or nothing, if it was not seen to return
+    verdict: Judgement
+    began: int  # a place in `Playback.moments`
+    ended: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,5 +46,5 @@ class Playback:
     paths: tuple[tuple[int, Pos], ...]  # each longer path: the one that it grew from, and by what
     moments: tuple[Moment, ...]
     is_cut_short: bool
-    wrong_at: int | None = None  # the moment at which it goes wrong, if that is one of these
-    why: Diagnosis | str = ""
+    calls: tuple[PlayedCall, ...]
+    marked: tuple[str, int] | None  # the file and line of the mistake, only if that is known

@@ -18,6 +18,7 @@ ENGINE = (
     "common",
     "evidence",
     "examine",
+    "faults",
     "hints",
     "rules",
     "runner",

@@ -23,6 +23,7 @@ from grader.rules.code import Code
 from grader.runner.meter import slowness
 from grader.runner.sandbox import Sandbox
 from grader.runner.session import Session
+from grader.runner.watcher import STAND_INS
 
 _NOISY_BYTES = 1 << 16
 
@@ -100,7 +101,7 @@ class Caller:
         lines = {(f.file, f.line): code.frame(f.file, f.line, f.function) for f in frames if f.line}
         shown = list(lines.values())[:3][::-1]
         if failure.kind in (Kind.EXCEPTION, Kind.UNWRITTEN):  # so that the policy can disown it
-            shown += [frame for frame in failure.frames if frame.file == variants.STAND_INS][:1]
+            shown += [frame for frame in failure.frames if frame.file == STAND_INS][:1]
         return replace(failure, frames=tuple(shown))
 
 

@@ -4,14 +4,10 @@ import gc
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from grader.common.errors import InputError
 from grader.evidence import store as stores
 from grader.evidence.model import Evidence, Files, Settings
-
-if TYPE_CHECKING:
-    from grader.examine.submission import SoFar
 
 
 def examine_now(
@@ -21,7 +17,7 @@ def examine_now(
     *,
     fresh: bool = False,
     announce: Callable[[str], None],
-    so_far: "Callable[[SoFar], None]" = lambda so_far: None,
+    so_far: Callable[[Evidence], None] = lambda so_far: None,
 ) -> Evidence:
     """The evidence on these tasks. Unless it is `fresh`, earlier results are used."""
     store = stores.personal(fresh)

@@ -21,6 +21,7 @@ from grader.evidence.model import (
 from grader.examine import variants
 from grader.examine.variants import Setup
 from grader.rules.code import Code
+from grader.runner.watcher import STAND_INS
 
 _GUARD = (
     "So the trials at the top level were left out. "
@@ -199,7 +200,7 @@ def _may_be_caused_by_a_stand_in(run: Run) -> bool:
         return True
     if run.failure.kind in WRONG_ANSWERS - {Kind.TYPE}:  # a lost name may be what was returned
         return False
-    in_a_stand_in = any(frame.file == variants.STAND_INS for frame in run.failure.frames)
+    in_a_stand_in = any(frame.file == STAND_INS for frame in run.failure.frames)
     miscalled = any(
         run.failure.raised.startswith(f"TypeError: {name}()") for name in run.setup.stand_ins
     )

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from typing import NamedTuple
+from functools import partial
 
 from grader.assignment.tasks import FILES, TASKS, Task, covered, files_for
 from grader.common.digests import hashes
@@ -39,13 +38,6 @@ def read(files: Files, settings: Settings) -> Code:
     return Code(sources, settings.imports)
 
 
-class SoFar(NamedTuple):
-    """The evidence after some of the tasks, and a way to wait for the type check."""
-
-    evidence: Evidence
-    types: Callable[[], Types]
-
-
 def examine(
     files: Files,
     settings: Settings,
@@ -54,7 +46,7 @@ def examine(
     only: Collection[str] = (),
     store: Store | None = None,
     announce: Announce = lambda text: None,
-    so_far: Callable[[SoFar], None] | None = None,
+    so_far: Callable[[Evidence], None] | None = None,
 ) -> Evidence:
     """Run every check, or `only` some tasks. A task's runs come from `store` where they can.
 
@@ -63,9 +55,8 @@ def examine(
     """
     code = read(files, settings)
     tasks = [TASKS[task] for task in covered(settings) if task in (only or TASKS)]
-    checked: Callable[[], Types] = partial(_types, sandbox, code, settings)
+    checked: Callable[[], Types] = partial(types_of, code, settings, sandbox)
     checked = started(checked).result if so_far else checked
-    types = cache(lambda: _placed(checked(), code))
     slowest = tasks[-1] if so_far and len(tasks) > 2 else None
     runs = Runs(files, settings, code, sandbox, store, announce, slowest=slowest)
     examiner = Examiner(code, runs)
@@ -85,19 +76,21 @@ def examine(
         violations = tuple(_violations(code, payers, settings))
         evidence = replace(evidence, tasks=behaviours, violations=violations)
         if so_far:
-            so_far(SoFar(evidence, types))
+            so_far(evidence)
+    types = _placed(checked(), code)
     asked = [task.id for task in tasks]
     return replace(
         evidence,
         isolation=min((run.isolation for run in runs.made), key=_LEVELS.index, default="none"),
-        types=types(),
+        types=types,
         statements=tuple(d for s in code.sources.values() for d in source.statement_digests(s)),
         remarks=tuple(r for r in dict.fromkeys(examiner.remarks) if r.task in ("", *asked)),
-        timed_out=types().timed_out or any(run.timed_out for run in runs.made),
+        timed_out=types.timed_out or any(run.timed_out for run in runs.made),
     )
 
 
-def _types(sandbox: Sandbox, code: Code, settings: Settings) -> Types:
+def types_of(code: Code, settings: Settings, sandbox: Sandbox) -> Types:
+    """What the type check finds."""
     scale = slowness() * settings.time_factor
     try:
         return check_types(sandbox, code.sources, covered(settings), settings.python, scale)

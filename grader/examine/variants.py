@@ -14,9 +14,9 @@ from typing import TypeGuard
 from grader.assignment import tasks
 from grader.rules.code import Code, Loose
 from grader.rules.scopes import Definition
+from grader.runner.watcher import STAND_INS
 from grader.syntax.dialect import Version, with_eager_annotations
 
-STAND_INS = "_stand_ins"  # the module's name in the child
 Body = list[ast.stmt]
 Import = ast.Import | ast.ImportFrom
 

@@ -129,7 +129,7 @@ def _as_results(report: Report, cap: float | None) -> dict[str, object]:
                 *terminal.violation_lines(violation, console),
                 summary.cost(violation, report),
             ]
-        lines += terminal.tried_lines(task, report, console, shows_the_edit=True)
+        lines += terminal.tried_lines(task, report, console, with_the_edit=True)
     tests = [
         {
             "name": f"{part}: {texts[part][0]}",

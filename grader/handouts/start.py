@@ -1,12 +1,13 @@
-"""The starter files, the handout, and the few lines that make pytest and mypy work beside them."""
+"""The starter files, the handout, and the settings for pytest, mypy and VS Code."""
 
 import json
+import sys
 from pathlib import Path
 
 from grader.assignment.board import MAX_DIM
 from grader.assignment.tasks import STARTER, covered, files_for
 from grader.common.disk import write_output
-from grader.handouts import handout
+from grader.handouts import editor, handout
 from grader.marking.rubric import Rubric
 from grader.typecheck.check import STUB
 
@@ -17,6 +18,7 @@ _LARGEST = f"{MAX_DIM}x{MAX_DIM}"
 def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dict[str, str]:
     """The text of each file that a student begins with."""
     tasks = covered(rubric.base)
+    python = editor.IN_THE_KIT if install else editor.Python(sys.executable, sys.executable)
     marked = files_for(tasks)
     tests = _read(_TOOLS / "test_knights.py")
     tests = tests.replace('["1a"]', json.dumps(tasks)).replace('["knight1.py"]', json.dumps(marked))
@@ -28,6 +30,7 @@ def starter_files(rubric: Rubric, install: handout.Install | None = None) -> dic
         "pytest.ini": _read(_TOOLS / "pytest.ini"),
         "mypy.ini": config.replace("3.11", "{}.{}".format(*rubric.base.python)),
         "typings/toolz/__init__.pyi": _read(STUB),
+        **editor.vscode_files(python),
     }
 
 

@@ -27,7 +27,6 @@ class Hint:
     exceptions: tuple[Raised, ...] = ()  # it is given for any of these
     kinds: tuple[Kind, ...] = ()  # it is given for these failures, if nothing better is known
     unless_written: str = ""  # a pattern for code that already follows the advice
-    is_a_guess: bool = False  # whether other mistakes can lead to it too
 
     def given(self, **details: object) -> Diagnosis:
         """The hint for one student, with a detail for each gap in its advice."""
@@ -36,7 +35,6 @@ class Hint:
             self.variant,
             details={gap: str(detail) for gap, detail in details.items()},
             unless_written=self.unless_written,
-            is_a_guess=self.is_a_guess,
         )
 
     def is_given_for(self, failure: Failure) -> bool:

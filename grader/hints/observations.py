@@ -3,14 +3,17 @@
 import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.assignment import tasks
-from grader.assignment.board import moves
 from grader.assignment.case import Case
 from grader.assignment.tasks import FUNCTIONS, Function
 from grader.common.text import brief, counted, listing
 from grader.evidence.model import Diagnosis, Failure, Kind
+from grader.faults.fault import Fault
+from grader.faults.first import first_fault
+from grader.faults.tree import Call, tree_of
 from grader.hints import on_calls, on_code
 from grader.rules.code import Code
 from grader.runner.notes import Argument, Glimpse, Notes, SourceLine
@@ -76,15 +79,40 @@ class Observer:
     failure: Failure
     code: Code
 
+    @cached_property
+    def calls(self) -> list[Call]:
+        return tree_of(self.watched.notes.calls, self.watched.case)
+
+    @cached_property
+    def fault(self) -> Fault | None:
+        """The first call that is at fault, if that is known."""
+        return first_fault(self.calls, self.watched.function)
+
     def informed(self) -> Failure:
         """The failure, with what was seen in place of any weaker diagnosis."""
         failure, seen = replace(self.failure, variables=self._variables()), self.likeliest()
-        if not seen or on_code.RESULT_GIVEN_FOR_A_FUNCTION.is_given_for(failure):
+        if on_code.RESULT_GIVEN_FOR_A_FUNCTION.is_given_for(failure):
             return failure
-        lines = [(frame.file, frame.line) for frame in failure.frames]
-        if seen.place and seen.place not in lines:
-            failure = replace(failure, frames=(self.code.frame(*seen.place),))
-        return replace(failure, diagnosis=seen.diagnosis)
+        if seen:
+            lines = [(frame.file, frame.line) for frame in failure.frames]
+            if seen.place and seen.place not in lines:
+                failure = replace(failure, frames=(self.code.frame(*seen.place),))
+            return replace(failure, diagnosis=seen.diagnosis, variables="")
+        if not self.fault or not self.fault.place or not self._statement(self.fault.place):
+            return failure
+        if not self.fault.diagnosis and failure.kind != Kind.TYPE:
+            return failure
+        frames = failure.frames or (self.code.frame(*self.fault.place),)
+        failure = replace(failure, frames=frames, first_fault=self.fault.diagnosis)
+        never_went_on = self.fault.diagnosis and self.fault.diagnosis.variant == "no_step"
+        if never_went_on and (not failure.diagnosis or failure.kind == Kind.INCOMPLETE):
+            return replace(failure, diagnosis=on_calls.SEARCH_NEVER_GOES_ON.given())
+        return failure
+
+    def _bad_call(self) -> Iterator[Observation]:
+        fault = self.fault
+        if fault and fault.is_in_its_arguments and fault.diagnosis:
+            yield Observation(fault.diagnosis, fault.place, fault.call.logged.step)
 
     def likeliest(self) -> Observation | None:
         """The first thing that went wrong, or else what the call never did."""
@@ -94,7 +122,7 @@ class Observer:
             *self._first_given_steps(),
             *self._wrong_arguments(),
             *self._repeated(),
-            *self._not_extended(),
+            *self._bad_call(),
             *self._no_return(),
             *self._misused_squares(),
         ]
@@ -160,12 +188,9 @@ class Observer:
             before = self.code.frame(earlier.file, earlier.line).source
             if not note.is_empty and f"print({site.name})" in before:  # which does not read it
                 continue
-            way_out = "Read it just once, or make it a tuple where it is made: tuple(...)."
+            way_out = "Read it just once, or make it a tuple where it is made."
             if self.watched.function is tasks.FIRST:  # a tuple would call f on every element
-                way_out = (
-                    "Test each result and take it in one reading: "
-                    f"`next((r for r in {site.name} if ...), None)`."
-                )
+                way_out = "Each result must be tested and taken in one reading."
             diagnosis = on_calls.GENERATOR_USED_UP.given(
                 name=site.name,
                 earlier=earlier.line,
@@ -206,7 +231,8 @@ class Observer:
                 continue
             raised_in_it = any(frame.function == note.function for frame in self.failure.frames)
             may_do = note.value.shape in _LIKE_A_PLIST and "PList" in _WANTED[kind][0]
-            if raised_in_it or (note.function in FUNCTIONS and not may_do):
+            can_be_read_once = note.value.shape == Shape.GENERATOR and name == "path"
+            if raised_in_it or (note.function in FUNCTIONS and (can_be_read_once or not may_do)):
                 yield Observation(_of_an_argument(note, name, kind), note.caller, note.step)
 
     def _repeated(self) -> Iterator[Observation]:
@@ -214,19 +240,9 @@ class Observer:
             return
         for note in self.watched.notes.repeated:
             is_first = note.function == tasks.FIRST.name
-            nearer = "xs.rest" if is_first else "the longer path, path.cons(move)"
+            nearer = "the rest of the list" if is_first else "the move in front of the path"
             hint, line = on_calls.PATH_NEVER_GROWS, note.caller.number
             diagnosis = hint.given(line=line, name=note.function, nearer=nearer)
-            yield Observation(diagnosis, note.caller, note.step)
-
-    def _not_extended(self) -> Iterator[Observation]:
-        function, notes = self.watched.function, self.watched.notes
-        if function.has_stand_in or notes.paths or notes.repeated:
-            return
-        paths = [n for n in notes.arguments if (n.function, n.position) == (function.name, 1)]
-        for note in (each for each in paths if each.caller.file and each.value.shape in _SQUARES):
-            hint, value = on_calls.PATH_NOT_EXTENDED, _words(note.value)
-            diagnosis = hint.given(line=note.caller.number, name=function.name, value=value)
             yield Observation(diagnosis, note.caller, note.step)
 
     def _no_return(self) -> Iterator[Observation]:
@@ -275,7 +291,7 @@ class Observer:
     def _never(self) -> Iterator[Observation]:
         """What a search should have done, and did not."""
         function, case, notes, _, lent = self.watched
-        kind, known, end = self.failure.kind, self.failure.diagnosis, len(notes.shown)
+        kind, end = self.failure.kind, len(notes.shown)
         if function.has_stand_in:
             return
         depths = notes.depths
@@ -298,23 +314,21 @@ class Observer:
             yield Observation(
                 on_calls.HELPER_NEVER_CALLED.given(helper=function.built_on), None, end
             )
-        only_helpers = all(name in tasks.HELPERS or name[0] == "<" for name in called)
-        can_move = bool(moves(case.dim, case.route, case.route[-1]))
-        is_open = kind == Kind.INCOMPLETE or not known or known.is_a_guess
-        is_short = kind in (Kind.INCOMPLETE, Kind.MISSED, Kind.COUNT) and not notes.paths
-        if is_short and is_open and only_helpers and can_move and function is not tasks.LARGE_TOUR:
-            yield Observation(on_calls.SEARCH_NEVER_GOES_ON.given(name=function.name), None, end)
 
 
 def _of_an_argument(note: Argument, name: str, kind: str) -> Diagnosis:
     line, value, shape = note.caller.number, _words(note.value), note.value.shape
     more = ""
     if _WANTED[kind][1] == (Shape.FUNCTION,):
-        more = " Write `lambda move: ...`, and use `move` in it."
+        more = " A `lambda` that takes the move will do."
     elif kind == "Pos" and shape == Shape.TUPLE:
         more = " `+` joins two tuples into a longer one, so add coordinates one by one."
+    elif shape == Shape.GENERATOR and name == "path":
+        more = (
+            " toolz's `cons` and `concat` give generators. A PList has a `cons` method of its own."
+        )
     elif "PList" in _WANTED[kind][0] and shape in (Shape.LIST, Shape.TUPLE, Shape.GENERATOR):
-        more = " To make one of it, wrap it in plist(...)."
+        more = " `plist` makes one of it."
     return on_calls.WRONG_KIND_OF_ARGUMENT.given(
         line=line,
         function=note.function,

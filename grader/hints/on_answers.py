@@ -29,10 +29,7 @@ CLOSED_TOURS_DROPPED = Hint("closed_tours_dropped")
 REST_OF_THE_PATH_IGNORED = Hint(
     "rest_of_the_path_ignored", unless_written=r"\bcount_tours\(\w+, path\.cons\("
 )
-FINISHED_PATH_MISSED = Hint(
-    "finished_path_missed",
-    unless_written=r"\Adef [^\n]*\n +if len\(path\) == dim \*+ \w+:\n +return (path|1)\n",
-)
+FINISHED_PATH_MISSED = Hint("finished_path_missed")
 CLOSED_TOUR_REFUSED = Hint("closed_tour_refused")
 SMALLEST_BOARD_MISSED = Hint("1x1_board_missed")
 NO_BACKTRACKING = Hint("no_backtracking")
@@ -40,36 +37,31 @@ TOUR_NOT_CLOSED = Hint("tour_not_closed", kinds=(Kind.NOT_CLOSED,))
 CLOSED_ON_THE_WRONG_SQUARE = Hint("closed_on_the_wrong_square")
 CLOSURE_NEVER_RECOGNISED = Hint("closure_never_recognised")
 PLAIN_RECURSION_ON_A_LARGE_BOARD = Hint("plain_recursion_on_a_large_board")
-WORST_MOVE_FIRST = Hint("worst_move_first", is_a_guess=True)
+WORST_MOVE_FIRST = Hint("worst_move_first")
 WARNSDORFF_NOT_USED = Hint("warnsdorffs_order_not_used")
 DEAD_ENDS_DROPPED = Hint("dead_ends_dropped")
 TIES_DROPPED = Hint("ties_dropped")
 DEAD_ENDS_LAST = Hint("dead_ends_last")
 JUMP_FORGOTTEN = Hint("jump_forgotten")
 TIES_TOWARDS_THE_CENTRE = Hint("ties_towards_the_centre")
-SLOW_OR_UNLUCKY_SEARCH = Hint("slow_or_unlucky_search", is_a_guess=True)
+SLOW_OR_UNLUCKY_SEARCH = Hint("slow_or_unlucky_search")
 MOVE_NEVER_TRIED = Hint("move_never_tried")
 COUNTS_DO_NOT_ADD_UP = Hint("counts_do_not_add_up")
 GIVES_UP_ON_AN_EMPTY_BOARD = Hint("gives_up_on_an_empty_board")
 GIVES_UP_ON_A_LONG_SEARCH = Hint("gives_up_on_a_long_search")
-OUT_OF_TIME = Hint("out_of_time", is_a_guess=True)
+OUT_OF_TIME = Hint("out_of_time")
 DEAD_END_COUNTED = Hint("dead_end_counted")
 FINISHED_PATH_MISCOUNTED = Hint("finished_path_miscounted")
-BAD_STEP = Hint(
-    "bad_step",
-    unless_written=r"_moves\(\w+, path, path\.first\)(?s:.*)\bpath\.cons\(\w+\)",
-    kinds=(Kind.OFF_BOARD, Kind.REVISIT, Kind.NOT_A_JUMP),
-    is_a_guess=True,
-)
-GIVEN_PATH_NOT_KEPT = Hint("given_path_not_kept", kinds=(Kind.PATH_LOST,), is_a_guess=True)
+BAD_STEP = Hint("bad_step", kinds=(Kind.OFF_BOARD, Kind.REVISIT, Kind.NOT_A_JUMP))
+GIVEN_PATH_NOT_KEPT = Hint("given_path_not_kept", kinds=(Kind.PATH_LOST,))
 STOPS_EARLY = Hint("stops_early", kinds=(Kind.INCOMPLETE,))
-TOUR_LISTED_TWICE = Hint("tour_listed_twice", kinds=(Kind.TOUR_TWICE,), is_a_guess=True)
-WRONG_TYPE_OF_RESULT = Hint("wrong_type_of_result", kinds=(Kind.TYPE,), is_a_guess=True)
-WRONG_SQUARE_ACCEPTED_OR_REFUSED = Hint("wrong_square_accepted_or_refused", is_a_guess=True)
-NOT_THE_FIRST_HIT = Hint("not_the_first_hit", is_a_guess=True)
-ILLEGAL_MOVE_OFFERED = Hint("illegal_move_offered", kinds=(Kind.ILLEGAL_MOVE,), is_a_guess=True)
-MOVE_OFFERED_TWICE = Hint("move_offered_twice", kinds=(Kind.MOVE_TWICE,), is_a_guess=True)
-LEGAL_MOVE_LEFT_OUT = Hint("legal_move_left_out", kinds=(Kind.MOVE_MISSING,), is_a_guess=True)
+TOUR_LISTED_TWICE = Hint("tour_listed_twice", kinds=(Kind.TOUR_TWICE,))
+WRONG_TYPE_OF_RESULT = Hint("wrong_type_of_result", kinds=(Kind.TYPE,))
+WRONG_SQUARE_ACCEPTED_OR_REFUSED = Hint("wrong_square_accepted_or_refused")
+NOT_THE_FIRST_HIT = Hint("not_the_first_hit")
+ILLEGAL_MOVE_OFFERED = Hint("illegal_move_offered", kinds=(Kind.ILLEGAL_MOVE,))
+MOVE_OFFERED_TWICE = Hint("move_offered_twice", kinds=(Kind.MOVE_TWICE,))
+LEGAL_MOVE_LEFT_OUT = Hint("legal_move_left_out", kinds=(Kind.MOVE_MISSING,))
 MOVES_OUT_OF_ORDER = Hint("moves_out_of_order", kinds=(Kind.ORDER,))
 
 # These are given for their kinds of failure when no theory fits.

@@ -9,10 +9,9 @@ FIRST_OF_AN_EMPTY_LIST = Hint(
     "first_of_an_empty_list",
     exceptions=(
         Raised("Empty PList has no first"),
-        Raised("index out of range", line=r"\[0\]"),
+        Raised("index out of range", line=r"\A[^\[]*\[0\][^\[]*\Z"),
         Raised(r"(min|max)\(\) (arg|iterable argument) is .*empty"),
     ),
-    is_a_guess=True,
 )
 PLIST_USED_AS_A_LIST = Hint(
     "plist_used_as_a_list",
@@ -34,9 +33,7 @@ FIRST_CALLED = Hint(
 RESULT_GIVEN_FOR_A_KEY = Hint(
     "result_given_for_a_key", exceptions=(Raised("object is not callable", line=r"\bkey=\w+\("),)
 )
-LIST_FOR_A_SQUARE = Hint(
-    "list_for_a_square", exceptions=(Raised("unhashable type: 'list'"),), is_a_guess=True
-)
+LIST_FOR_A_SQUARE = Hint("list_for_a_square", exceptions=(Raised("unhashable type: 'list'"),))
 CONS_ON_A_SQUARE = Hint(
     "cons_on_a_square",
     exceptions=(Raised("'tuple' object has no attribute 'cons'", line=r"\.cons\(path\)"),),
@@ -44,7 +41,6 @@ CONS_ON_A_SQUARE = Hint(
 NOT_A_PLIST = Hint(
     "not_a_plist",
     exceptions=(Raised("'(list|tuple|generator)' object has no attribute '(first|rest|m?cons)'"),),
-    is_a_guess=True,
 )
 LAMBDA_WITH_WRONG_PARAMETERS = Hint(
     "wrong_arguments",
@@ -59,15 +55,14 @@ WRONG_ARGUMENTS = Hint(
 NUMBER_TAKEN_FOR_A_SQUARE = Hint(
     "number_taken_for_a_square",
     exceptions=(Raised("'int' object is not subscriptable|unpack non-iterable int"),),
-    is_a_guess=True,
 )
-NEXT_OF_NOTHING = Hint("next_of_nothing", exceptions=(Raised("StopIteration"),), is_a_guess=True)
+NEXT_OF_NOTHING = Hint("next_of_nothing", exceptions=(Raised("StopIteration"),))
 DONE_FORGOTTEN = Hint(
     "done_forgotten",
     exceptions=(Raised("'(_?Empty)?(PList|NoneType)' object is not callable", line="Done"),),
 )
 NONE_USED_AS_A_RESULT = Hint(
-    "none_used_as_a_result", exceptions=(Raised("'NoneType' (object|is|has)"),), is_a_guess=True
+    "none_used_as_a_result", exceptions=(Raised("'NoneType' (object|is|has)"),)
 )
 
 # The first that fits is given.

@@ -42,15 +42,6 @@ def _is_parameter(name: ast.Name, kind: str, file: File) -> bool:
     return False
 
 
-def _meaning(value: ast.expr, file: File) -> ast.expr:
-    """What a name was given, or else `value` itself."""
-    if isinstance(value, ast.Name):
-        match [file.parent[binding] for binding in file.lookup(value.id, value)]:
-            case [ast.Assign(value=given) | ast.AnnAssign(value=ast.expr() as given)]:
-                return given
-    return value
-
-
 def _is_for_equals(place: Place) -> Diagnosis | None:
     def is_computed(value: ast.expr) -> bool:
         match value:
@@ -96,16 +87,6 @@ def _path_taken_apart(place: Place) -> Diagnosis | None:
                 took_a_square_for_a_path or is_a_list_of_paths
             ):
                 return on_code.PATH_TAKEN_APART.given(name=given.id)
-    return None
-
-
-def _start_for_the_knight(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.Call(ast.Name(LEGAL_MOVES.name | ORDERED_MOVES.name), [_, path, square]):
-            is_the_start = ast.unparse(_meaning(square, place.file)) == f"{ast.unparse(path)}[-1]"
-            is_a_test = isinstance(place.file.parent[place.node], ast.Compare)
-            if is_the_start and not is_a_test and place.failure.kind != Kind.PATH_LOST:
-                return on_code.START_TAKEN_FOR_THE_KNIGHT.given()
     return None
 
 
@@ -185,7 +166,6 @@ EVERY: Sequence[Finder] = (
     *CAUSES_OF_EXCEPTIONS,
     _task_that_yields,
     _is_for_equals,
-    _start_for_the_knight,
     _knight_for_the_start,
     _start_never_offered,
     _xor_for_a_power,

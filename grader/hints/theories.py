@@ -56,7 +56,7 @@ Theorist = Callable[[Answered], Theories]
 def of_a_full_board(case: Case) -> Diagnosis:
     """The mistake behind finding no tour, when the path that was given is one."""
     if case.closed:
-        return on_answers.CLOSED_TOUR_REFUSED.given(last=case.route[-1], start=case.route[0])
+        return on_answers.CLOSED_TOUR_REFUSED.given()
     return on_answers.FINISHED_PATH_MISSED.given()
 
 
@@ -71,10 +71,8 @@ def of_type(value: object, wanted: str) -> Diagnosis | None:
         return on_answers.SQUARE_FOR_A_PATH.given()
     if wanted == "PList[Pos]" and isinstance(value, list):
         match value:
-            case [tuple((int(), square)) as item, *_] if is_path([square]):
-                return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="_, move")
-            case [tuple((square, int())) as item, *_] if is_path([square]):
-                return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item, pair="move, _")
+            case [tuple((int(), square) | (square, int())) as item, *_] if is_path([square]):
+                return on_answers.SQUARES_LEFT_IN_PAIRS.given(item=item)
     if name in ("generator", "map", "filter", "chain"):
         return on_answers.GENERATOR_FOR_A_PLIST.given()
     if name == "list":

@@ -1,6 +1,7 @@
 """From a failure to the key of its mistake, and from a key to words."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 from grader.evidence.model import Diagnosis, Failure, Kind
@@ -69,8 +70,20 @@ def advice_in(diagnosis: Diagnosis) -> str:
     """
     words = WORDS[diagnosis.mistake]
     advice = words.variants[diagnosis.variant] if diagnosis.variant else words.advice
-    sentences = ["This is only a guess."] if diagnosis.is_a_guess else []
-    sentences.append(advice.format(**diagnosis.details))
-    if diagnosis.then:
-        sentences.append(advice_in(diagnosis.then))
-    return " ".join(sentences)
+    more = advice_in(diagnosis.then) if diagnosis.then else ""
+    return f"{advice.format(**diagnosis.details)} {more}".strip()
+
+
+def advice_on(failure: Failure) -> str:
+    """All that is known of a failure's cause: what was seen, and then what it shows."""
+    fault, diagnosis = failure.first_fault, failure.diagnosis
+    if fault and diagnosis and WORDS[diagnosis.mistake].gives_way:
+        diagnosis = None
+    said = [advice_in(each) for each in (fault, diagnosis) if each]
+    return " ".join(filter(None, [failure.variables, *said]))
+
+
+def for_a_student(failure: Failure) -> str:
+    """The name of a failure's mistake where that is sure, and otherwise of its kind."""
+    is_unsure = WORDS[of_failure(failure)].is_only_for_rules
+    return name_of(of_failure(replace(failure, diagnosis=None) if is_unsure else failure))

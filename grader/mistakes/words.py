@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.evidence.model import RULES
+from grader.mistakes.calls import OF_A_CALL_AT_FAULT
 
 
 class Words(NamedTuple):
@@ -16,35 +17,35 @@ class Words(NamedTuple):
     name: str
     advice: str = ""
     variants: Mapping[str, str] = {}  # other advice, for particular forms of the mistake
+    gives_way: bool = False  # whether the call at fault, where that is known, says it better
+    is_only_for_rules: bool = False  # its name may not be the cause, so no student is told it
 
 
 WORDS = {
-    "list_for_a_plist": Words("list for a PList", "Wrap the result in plist(...)."),
+    "list_for_a_plist": Words("list for a PList", "This is a list. `plist` makes it a PList."),
     "tuple_or_vector_for_a_plist": Words(
-        "tuple or vector for a PList", "Wrap the result in plist(...)."
+        "tuple or vector for a PList", "This is not a PList. `plist` makes a PList of it."
     ),
     "generator_for_a_plist": Words(
         "generator for a PList",
-        "A generator can be read only once, and is not a PList. Wrap it in plist(...) before "
-        "anything looks through it.",
+        "A generator can be read only once, and is not a PList. Make a PList of it with "
+        "`plist`, before anything looks through it.",
         variants={
             "task_that_yields": (
-                "`{name}` has a `yield`, so it gives a generator. Move its body to a helper, "
-                "and have that call itself in place of `{name}`. Then `{name}` needs one line: "
-                "`return plist(helper(...))`."
+                "`{name}` has a `yield`, so it gives a generator and not a PList. That can go "
+                "in a helper, whose results `{name}` then makes into a PList."
             ),
         },
     ),
     "results_nested": Words(
         "results nested",
-        "Each recursive call gives a PList of tours. Join those lists into one, rather than "
-        "collect them: plist(tour for move in moves for tour in ...).",
+        "Each recursive call gives a PList of tours. Those lists must be joined into one, and "
+        "here they are collected in another list.",
     ),
     "squares_left_in_pairs": Words(
         "squares left in pairs",
         "Each item is a square that is paired with something else, as in {item}. The result "
-        "should hold the squares alone, so take each one out of its pair: plist(move for {pair} "
-        "in ...).",
+        "should hold the squares alone, so take each one out of its pair.",
     ),
     "square_for_a_path": Words(
         "square for a path",
@@ -83,14 +84,13 @@ WORDS = {
     ),
     "f_called_twice": Words(
         "f called twice",
-        "Keep the result under a name, found = f(x), then test and return that. Inside a "
-        "search, calling f twice doubles the time at every step.",
+        "Give the result of `f` a name, and then test and return that. Inside a search, "
+        "calling `f` twice doubles the time at every step.",
     ),
     "f_called_past_the_hit": Words(
         "f called past the hit",
-        "Stop at the first result that is not None. A list comprehension calls f on everything; "
-        "recursion or a generator does not. A generator has no [0]: take its first item with "
-        "next(results, None).",
+        "Stop at the first result that is not None. A list, a PList or a tuple of all the "
+        "results calls `f` on everything. Recursion or a generator need not.",
     ),
     "empty_path_treated_as_none": Words(
         "empty path treated as None",
@@ -107,33 +107,20 @@ WORDS = {
         "The count is that of all tours from the start square. Count only the tours that extend "
         "the whole of the given path.",
     ),
-    "finished_path_missed": Words(
-        "finished path missed",
-        "A path that already covers the board is its own tour. Test for a full board before you "
-        "move.",
-    ),
-    "closed_tour_refused": Words(
-        "closed tour refused",
-        "This path covers the board, and its last square, {last}, is a knight's move from its "
-        "start, {start}. That is all that makes a tour closed: it does not visit the start "
-        "again. So look at how you test a full board. path.first is the last square, and "
-        "path[-1] the start.",
-    ),
+    "finished_path_missed": Words("finished path missed"),
+    "closed_tour_refused": Words("closed tour refused"),
     "1x1_board_missed": Words(
         "1x1 board missed", "The one square of the 1x1 board is a tour. Check any size shortcut."
     ),
     "no_backtracking": Words(
         "no backtracking",
-        "The search gives up at its first dead end. Keep the moves not yet tried, and go on to "
-        "the next when one fails. In 2b and 3b, `first` does that if you give it all the moves. "
-        "In 3c, pass along a PList of the paths that are still to try, and put the longer ones "
-        "on its front.",
+        "The search gives up at its first dead end. It must keep the moves not yet tried, and "
+        "go on to the next when one fails.",
     ),
     "tour_not_closed": Words(
         "tour not closed",
-        "Accept a full board only if its last square, path.first, is a knight's move from its "
-        "start, path[-1]. That means one across and two up or down, or two across and one up or "
-        "down.",
+        "A tour is closed only if its newest square is a knight's move from its start, which "
+        "is the path's last item.",
     ),
     "closed_on_the_wrong_square": Words(
         "closed on the wrong square",
@@ -152,8 +139,7 @@ WORDS = {
     ),
     "worst_move_first": Words(
         "worst move first",
-        "On small boards the search tried the move with the most onward moves first. `cons` and "
-        "`mcons` add at the front, so they reverse what they are given.",
+        "On small boards, moves with more onward moves were tried first.",
     ),
     "warnsdorffs_order_not_used": Words(
         "Warnsdorff's order not used",
@@ -173,9 +159,8 @@ WORDS = {
     ),
     "ties_dropped": Words(
         "ties dropped",
-        "When several moves have the same number of onward moves, only one of them is kept, as "
-        "happens when that number is the key of a dict. Sort the moves themselves, by that "
-        "number: sorted(moves, key=...).",
+        "When several moves have the same number of onward moves, only one of them is kept. "
+        "Every legal move must be in the result.",
     ),
     "dead_ends_last": Words(
         "dead ends last",
@@ -191,20 +176,18 @@ WORDS = {
         "it strands the edges of a large board. Break ties the other way, or take the moves "
         "from ordered_moves, whose ties the grader can change for you.",
     ),
-    "slow_or_unlucky_search": Words(
-        "slow or unlucky search",
-        "The search is right on small boards. Check that each step does a fixed amount of work "
-        "for each square of the path, and try other ties in ordered_moves.",
-    ),
+    "slow_or_unlucky_search": Words("slow or unlucky search", is_only_for_rules=True),
     "move_never_tried": Words(
         "move never tried",
         "From this path you give {gave}. One move later, at {move}, you find a tour. So your "
         "search never tries that move, or loses what it finds there.",
+        gives_way=True,
     ),
     "counts_do_not_add_up": Words(
         "counts do not add up",
         "From this path you count {count}. One move later you count {parts}, which is {total} "
         "in all. A path's count is the sum of the counts after each legal move.",
+        gives_way=True,
     ),
     "gives_up_on_an_empty_board": Words(
         "gives up on an empty board",
@@ -216,68 +199,33 @@ WORDS = {
         "This path has a tour, but it takes over 10,000 steps to find. None means that no tour "
         "exists, so do not stop after a set number of steps.",
     ),
-    "out_of_time": Words(
-        "out of time",
-        "This call is small: searching it in full takes {steps}. Look for a loop that never "
-        "ends, for moves onto visited squares, and for the same work done twice.",
-    ),
-    "dead_end_counted": Words(
-        "dead end counted",
-        "The knight has no legal move here, and squares are left, so there is no tour. Only a "
-        "path of dim * dim squares counts.",
-    ),
-    "finished_path_miscounted": Words(
-        "finished path miscounted", "A path that covers the board is exactly one tour."
-    ),
+    "out_of_time": Words("out of time", "This call is small: searching it in full takes {steps}."),
+    "dead_end_counted": Words("dead end counted"),
+    "finished_path_miscounted": Words("finished path miscounted"),
     "bad_step": Words(
         "bad step",
-        "Your path is right up to the marked square. At each step, ask for the moves with the "
-        "whole path so far and its newest square, and `cons` the move onto that same path.",
+        variants={
+            "elsewhere": (
+                "Line {line} asked for the moves from {square}, but the knight is on {knight}. "
+                "A path has its newest square first."
+            ),
+            "illegal_move": "Line {line} searched on with a move to {move}, which {why}.",
+        },
     ),
-    "given_path_not_kept": Words(
-        "given path not kept",
-        "The given path must be the tail of the result, unchanged. Grow it with "
-        "path.cons(move), and do not start again from one of its squares.",
-    ),
-    "stops_early": Words(
-        "stops early",
-        "A path is a tour only when it has dim * dim squares. If the knight is stuck before "
-        "that, this branch has no tour.",
-    ),
-    "tour_listed_twice": Words(
-        "tour listed twice", "Each legal move must be tried once, and its tours gathered once."
-    ),
-    "wrong_type_of_result": Words(
-        "wrong type of result", "Check what each `return` gives against the task's signature."
-    ),
-    "wrong_square_accepted_or_refused": Words(
-        "wrong square accepted or refused",
-        "There are three tests: 0 <= x[0] < dim, 0 <= x[1] < dim, and x not in path. Try each "
-        "on this call.",
-    ),
-    "not_the_first_hit": Words(
-        "not the first hit",
-        "Take xs from the front. The result is the first f(x) that is not None, and is None "
-        "only if there is no such result.",
-    ),
-    "illegal_move_offered": Words(
-        "illegal move offered",
-        "Make the eight jumps from x, and keep those for which is_legal holds.",
-    ),
-    "move_offered_twice": Words(
-        "move offered twice", "Check that your eight jumps all differ, and that each is used once."
-    ),
-    "legal_move_left_out": Words(
-        "legal move left out",
-        "Every legal move must be in the result, so look for a step that keeps only some of them.",
-    ),
-    "moves_out_of_order": Words(
-        "moves out of order", "The squares are right. Only their order is wrong, at the marked one."
-    ),
+    "given_path_not_kept": Words("given path not kept"),
+    "stops_early": Words("stops early"),
+    "tour_listed_twice": Words("tour listed twice"),
+    "wrong_type_of_result": Words("wrong type of result"),
+    "wrong_square_accepted_or_refused": Words("wrong square accepted or refused"),
+    "not_the_first_hit": Words("not the first hit"),
+    "illegal_move_offered": Words("illegal move offered"),
+    "move_offered_twice": Words("move offered twice"),
+    "legal_move_left_out": Words("legal move left out"),
+    "moves_out_of_order": Words("moves out of order"),
     "generator_used_up": Words(
         "generator used up",
-        "`{name}` is a generator, which can be read only once. Line {earlier} had already {how} "
-        "when line {line} came to read it. {way_out}",
+        "`{name}` is a generator, which can be read only once. Line {earlier} had already "
+        "{how} when line {line} came to read it. {way_out}",
     ),
     "missing_return": Words(
         "missing return",
@@ -286,8 +234,8 @@ WORDS = {
     ),
     "result_of_cons_thrown_away": Words(
         "result of cons thrown away",
-        "Line {line} made {value}, and then threw it away. `{name}` does not change a PList: it "
-        "gives a new one. Use that result, as in `longer = path.cons(move)`.",
+        "Line {line} made {value}, and then threw it away. `{name}` does not change a PList. "
+        "It gives a new one, which must be used in place of the old.",
     ),
     "result_thrown_away": Words(
         "result thrown away",
@@ -302,12 +250,18 @@ WORDS = {
     "path_never_grows": Words(
         "path never grows",
         "Line {line} called `{name}` again with the very same arguments, so it can never end. "
-        "Each call must be nearer the end: pass {nearer}.",
+        "Each call must be nearer the end, with {nearer}.",
     ),
     "path_not_extended": Words(
         "path not extended",
-        "Line {line} called `{name}` with {value}, which is not the given path with a move in "
-        "front. Pass the whole path and the new move: path.cons(move).",
+        "Line {line} called `{name}` with {value}, which is not the path so far with a move in "
+        "front. A path has its newest square first, and keeps all the earlier ones.",
+        variants={
+            "same_path": (
+                "Line {line} called `{name}` again with the same path. The search goes on only if "
+                "that is the longer path, with the move in front."
+            ),
+        },
     ),
     "wrong_kind_of_argument": Words(
         "wrong kind of argument",
@@ -316,11 +270,8 @@ WORDS = {
     "first_given_steps": Words(
         "first given steps",
         "On line {line}, the result of `first` is used as a step for the trampoline. A step "
-        "that has not been run is never None, so `first` stops at the first move, and the other "
-        "moves are lost. A trampoline cannot backtrack through `first`. Instead, give your "
-        "step function a PList of the paths that are still to be tried. It looks at the first "
-        "of them, and goes on with that path's longer paths in front of the rest: see the "
-        "handout.",
+        "that has not been run is never None, so `first` stops at the first move, and the "
+        "other moves are lost. A trampoline cannot backtrack through `first`.",
     ),
     "square_used_as_a_path": Words(
         "square used as a path",
@@ -333,17 +284,12 @@ WORDS = {
         "second number only if the first ones are equal. Compare {name}[0] and {name}[1] one "
         "at a time.",
     ),
-    "search_never_goes_on": Words(
-        "search never goes on",
-        "The knight has a legal move here, but `{name}` never called itself. After each move, "
-        "it must search on from the longer path: {name}(dim, path.cons(move)).",
-    ),
+    "search_never_goes_on": Words("search never goes on"),
     "search_never_goes_deeper": Words(
         "search never goes deeper",
-        "The search was watched while it looked at {paths} paths, and none was more than "
-        "{moves} longer than the given one. It tries every short path before any longer one, "
-        "and there are far too many. Put each path's longer paths at the front of those that "
-        "wait, and not at the back, so that the best of them is tried next.",
+        "The search looked at {paths} paths, and none was more than {moves} longer than the "
+        "given one. It tries every short path before any longer one, and there are far too "
+        "many. A path's longer paths belong at the front of those that wait.",
     ),
     "no_file": Words("no file", "This task belongs in a file named {file}, beside the others."),
     "is_for_equals": Words(
@@ -353,8 +299,8 @@ WORDS = {
     ),
     "result_given_for_a_function": Words(
         "result given for a function",
-        "`first` needs a function, which it calls on each element. This line calls `{name}` at "
-        "once instead. Write `lambda move: {name}(...)`, and use `move` in it.",
+        "`first` needs a function, which it calls on each element. This line calls `{name}` "
+        "at once instead. Put that call inside a `lambda` that takes the move.",
     ),
     "path_taken_apart": Words(
         "path taken apart",
@@ -367,13 +313,13 @@ WORDS = {
     ),
     "start_never_offered": Words(
         "start never offered",
-        "The start is in the path, so it is never a legal move from here. To see whether it is "
-        "one jump away, give an empty path: legal_moves(dim, plist(), ...).",
+        "The start is in the path, so it is never a legal move from here. Whether it is one "
+        "jump away must be asked without that path.",
     ),
     "generator_kept": Words(
         "generator kept",
-        "A generator can be read only once, and this one is kept for later calls, which find it "
-        "empty. Make it a tuple: tuple(...).",
+        "A generator can be read only once, and this one is kept for later calls, which find "
+        "it empty. A tuple can be read again.",
     ),
     "cache_kept_a_result": Words(
         "cache kept a result",
@@ -391,12 +337,12 @@ WORDS = {
     "stack_never_shrinks": Words(
         "stack never shrinks",
         "The path that was just explored stays in `{name}`, so a dead end is tried again for "
-        "ever. Take it off first: {name}.rest.mcons(...).",
+        "ever. Leave it out of the next list.",
     ),
     "lambda_forgotten": Words(
         "lambda forgotten",
-        "`{name}` still calls itself, so the stack grows. Return the call unmade, for the "
-        "trampoline to make: `return lambda: {name}(...)`.",
+        "`{name}` still calls itself, so the stack grows. A trampoline helps only if each "
+        "such call is returned unmade, inside a `lambda`, with nothing left to do after it.",
     ),
     "trampoline_forgotten": Words(
         "trampoline forgotten",
@@ -405,13 +351,11 @@ WORDS = {
     ),
     "start_taken_for_the_knight": Words(
         "start taken for the knight",
-        "path[-1] is the square where the path began. The knight is on the newest square, "
-        "path.first.",
+        "Line {line} asked for the moves from {square}, where the path began, but the knight is "
+        "on {knight}. A path has its newest square first.",
     ),
     "endless_recursion": Words(
-        "endless recursion",
-        "`{name}` keeps calling itself, though few moves are left. Check that each call is "
-        "nearer the end than the last, and that the end is tested first.",
+        "endless recursion", "`{name}` keeps calling itself, though few moves are left."
     ),
     "recursive_helper": Words(
         "recursive helper",
@@ -420,17 +364,17 @@ WORDS = {
     ),
     "wrong_arguments": Words(
         "wrong arguments",
-        "`{name}` is passed here as a function, and is then called with just one item, which is "
-        "not what its `def` asks for. Wrap it, and fill in the rest: `lambda item: "
-        "{name}(...)`.",
+        "`{name}` is passed here as a function, and is then called with just one item, which "
+        "is not what its `def` asks for. A `lambda` of one item can fill in the rest.",
         variants={
             "lambda_with_wrong_parameters": (
-                "`first`, `map`, `filter` and `sorted` give a `lambda` one item at a time, so "
-                "it needs exactly one parameter, and should use it: `lambda move: ...`. If the "
-                "item is a pair, its parts are move[0] and move[1]. The trampoline gives a "
-                "`lambda` nothing: `lambda: ...`."
+                "`first`, `map`, `filter` and `sorted` give a `lambda` one item at a time, so it "
+                "needs exactly one parameter, even if the item is a pair. The trampoline gives a "
+                "`lambda` nothing."
             ),
-            "wrong_arguments": ("Compare this call with the `def` of the function that it calls."),
+            "wrong_arguments": (
+                "This call does not match the `def` of the function that it calls."
+            ),
         },
     ),
     "misspelt_name": Words(
@@ -475,22 +419,19 @@ WORDS = {
         "path[-1:] do not work on a PList.",
     ),
     "first_of_an_empty_list": Words(
-        "first of an empty list",
-        "The list is empty here. A given path may be empty, and a dead end has no moves. Test "
-        "`if not xs` before you use xs.first or xs[0].",
+        "first of an empty list", "This line takes an item from a list that is empty."
     ),
     "plist_used_as_a_list": Words(
         "PList used as a list",
-        "A PList has no `+`, `append` or `extend`. To add one item: path.cons(x). To join "
-        "lists: plist(item for xs in lists for item in xs).",
+        "A PList never changes, and has no `+`, `append` or `extend`. Its `cons` gives a new "
+        "list with one more item in front.",
     ),
     "plist_called": Words(
         "PList called", "`PList` is the type, for annotations. To make one, write plist([...])."
     ),
     "plist_sorted_in_place": Words(
         "PList sorted in place",
-        "A PList cannot be changed, so it has no `sort`. Make a sorted one: plist(sorted(xs, "
-        "key=...)).",
+        "A PList cannot be changed, so it has no `sort`. `sorted` gives its items in order.",
     ),
     "no_such_part_of_a_plist": Words(
         "no such part of a PList",
@@ -503,41 +444,35 @@ WORDS = {
     "result_given_for_a_key": Words(
         "result given for a key",
         "`key` needs a function, which is called on each element. This line calls it at once "
-        "instead. Give its name alone, or write `key=lambda move: ...`.",
+        "instead.",
     ),
-    "list_for_a_square": Words(
-        "list for a square", "A square is a tuple, (x, y), rather than a list."
-    ),
+    "list_for_a_square": Words("list for a square", is_only_for_rules=True),
     "cons_on_a_square": Words(
         "cons on a square", "A square has no `cons`. The path comes first: path.cons(move)."
     ),
     "not_a_plist": Words(
-        "not a PList",
-        "Only a PList has .first, .rest and .cons. This is a list, a tuple or a generator, so "
-        "wrap it in plist(...) where it is made.",
+        "not a PList", "Only a PList has `first`, `rest` and `cons`, and this value is not one."
     ),
     "number_taken_for_a_square": Words(
         "number taken for a square",
-        "A square is a pair, and a path is a PList of pairs. plist(x) takes the square x apart: "
-        "write plist([x]) or path.cons(x).",
+        "This line takes a number apart, as if it were a square.",
+        is_only_for_rules=True,
     ),
     "next_of_nothing": Words(
-        "next of nothing", "next(...) or toolz.first met an empty sequence. Use next(xs, None)."
+        "next of nothing", "`next` was asked for an item of a sequence that had none left."
     ),
     "done_forgotten": Words(
         "Done forgotten",
         "The trampoline calls whatever it is given, until that is a Done. Wrap every final "
         "answer: `return Done(path)`, and `return Done(None)` too.",
     ),
-    "none_used_as_a_result": Words(
-        "None used as a result", "A search gives None when it fails. Test `is not None` first."
-    ),
+    "none_used_as_a_result": Words("None used as a result", "This line uses a value that is None."),
     # These stand for a failure that no hint explains.
     "not_started": Words("not started"),
     "file_cannot_be_run": Words("file cannot be run"),
     "syntax_error": Words("syntax error"),
     "import_failed": Words("import failed"),
-    "wrong_answer": Words("wrong answer"),
+    "wrong_answer": Words("wrong answer", variants=OF_A_CALL_AT_FAULT),
     "exception": Words("exception"),
     "unfinished": Words("unfinished"),
     "recursion_too_deep": Words("recursion too deep"),

@@ -1,37 +1,40 @@
 """What `grader check` prints: a line for each task, the first thing to fix, and the mark."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from grader.assignment.tasks import files_for, to_hand_in
 from grader.common.text import listing, number, sentence
-from grader.evidence.model import Behaviour, Kind, Types
+from grader.evidence.model import Behaviour, Kind
 from grader.marking.report import Report
 from grader.marking.rubric import Rubric
 from grader.reports import summary, terminal
 from grader.reports.console import Console
 from grader.reports.explanation import Advise, Explainer, finding_lines, needs_fixing
 
+_SCREEN_LINES = 28  # of 30, with the command above them and the prompt below
+_OTHER_LINES = 5  # the types, the mark, what to do next, and a blank on each side of the cause
+
 
 class CheckScreen:
     """Gives each task's line as soon as it is known. The first that loses marks is explained."""
 
-    def __init__(self, rubric: Rubric, console: Console) -> None:
+    def __init__(self, rubric: Rubric, console: Console, tasks: int) -> None:
         self.rubric, self.console = rubric, console
         self.tasks_shown = 0
         self.explained: Behaviour | None = None
+        for_the_rubric = len(rubric.by_hand) + (rubric.cap is not None)
+        self._room = _SCREEN_LINES - _OTHER_LINES - for_the_rubric - tasks
 
-    def new_lines(
-        self, report: Report, types: Callable[[], Types], advise: Advise
-    ) -> Iterator[str]:
-        """The lines for the tasks that are not shown yet. `types` waits for the type check."""
+    def new_lines(self, report: Report, advise: Advise) -> Iterator[str]:
+        """The lines for the tasks that are not shown yet."""
         for task in report.evidence.tasks[self.tasks_shown :]:
             self.tasks_shown += 1
             yield from terminal.task_lines(task, report, self.console)
             if not self.explained and needs_fixing(task, report):
                 self.explained = task
                 yield ""
-                yield from Explainer(report, self.console).lines(task, types, advise)
+                yield from Explainer(report, self.console).briefly(task, advise, self._room)
                 yield ""
 
     def closing_lines(self, report: Report) -> Iterator[str]:
@@ -92,8 +95,8 @@ def _mark_line(report: Report) -> str:
 
 
 def _what_next(explained: Behaviour, report: Report) -> str:
-    """Point back to the explanation, and to a task that would tell the student something more."""
-    sentences = [f"What to fix first is explained above, under {explained.id}."]
+    """Point to the rest of the explanation, and to a task that would say something more."""
+    sentences = [f"For more help with {explained.id}: `grader hint {explained.id}`."]
     for task in report.evidence.tasks:
         if task != explained and needs_fixing(task, report) and _is_news(task, explained):
             sentences.append(f"To see another: `grader check --task {task.id}`")

@@ -14,7 +14,9 @@ _WIDTH = 86
 def source(report: Report, data: bytes, files: Collection[str]) -> bytes:
     """The file `data`, under the whole mark and the findings in `files`."""
     title = (
-        f"{summary.headline(report)}." if report.is_shared else f"Mark: {summary.headline(report)}"
+        f"{summary.headline(report)}."
+        if report.is_shared or report.total.score is None
+        else f"Mark: {summary.headline(report)}"
     )
     lines = [title, "", *_lines(report, files, Console(_WIDTH))]
     lines += ["", "Line numbers are those of your file before these comments were added."]

@@ -100,13 +100,13 @@ def _failure(failure: Failure) -> Json:
 
 
 def _diagnosis(failure: Failure) -> Json | None:
-    """A guess gives way to an edit that was tried."""
-    diagnosis, repair = failure.diagnosis, failure.repair
-    if repair and (not diagnosis or diagnosis.is_a_guess):
-        return {"name": repair.name, "advice": repair.words}
-    if not diagnosis:
+    """What is known of the cause, or else the edit that was tried."""
+    advice, repair = naming.advice_on(failure), failure.repair
+    if repair and not (failure.diagnosis and naming.advice_in(failure.diagnosis)):
+        return {"name": repair.name, "advice": f"{advice} {repair.words}".strip()}
+    if not failure.diagnosis and not advice:
         return None
-    return {"name": naming.name_of(diagnosis.mistake), "advice": naming.advice_in(diagnosis)}
+    return {"name": naming.name_of(naming.of_failure(failure)), "advice": advice}
 
 
 def _repair(repair: Repair | None) -> Json | None:

@@ -112,13 +112,13 @@ def _of_tasks(report: Report, sources: Mapping[str, Source]) -> Iterator[Finding
         function = _function(sources[file], (called,) if called else TASKS[task.id].names)
         line = function.lineno if function else next((f.line for f in failure.frames), None)
         yield Finding(
-            f"{task.id}: {summary.label(failure)}",
+            f"{task.id}: {naming.for_a_student(failure)}",
             failure.message,
             _cost(report, (task.id,)),
             file=file,
             line=line,
             last_line=function.end_lineno if function else None,
-            advice=summary.advice(failure),
+            advice=f"{naming.advice_on(failure)} {summary.idea(task, report)}".strip(),
             repair=None if summary.rewrite_for(task.id, report) else failure.repair,
             task=task,
             tasks=(task.id,),

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from statistics import fmean, median
@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from grader.assignment.tasks import TASKS
 from grader.common.table import csv_text, no_formula
 from grader.common.text import counted, harmless, listing, number, sentence, text_in
-from grader.evidence.model import Behaviour, Diagnosis, Files, Picture
+from grader.evidence.model import Behaviour, Files, Picture
 from grader.evidence.playback import Playback
 from grader.marking.actions import Comment, Mend
 from grader.marking.report import Report
@@ -195,20 +195,25 @@ def tour_page(picture: Picture, closed: bool) -> str:
 
 
 def playback_page(
-    playback: Playback, call: str, task: Behaviour, sources: Mapping[str, Source]
+    playback: Playback, call: str, task: Behaviour, report: Report, sources: Mapping[str, Source]
 ) -> str:
     """A call of the student's own, which can be played beside their code."""
-    if isinstance(playback.why, Diagnosis):
-        playback = replace(playback, why=naming.advice_in(playback.why))
-    ran = dict.fromkeys(moment.file for moment in playback.moments)
+    failure, marked = task.failure, playback.marked
+    ran = dict.fromkeys([*(moment.file for moment in playback.moments), *(marked or ())[:1]])
     given = Picture(playback.dim, playback.given, given=len(playback.given), caption="The search")
     return render(
         "playback.html",
         "playback.js",
         "player.js",
-        title=f"{task.id}: {'the call that fails' if task.failure else 'a sample call'}",
+        title=f"{task.id}: {'the call that fails' if failure else 'a sample call'}",
         call=call,
-        failure=task.failure,
+        failure=failure,
+        advice=naming.advice_on(failure) if failure else "",
+        repair=summary.rewrite_for(task.id, report) or (failure and failure.repair),
+        idea=summary.idea(task, report) if failure else "",
+        violations=summary.one_for_each_loop(
+            [v for v in report.evidence.violations if task.id in v.tasks]
+        ),
         playback=playback,
         data=vars(playback),
         listings={name: sources[name].lines[:_MOST_LINES] for name in ran if name in sources},

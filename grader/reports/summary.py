@@ -13,7 +13,9 @@ from grader.marking import actions as kinds
 from grader.marking.decisions import Decision, costs_in, fixes_total, is_bare_mark
 from grader.marking.report import Correction, Line, Mark, MarkedAttempt, Report, StudentDetails
 from grader.mistakes import naming
+from grader.mistakes.methods import METHODS
 
+_NOT_OF_METHOD = (Kind.FILE, Kind.IMPORT, Kind.UNGRADED)
 _LONGEST_CALL = 400  # characters
 HOW_TO_READ_AN_EDIT = "take out the lines marked `-`, and put in those marked `+`."
 
@@ -27,7 +29,14 @@ def headline(report: Report) -> str:
     """The total, or why a report has none."""
     if report.is_shared:
         return "Your own total is in the gradebook"
-    return "No mark yet" if report.total.score is None else out_of(report.total)
+    if report.total.score is not None:
+        return out_of(report.total)
+    parts = (*report.marks.values(), *report.by_hand.values())
+    known = [(part.score, part.max_score) for part in parts if part.score is not None]
+    if not known:
+        return "No mark yet"
+    score, most = map(sum, zip(*known, strict=True))
+    return f"No total yet: {number(score)}/{number(most)} so far"
 
 
 def marks(amount: float) -> str:
@@ -94,7 +103,11 @@ def verdict(task: Behaviour, report: Report) -> str:
     if failure:
         if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
             return "not started"
-        return "not graded" if failure.kind == Kind.UNGRADED else f"failed: {label(failure)}"
+        return (
+            "not graded"
+            if failure.kind == Kind.UNGRADED
+            else f"failed: {naming.for_a_student(failure)}"
+        )
     if broken := _rules_that_cost(task, report):
         return f"works, but breaks {listing(broken)}"
     lenders = {TASK_OF[name].id for name in task.stand_ins}
@@ -133,30 +146,20 @@ def mistake(failure: Failure) -> str:
     return naming.name_of(naming.of_failure(failure))
 
 
-def label(failure: Failure) -> str:
-    """The same for a student, who is not told a guess as if it were known."""
-    is_a_guess = failure.diagnosis and failure.diagnosis.is_a_guess
-    return mistake(replace(failure, diagnosis=None) if is_a_guess else failure)
-
-
-def guess(failure: Failure) -> str:
-    """What there is to say when nothing better is known."""
-    diagnosis = failure.diagnosis
-    if failure.repair or (diagnosis and not diagnosis.is_a_guess):
-        return ""
-    return f"{failure.variables} {naming.advice_in(diagnosis) if diagnosis else ''}".strip()
-
-
-def advice(failure: Failure) -> str:
-    """The hint on a failure. A guess gives way to an edit that was tried."""
-    diagnosis = failure.diagnosis
-    return naming.advice_in(diagnosis) if diagnosis and not diagnosis.is_a_guess else guess(failure)
-
-
 def rewrite_for(task: str, report: Report) -> Repair | None:
     """The task's loops in functional form, if that was tried and passed."""
     own = (each.rewrite for each in report.evidence.violations if task in each.tasks)
     return next(filter(None, own), None)
+
+
+def idea(task: Behaviour, report: Report) -> str:
+    """How the task is done, for work that no edit was found to mend."""
+    failure = task.failure
+    if rewrite_for(task.id, report) or (failure and failure.repair):
+        return ""
+    if failure and (failure.kind in _NOT_OF_METHOD or failure.raised.startswith("NameError")):
+        return ""
+    return f"The idea of {task.id}: {METHODS[task.id].idea}"
 
 
 def one_for_each_loop(violations: Sequence[Violation]) -> list[Violation]:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from math import inf
 
 from grader.assignment.tasks import TASKS
 from grader.common.text import harmless
@@ -35,58 +36,80 @@ def row(
     yield from (" " * len(start) + console.paint(line, style) for line in rest)
 
 
-def failure_lines(task: Behaviour, failure: Failure, console: Console) -> Iterator[str]:
-    """What went wrong, a program that shows it, and what to try."""
-    yield from console.wrap(failure.message)
+def failure_lines(
+    task: Behaviour, failure: Failure, console: Console, room: float = inf
+) -> Iterator[str]:
+    """What went wrong, and where. A program that shows it, and a board, come if there is `room`."""
+    message = console.wrap(failure.message)
     if failure.kind == Kind.NOT_STARTED and not failure.diagnosis:
-        yield from console.wrap("handout.html says what it should do. Then run this check again.")
+        yield from [*message, *console.wrap("handout.html says what it should do.")]
         return
-    for frame in failure.frames:
-        within = f", in {frame.function}" if frame.function not in ("", "<module>") else ""
-        yield console.paint(console.clip(f"  {frame.file}:{frame.line}{within}"), "dim")
-        yield console.clip(f"    {frame.source.strip()}")
-    if failure.call:
-        if summary.is_long(failure.call):
-            code = console.wrap(summary.shortened(failure.call))
-            code += console.wrap(f"To make this call yourself: `grader debug {task.id}`")
-        else:
-            code = _pasteable(summary.runnable(task), console.width)
-        yield from ["", *(console.paint(line, "cyan") for line in code)]
-        yield from console.wrap(f"expected: {failure.expected}", indent="  ", hang=10)
-        yield from console.wrap(f"got:      {failure.got}", indent="  ", hang=10)
-    if failure.picture:
-        yield from ["", *picture_lines(failure.picture, console)]
+    advice = naming.advice_on(failure)
+    hint = console.wrap(f"Hint: {advice}", "yellow") if advice else []
+    outcome = _outcome_lines(failure, console) if failure.call else []
+    room -= len(message) + len(hint) + len(outcome)
+
+    def whichever_fits(fuller: list[str], least: list[str]) -> list[str]:
+        nonlocal room
+        lines = fuller if len(fuller) - len(least) <= room else least
+        room -= len(lines) - len(least)
+        return lines
+
+    places = [_quoted(each.file, each.line, each.source, console) for each in failure.frames]
+    call = [console.paint(console.clip(failure.call), "cyan")] if failure.call else []
+    room -= len(places[-1:]) + len(call)
+    board = whichever_fits(
+        list(picture_lines(failure.picture, console)) if failure.picture else [], []
+    )
+    call = whichever_fits(_program_lines(task, failure, console) if call else [], call)
+    places = whichever_fits(places, places[-1:])
+    asides = whichever_fits(list(_asides(task, failure, console)), [])
+    yield from [*message, *call, *outcome, *board, *asides, *places, *hint]
+
+
+def _quoted(file: str, line: int, source: str, console: Console) -> str:
+    return console.clip(f"{file}:{line} | {source.strip()}")
+
+
+def _outcome_lines(failure: Failure, console: Console) -> list[str]:
+    expected = console.wrap(f"expected: {failure.expected}", indent="  ", hang=10)
+    return [*expected, *console.wrap(f"got:      {failure.got}", indent="  ", hang=10)]
+
+
+def _program_lines(task: Behaviour, failure: Failure, console: Console) -> list[str]:
+    if summary.is_long(failure.call):
+        code = console.wrap(summary.shortened(failure.call))
+        code += console.wrap(f"To make this call yourself: `grader debug {task.id}`")
+    else:
+        code = _pasteable(summary.runnable(task), console.width)
+    return [console.paint(line, "cyan") for line in code]
+
+
+def _asides(task: Behaviour, failure: Failure, console: Console) -> Iterator[str]:
     if task.stand_ins:
         lent = f"This run used correct stand-ins for {summary.waits_on(task)}."
         yield from console.wrap(lent, "dim")
     if failure.printed:
         yield console.paint(console.clip(f"This call last printed: {failure.printed}"), "dim")
-    if failure.diagnosis and not failure.diagnosis.is_a_guess:
-        yield from console.wrap(f"Hint: {naming.advice_in(failure.diagnosis)}", "yellow")
 
 
 def tried_lines(
-    task: Behaviour, report: Report, console: Console, shows_the_edit: bool
+    task: Behaviour, report: Report, console: Console, with_the_edit: bool
 ) -> Iterator[str]:
-    """The edit that was tried, or else the guess. A rewritten loop is shown in any case."""
-    failure, rewrite = task.failure, summary.rewrite_for(task.id, report)
-    repair = rewrite or (failure and failure.repair)
+    """The edit that was tried, or else the task's idea."""
+    repair = summary.rewrite_for(task.id, report) or (task.failure and task.failure.repair)
     if not repair:
-        if failure and (guess := summary.guess(failure)):
-            yield from console.wrap(f"Hint: {guess}", "yellow")
+        yield from console.wrap(summary.idea(task, report), "green")
         return
-    yield from ["", *console.wrap(f"Tried on your code: {repair.words}", "green")]
-    if repair.difference and (rewrite or shows_the_edit):
+    yield from console.wrap(f"Tried on your code: {repair.words}", "green")
+    if repair.difference and with_the_edit:
         yield from console.wrap(f"In {repair.file}, {summary.HOW_TO_READ_AN_EDIT}", "dim")
         for line in harmless(repair.difference).split("\n"):  # whole, so that they can be copied
             yield console.paint(line, {"-": "red", "+": "green"}.get(line[:1], ""))
         return
-    yield console.paint(console.clip(f"  {repair.file}:{repair.line}"), "dim")
-    yield console.clip(f"    {repair.quoted.strip()}")
-    if repair.difference:
-        yield from console.wrap(
-            f"Try it yourself first. `grader hint {task.id}` shows the edit.", "dim"
-        )
+    frames = task.failure.frames[-1:] if task.failure else ()
+    if (repair.file, repair.line) not in [(frame.file, frame.line) for frame in frames]:
+        yield _quoted(repair.file, repair.line, repair.quoted, console)
 
 
 def _pasteable(program: str, width: int) -> list[str]:

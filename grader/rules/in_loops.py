@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from grader.common.text import brief, listing
+from grader.common.text import listing
 from grader.rules.scopes import File, Function, bound_name
 
 Loop = ast.For | ast.While
@@ -73,39 +73,38 @@ def way_out(loop: Loop, file: File) -> str:
     added = [name.id for name in changed if _method(name, file) in _ADDS]
     taken = [name.id for name in changed if _method(name, file) in _TAKES]
     if isinstance(loop, ast.While):
-        return _for_a_while(_carried(loop, changed, file), taken, loop.lineno)
-    item, items = ast.unparse(loop.target).strip("()"), brief(ast.unparse(loop.iter), 50)
+        return _for_a_while(_carried(loop, changed, file), loop.lineno)
+    item = ast.unparse(loop.target).strip("()")
     if put_back := [name for name in dict.fromkeys(taken) if name in added]:
-        return _for_backtracking(put_back, item, _function_of(loop, file), loop.lineno)
-    clause = f"for {item} in {items}"
+        quoted = listing([f"`{name}`" for name in put_back])
+        return (
+            f"The loop on line {loop.lineno} adds `{item}` to {quoted}, and later takes it off "
+            "again. A PList needs no undoing: its `cons` gives a longer list for one call, and "
+            "leaves the old one as it was."
+        )
     if isinstance(loop.body[-1], ast.Return):
         return (
             f"The loop on line {loop.lineno} returns on its first pass, so it looks at only one "
-            f"`{item}`. To add up a result for each: `sum(... {clause})`. To find the first that "
-            f"suits: `next((... {clause} if ...), None)`."
+            f"`{item}`."
         )
     if any(isinstance(node, ast.Return | ast.Break) for node in file.walk(loop)):
         return (
-            f"The loop on line {loop.lineno} looks for the first `{item}` that suits, and stops. "
-            f"Ask for that directly: `next((... {clause} if ...), None)` gives the first such "
-            f"value, and `any(... {clause})` says whether there is one. Neither looks any further."
+            f"The loop on line {loop.lineno} looks for the first `{item}` that suits, and jumps "
+            "out. Recursion or a generator can stop early without a loop."
         )
     carried = _carried(loop, changed, file)
     parameters = [n for n in carried if any(isinstance(b, ast.arg) for b in file.lookup(n, loop))]
-    if parameters and (others := [name for name in carried if name not in parameters]):
+    if parameters and len(carried) > len(parameters):
         return (
             f"The loop on line {loop.lineno} changes `{parameters[0]}`, so each pass starts from "
-            f"where the last one ended. Work from the `{parameters[0]}` that was given. Then say "
-            f"in one expression what `{others[0]}` comes to, in place of the loop: "
-            f"`plist(... {clause} if ...)` or `sum(... {clause})`."
+            f"where the last one ended. Work from the `{parameters[0]}` that was given."
         )
-    for name in carried[:1]:
-        return (
-            f"The loop on line {loop.lineno} builds up `{name}`, a little on each pass, and no new "
-            f"name for it will help. Say in one expression what `{name}` comes to, in place of the "
-            f"loop. For a list: `plist(... {clause} if ...)`. For a total: `sum(... {clause})`."
-        )
-    return ""
+    if not carried:
+        return ""
+    return (
+        f"The loop on line {loop.lineno} changes `{carried[0]}` on each pass, and no new name for "
+        "it will help. One expression that gives the whole result must take the loop's place."
+    )
 
 
 def for_a_collector(node: ast.AST, file: File) -> str:
@@ -116,9 +115,8 @@ def for_a_collector(node: ast.AST, file: File) -> str:
         return ""
     function, name = fillers[binding], bound_name(binding)
     return (
-        f"`{function}` fills `{name}` as it goes. Do without `{name}`, and have `{function}` "
-        "return a PList of what it finds: `plist([found])` for one thing, and the results of its "
-        f"own calls joined into one: `plist(found for move in ... for found in {function}(...))`."
+        f"`{function}` fills `{name}` as it goes. Do without `{name}`, and have each call of "
+        f"`{function}` return what it finds."
     )
 
 
@@ -152,37 +150,9 @@ def _is_a_target(node: ast.AST, file: File) -> bool:
     return isinstance(parent, ast.For | ast.comprehension) and parent.target is node
 
 
-def _function_of(loop: Loop, file: File) -> str:
-    return getattr(file.scope[loop].node, "name", "search")
-
-
-def _for_backtracking(names: Sequence[str], item: str, function: str, line: int) -> str:
-    quoted = listing([f"`{name}`" for name in names])
-    instead = (
-        "Have it return its result. To find one tour, give the legal moves from `path.first` to "
-        "`first` in place of the loop. To gather them all, use `sum(...)` or `plist(...)`."
-    )
-    return (
-        f"The loop on line {line} adds `{item}` to {quoted}, searches on, and then takes it off "
-        f"again. A PList needs no undoing: `path.cons({item})` is a longer path for that one call, "
-        f"and `path` stays as it was. So let `{function}` take the path as a parameter, in place "
-        f"of {quoted}, and pass it `path.cons({item})`. {instead}"
-    )
-
-
-def _for_a_while(carried: Sequence[str], taken: Sequence[str], line: int) -> str:
+def _for_a_while(carried: Sequence[str], line: int) -> str:
     quoted = listing([f"`{name}`" for name in carried]) or "the values that change"
-    names = ", ".join(carried) or "..."
-    stack = ""
-    if taken:
-        stack = (
-            f" Make `{taken[0]}` a PList: `{taken[0]}.first` is the item that you take off, and "
-            f"`{taken[0]}.rest.mcons(...)` is the rest with new items on top, the last one first."
-        )
     return (
-        f"Each pass of the loop on line {line} makes new values of {quoted} from the old. Write "
-        f"one pass as a function, `step({names})`. Where the loop would end, it returns the "
-        "answer. Where the loop would go round again, it calls `step` with the new values."
-        f"{stack} For thousands of passes, as in 3c, return `lambda: step(...)` and `Done(answer)` "
-        "instead, and give the first call to `trampoline`."
+        f"Each pass of the loop on line {line} makes new values of {quoted} from the old. A "
+        "function can do that by calling itself with the new values."
     )

@@ -8,12 +8,8 @@ from grader.rules.breach import Breach
 from grader.rules.program import Program
 from grader.rules.scopes import File, For, Function
 
-_WHILE = "Use recursion, or toolz.iterate(step, start) with itertools.dropwhile."
-_EXIT = (
-    "Recurse instead: deal with xs.first, then call the same function on xs.rest. Or make the "
-    "results lazily, each just once, and take the first that suits: "
-    "next((result for result in map(f, xs) if ...), None)"
-)
+_WHILE = "A function that calls itself can take the place of the loop."
+_EXIT = "Recursion or a generator can stop early without a loop."
 
 
 def check(file: File, program: Program) -> Iterator[Breach]:

@@ -10,12 +10,12 @@ from grader.rules.values import Data, Value, indexed, iterated, new_mutable
 
 _DECLARATIONS = ("__all__", "__slots__", "__match_args__")
 _INSTEAD = {
-    "list": "Wrap it where it is made: plist([...]), or tuple(...). A list comprehension makes a "
-    "list too, even if nothing changes it.",
-    "dict": "Wrap it where it is made: pmap({...}).",
-    "set": "Wrap it where it is made: pset(...), or frozenset(...).",
-    "deque": "Use pyrsistent's pdeque(...).",
-    "dataclass": "Declare the class with @dataclass(frozen=True), or as a NamedTuple.",
+    "list": "A tuple or a PList may be kept, but not a list, even inside one of those. A list "
+    "comprehension makes a list too, even if nothing changes it.",
+    "dict": "A PMap may be kept, but not a dict.",
+    "set": "A PSet or a frozenset may be kept, but not a set.",
+    "deque": "A PDeque may be kept, but not a deque.",
+    "dataclass": "A frozen dataclass or a NamedTuple may be kept.",
 }
 
 
@@ -34,7 +34,7 @@ def check(file: File, program: Program) -> Iterator[Breach]:
                 if data.type == "dataclass"
                 else f"{data.type} is"
             )
-            advice = _INSTEAD.get(data.type, "Use a pyrsistent collection, such as pvector(...).")
+            advice = _INSTEAD.get(data.type, "One of pyrsistent's collections may be kept instead.")
             yield Breach(data.made_at, f"this {what} mutable, and it {how}", advice)
 
 

@@ -9,11 +9,11 @@ from grader.rules.program import Program
 from grader.rules.scopes import Comprehension, File
 from grader.rules.values import Data, Method, Ref, Value, is_mutable
 
-_COPY = "Make a changed copy and pass that on"
+_COPY = "No value may change once it is made. Make a new value, and pass that on."
 _INSTEAD = {
-    "sort": "Make a sorted copy: plist(sorted(xs, key=...)).",
-    "evolver": "Call the persistent method itself, which returns a new value: v.set(i, x).",
-    "pop": "Read the item and the rest apart: xs.first and xs.rest, or min(...) and max(...).",
+    "sort": "`sorted` gives a new list in order, and leaves the old one alone.",
+    "evolver": "The persistent value's own methods give a new value, and leave the old one alone.",
+    "pop": "A PList's `first` and `rest` give the same two things, and change nothing.",
 }
 
 
@@ -22,15 +22,12 @@ def check(file: File, program: Program) -> Iterator[Breach]:
     for node in file.scope:
         match node:
             case ast.Subscript(ctx=ast.Store() | ast.Del()):
-                advice = f"{_COPY}: changed = board.set(i, value)"
-                yield Breach(node, "this changes an item in place", advice)
+                yield Breach(node, "this changes an item in place", _COPY)
             case ast.Attribute(attr=name, ctx=ast.Store() | ast.Del()):
-                advice = f"{_COPY}. With a NamedTuple: changed = state._replace({name}=value)"
-                yield Breach(node, f"this changes the attribute `{name}` in place", advice)
+                yield Breach(node, f"this changes the attribute `{name}` in place", _COPY)
             case ast.Name(ctx=ast.Load()) | ast.Attribute() | ast.Call():
                 if method := _in_place(node, file, program):
-                    default = f"{_COPY}, as persistent values do: longer = path.cons(move)"
-                    advice = _INSTEAD.get(method, default)
+                    advice = _INSTEAD.get(method, _COPY)
                     yield Breach(node, f"`{method}` changes a value in place", advice)
 
 

@@ -213,7 +213,7 @@ class Program:
         left, right = self.value(node.left), self.value(node.right)
         if isinstance(node.op, ast.BitOr) and isinstance(node.right, ast.Constant):
             return left  # a type, as in `list[int] | None`
-        if isinstance(node.op, ast.Mult) and isinstance(right, Data):
+        if isinstance(node.op, ast.Mult) and isinstance(right, Data) and right.type != "int":
             left, right = right, left
         if not isinstance(left, Data) or left == TEXT:
             return left if left == TEXT else None  # PVector + list is a PVector, for instance

@@ -17,7 +17,7 @@ from grader.rules.scopes import (
 )
 from grader.rules.values import Ref
 
-_ACCUMULATE = "Pass the running value to a recursive call, or use sum(...) or reduce(...)."
+_ACCUMULATE = "A name keeps its first value. Work out the final value in one expression."
 
 
 class Bound(NamedTuple):
@@ -222,9 +222,9 @@ class _Paths:
         if isinstance(self.file.parent.get(self.file.parent[node]), ast.If):
             return (  # a new name would have no value when the test fails
                 f"Do not change `{name}` under an `if`. Return there, if the answer is known by "
-                f"then. Or choose its value in one expression: {name} = a if test else b"
+                "then. Or else work out its final value in one expression."
             )
-        return f"Give the new value a name of its own, such as `new_{name}`."
+        return "Give the new value a name of its own, and use that name from here on."
 
     def may_replace(self, old: ast.AST, new: ast.AST) -> bool:
         if isinstance(old, Definition):

@@ -3,7 +3,7 @@
 A note's `step` is how many lines of the playback had been shown by then.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -80,6 +80,25 @@ class ShownLine(NamedTuple):
     variables: tuple[str, ...]
 
 
+class Ending(NamedTuple):
+    """Where a call returned, and its result as the child packed it."""
+
+    step: int
+    place: SourceLine
+    result: Any
+
+
+class LoggedCall(msgspec.Struct, frozen=True):
+    """A call of a named function. It has no ending if it raised, or was not watched to its end."""
+
+    function: str
+    parent: int | None  # the place in `Notes.calls` of the call that made it
+    caller: SourceLine
+    step: int
+    arguments: tuple[Any, ...]  # as the child packed them
+    ending: Ending | None = None
+
+
 class Notes(msgspec.Struct, frozen=True):
     """Everything that was noted."""
 
@@ -91,11 +110,14 @@ class Notes(msgspec.Struct, frozen=True):
     values: tuple[tuple[int, Glimpse], ...]  # the last at each site
     paths: tuple[tuple[int, Pos], ...]  # each longer path: the one that it grew from, and by what
     shown: tuple[ShownLine, ...]
+    calls: tuple[LoggedCall, ...]
 
     def __post_init__(self) -> None:
         are_in_order = all(0 <= shorter <= n for n, (shorter, _) in enumerate(self.paths))
         if not are_in_order or not all(0 <= line.path <= len(self.paths) for line in self.shown):
             raise ValueError("a path is out of place")
+        if not all(c.parent is None or 0 <= c.parent < n for n, c in enumerate(self.calls)):
+            raise ValueError("a call is out of place")
 
     @property
     def depths(self) -> list[int]:

@@ -111,8 +111,8 @@ class Session:
         try:
             measured = Reply(steps=int(reply.get("steps", 0)), notes=reply.get("notes"))
             if "error" not in reply:
-                asked = tuple(map(_value, reply["asked"]))
-                return replace(measured, value=_value(reply["value"]), asked=asked)
+                asked = tuple(map(unpacked, reply["asked"]))
+                return replace(measured, value=unpacked(reply["value"]), asked=asked)
             stack = (Frame(brief(f), int(n or 0), brief(name)) for f, n, name in reply["frames"])
             failure = self._raised(brief(reply["error"], 80), brief(reply["text"]))
             return replace(measured, failure=replace(failure, frames=tuple(stack)))
@@ -154,16 +154,17 @@ def _are_pairs(items: Any) -> bool:
     return pairs and set(map(type, chain.from_iterable(items))) == {int}
 
 
-def _value(data: Any, depth: int = 0) -> object:
+def unpacked(data: Any, depth: int = 0) -> object:
+    """A value that a child has packed."""
     if data is None or isinstance(data, int):
         return data
     if depth > 8:
         raise ValueError("nested too deeply")
     if isinstance(data, list):
         pair = len(data) == 2 and type(data[0]) is type(data[1]) is int
-        return tuple(data) if pair else tuple(_value(part, depth + 1) for part in data)
+        return tuple(data) if pair else tuple(unpacked(part, depth + 1) for part in data)
     if "plist" in data and _are_pairs(data["plist"]):  # by far the commonest case
         return list(map(tuple, data["plist"]))
     if "plist" in data:
-        return [_value(part, depth + 1) for part in data["plist"]]
+        return [unpacked(part, depth + 1) for part in data["plist"]]
     return Other(brief(data["type"], 80), brief(data["text"]))

@@ -15,13 +15,15 @@ from typing import Any
 
 from pyrsistent import PList, plist
 
+from grader.runner.call_log import CallLog, Line
+
 HOOK = "__seen__"
+STAND_INS = "_stand_ins"  # the name of their module
 MOST_SHOWN = 1500  # lines, in a playback
 _MOST_NOTED = 200  # of each sort of thing
 _EMPTY: type = type(plist())
 _LAZY = ("map", "filter", "zip", "chain", "reversed", "starmap", "islice")
 _RETURNS = {code for name, code in opmap.items() if name.startswith("RETURN_")}
-Line = tuple[str, int]
 
 
 class Shape(StrEnum):
@@ -136,6 +138,7 @@ class Watcher:
         self._values: dict[int, Any] = {}  # the last at each site
         self._paths = _LongerPaths(given)
         self._shown: list[object] = []
+        self._log = CallLog()
         sorts = ("used_up", "thrown_away", "repeated", "arguments", "results")
         self._notes: dict[str, dict[object, object]] = {sort: {} for sort in sorts}
 
@@ -146,6 +149,7 @@ class Watcher:
             "values": [(site, _described(value)) for site, value in self._values.items()],
             "paths": self._paths.grown,
             "shown": self._shown,
+            "calls": self._log.calls,
         }
 
     def _note(self, sort: str, key: object, details: tuple[object, ...], value: Any = None) -> None:
@@ -171,7 +175,13 @@ class Watcher:
     def entered(self, frame: FrameType) -> Any:
         """A call has begun, or a generator has gone on. Gives the tracer for its lines."""
         code = frame.f_code
-        if code.co_filename not in self._files or self._quiet:
+        if self._quiet:
+            return None
+        is_theirs = code.co_filename in self._files
+        is_lent = code.co_filename == STAND_INS and code.co_name in self._passed_over
+        if is_lent or (is_theirs and code.co_name.isidentifier()):
+            self._log.began(frame, self._caller(frame), len(self._shown), is_followed=is_theirs)
+        if not is_theirs:
             return None
         if not code.co_flags & CO_GENERATOR:
             self._called(frame)
@@ -201,11 +211,14 @@ class Watcher:
         code = frame.f_code
         if event == "line" and len(self._shown) < MOST_SHOWN:
             self._show(frame)
-        elif event == "return" and self._active and self._active[-1][0] is frame:
+        if event != "return":
+            return self._within
+        has_raised = code.co_code[frame.f_lasti] not in _RETURNS
+        self._log.ended(frame, result, len(self._shown), has_raised=has_raised)
+        if self._active and self._active[-1][0] is frame:
             self._active.pop()
             self._quiet = False
             details = self._caller(frame), code.co_name, (code.co_filename, frame.f_lineno)
-            has_raised = code.co_code[frame.f_lasti] not in _RETURNS
             if not has_raised:
                 self._note("results", (details, shape_of(result)), details, result)
             for value in self._active[-1][1] if self._active else ():

@@ -60,7 +60,8 @@ def _eager(block: list[ast.stmt], in_function: bool) -> Iterator[ast.stmt]:
             if hasattr(statement, field):
                 setattr(changed, field, list(_eager(getattr(statement, field), inside)))
         for annotation in filter(None, annotations):
-            yield ast.copy_location(ast.Expr(ast.Tuple([annotation], ast.Load())), annotation)
+            evaluated = ast.copy_location(ast.Tuple([annotation], ast.Load()), annotation)
+            yield ast.copy_location(ast.Expr(evaluated), annotation)
         yield changed
 
 

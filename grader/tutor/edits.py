@@ -13,13 +13,15 @@ from grader.rules.scopes import File
 from grader.syntax.same_code import dumped
 from grader.tutor import exchanges, reshapings
 from grader.tutor.problem import Problem
-from grader.tutor.splices import Edit, Node, overlap, text_of
+from grader.tutor.splices import Edit, Node, Text, overlap, text_of
 from grader.tutor.spot import Sort, Spot, Tweak
 
 _MOST_NODES = 600
 _MOST_TWINS = 8
+_LONGEST_QUOTED = 60  # characters
 _HEAD_START = 4  # for a change to a line that is suspected, in places among the sorts
 _OF_ORDER = (Kind.ORDER, Kind.PATH_LOST, Kind.STALL)
+_SAID_BY_THEIR_WORDS = (Sort.RETURN, Sort.NEEDLESS_TEST)
 _RANKS = {sort: rank for rank, sort in enumerate(Sort)}
 
 
@@ -39,7 +41,7 @@ def edits(problem: Problem) -> list[Edit]:
                 rank = _RANKS[Sort.WRAP]
             if any((source.name, source.quote(each.node.lineno)) in suspects for each in together):
                 rank -= _HEAD_START
-            ranked.append((rank, _as_one(together, source.name)))
+            ranked.append((rank, _as_one(together, text)))
     return list(dict.fromkeys(edit for _, edit in sorted(ranked, key=lambda pair: pair[0])))
 
 
@@ -59,15 +61,29 @@ def _tweaks(spot: Spot) -> Iterator[Tweak]:
         yield from reshapings.of_a_call(spot, node)
 
 
-def _as_one(changes: Sequence[Tweak], file: str) -> Edit:
+def _as_one(changes: Sequence[Tweak], text: Text) -> Edit:
+    exact = {_exactly(change, text) for change in changes}
     return Edit(
-        file,
+        text.file.source.name,
         tuple(splice for change in changes for splice in change.splices),
         lines=tuple(change.node.lineno for change in changes),
         words=changes[0].words,
         name=changes[0].sort.value,
         imports=tuple(dict.fromkeys(line for change in changes for line in change.imports)),
+        exact_words=exact.pop() if len(exact) == 1 else "",
     )
+
+
+def _exactly(change: Tweak, text: Text) -> str:
+    """The words for a change of one short piece of code."""
+    start, end, new = change.splices[0]
+    old, new = (" ".join(each.split()) for each in (text.whole[start:end], new))
+    is_short = max(len(old), len(new)) <= _LONGEST_QUOTED
+    if change.splices[1:] or change.imports or change.sort in _SAID_BY_THEIR_WORDS or not is_short:
+        return ""
+    if not new:
+        return f"`{old}` taken out"
+    return f"`{new}` in place of `{old}`" if old else ""
 
 
 def _twins(changes: Sequence[Tweak], file: File) -> Iterator[list[Tweak]]:

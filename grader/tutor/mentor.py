@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 from itertools import groupby
@@ -93,6 +94,7 @@ def _from_ruff(file: File) -> Iterator[Remark]:
             input="\n".join(file.source.lines).encode("utf-8", "replace"),
             capture_output=True,
             check=True,
+            env={name: value for name, value in os.environ.items() if not name.startswith("RUFF_")},
             timeout=_SECONDS,
         ).stdout
     except (OSError, subprocess.SubprocessError) as error:

@@ -1,23 +1,21 @@
-"""Records a call for `grader debug --out`, and finds the moment at which it goes wrong."""
+"""Records a call for `grader debug --out`: its lines, and its tree of calls with their verdicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from grader.assignment.board import Route
 from grader.assignment.case import Case
-from grader.assignment.referee import path_failure
-from grader.assignment.tasks import Function
+from grader.assignment.tasks import FIRST, Function
 from grader.common.text import brief
-from grader.evidence.model import OUT_OF_TIME, Diagnosis, Failure, Kind
-from grader.evidence.playback import Moment, Playback
+from grader.evidence.model import OUT_OF_TIME
+from grader.evidence.playback import Judgement, Moment, Playback, PlayedCall
+from grader.evidence.values import is_path, show
 from grader.examine.watching import watched
-from grader.hints.observations import Observer, Watched
+from grader.faults.tree import Call, tree_of
+from grader.hints.observations import Observer
 from grader.runner.watcher import MOST_SHOWN
 from grader.tutor.problem import Problem
 
 _MOST_VARIABLES = 8
-_WAS_ON_THE_WAY = (
-    "This path is on the way to a tour. The search leaves it here, and never comes back to it."
-)
+_MOST_CALLS = 300
 
 
 def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
@@ -31,9 +29,11 @@ def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
         for place, path, variables in shown
     )
     failure = problem.behaviour.failure
-    wrong_at, why = (
-        next(_wrong_moments(seen, failure, problem), (None, "")) if failure else (None, "")
-    )
+    observer = failure and Observer(seen, failure, problem.code)
+    calls = observer.calls if observer else tree_of(seen.notes.calls, seen.case)
+    at_fault = observer.fault.call if observer and observer.fault else None
+    # Only an edit shows where a mistake is. A line may be seen to go wrong for another's fault.
+    repair = failure and failure.repair
     return Playback(
         dim=seen.case.dim,
         given=seen.case.route,
@@ -41,33 +41,35 @@ def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
         paths=seen.notes.paths[: max(moment.path for moment in moments)],
         moments=moments,
         is_cut_short=len(moments) == MOST_SHOWN or bool(failure and failure.kind in OUT_OF_TIME),
-        wrong_at=wrong_at,
-        why=why,
+        calls=tuple(_played(calls, at_fault, last=len(moments) - 1)),
+        marked=(repair.file, repair.line) if repair else None,
     )
 
 
-def _wrong_moments(
-    seen: Watched, failure: Failure, problem: Problem
-) -> Iterator[tuple[int, Diagnosis | str]]:
-    """The surest first."""
-    shown, case = seen.notes.shown[:MOST_SHOWN], seen.case
-    if (observed := Observer(seen, failure, problem.code).likeliest()) and (
-        observed.step < MOST_SHOWN or not observed.place
-    ):
-        yield min(max(observed.step, 1), len(shown)) - 1, observed.diagnosis
-    routes: list[Route] = [case.route]
-    for shorter, square in seen.notes.paths[: max(line.path for line in shown)]:
-        routes.append((*routes[shorter], square))
-    is_a_search = not seen.function.has_stand_in
-    first_seen = {line.path: n for n, line in reversed(list(enumerate(shown)))}
-    for path in sorted(first_seen, key=first_seen.__getitem__) if is_a_search else ():
-        if damage := path_failure(case.dim, routes[path]):
-            yield first_seen[path], damage.message
-    if len(shown) == MOST_SHOWN:
-        return
-    last_seen = {line.path: n for n, line in enumerate(shown)}
-    begun = [p for p in last_seen if any(t[: len(routes[p])] == routes[p] for t in case.answers)]
-    if failure.kind == Kind.MISSED and begun:
-        yield last_seen[max(begun, key=lambda path: len(routes[path]))], _WAS_ON_THE_WAY
-    if failure.kind not in OUT_OF_TIME:
-        yield len(shown) - 1, failure.message
+def _played(calls: Sequence[Call], at_fault: Call | None, last: int) -> Iterator[PlayedCall]:
+    depths: list[int] = []
+    for number, call in enumerate(calls):
+        parent, ending = call.logged.parent, call.logged.ending
+        depths.append(0 if parent is None else depths[parent] + 1)
+        if number < _MOST_CALLS or call is at_fault:
+            judgement = Judgement.WRONG if call.verdict else Judgement.RIGHT
+            judgement = judgement if call.is_judged else Judgement.NOT_JUDGED
+            yield PlayedCall(
+                depth=depths[-1],
+                text=_text_of(call),
+                result=brief(show(call.result), 60) if ending else "",
+                verdict=Judgement.AT_FAULT if call is at_fault else judgement,
+                began=min(max(call.logged.step, 0), last),
+                ended=min(max(ending.step - 1, 0), last) if ending else last,
+            )
+
+
+def _text_of(call: Call) -> str:
+    """A call, with only the newest square of a long list."""
+
+    def short(value: object) -> str:
+        is_long = is_path(value) and len(value) > (3 if call.function is FIRST else 1)
+        return f"[{value[0]}, ...]" if is_long and is_path(value) else brief(show(value), 40)
+
+    name = brief(call.logged.function.rpartition(".")[2], 60)
+    return f"{name}({', '.join(map(short, call.arguments))})"

@@ -1,6 +1,7 @@
 """One task of one submission, as the tutor works on it."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,14 +61,17 @@ class Problem:
         name = edits[0].file
         now, before = self.code.sources[name].lines, self.handed_in.sources[name].lines
         text = text_of(self.code.file(name)).after(*edits)
-        placed = (
-            edit._replace(lines=tuple(line_before(line, now, before) for line in edit.lines))
-            for edit in edits
-        )
+
+        def placed(edit: Edit) -> Edit:
+            """With the lines that were handed in. One that a rewrite has made has no number."""
+            lines = tuple(line_before(line, now, before) for line in edit.lines)
+            is_new = now[edit.lines[0] - 1] not in before
+            return edit._replace(lines=lines, is_in_new_code=is_new)
+
         return replace(
             self,
             files={**self.files, name: text.encode("utf-8", "replace")},
-            edits=(*self.edits, *placed),
+            edits=(*self.edits, *map(placed, edits)),
             unedited=self.handed_in,
         )
 
@@ -83,19 +87,26 @@ class Problem:
         """The edits, once they have been confirmed. The line of the `chief` one is quoted."""
         name, line = chief.file, chief.lines[0]
         before, after = self.handed_in.sources[name], self.code.sources[name]
-        changes = [f"{edit.words} on {_lines(edit)}" for edit in self.edits]
+
+        def sentence(words: Callable[[Edit], str]) -> str:
+            changes = (f"{words(edit)} {_place_of(edit)}" for edit in self.edits)
+            return f"With {', and '.join(dict.fromkeys(changes))}, {self.task.id} passes."
+
         return Repair(
             file=name,
             line=line,
             quoted=before.quote(line),
-            words=f"With {', and '.join(dict.fromkeys(changes))}, {self.task.id} passes.",
+            words=sentence(lambda edit: edit.exact_words or edit.words),
+            kind_of_change=sentence(lambda edit: edit.words),
             name=chief.name,
             source=self.files[name].decode("utf-8"),
             difference=difference(before.lines, after.lines),
         )
 
 
-def _lines(edit: Edit) -> str:
+def _place_of(edit: Edit) -> str:
+    if edit.is_in_new_code:
+        return "in that new code"
     numbers = list(map(str, dict.fromkeys(edit.lines)))
     places = f" ({len(edit.lines)} places)" if len(edit.lines) > len(numbers) else ""
-    return f"{'lines' if numbers[1:] else 'line'} {listing(numbers)}{places}"
+    return f"on {'lines' if numbers[1:] else 'line'} {listing(numbers)}{places}"

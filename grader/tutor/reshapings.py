@@ -107,7 +107,7 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
         case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
             inner = [left, right]
         case ast.BoolOp(_, operands):
-            inner = operands
+            yield from _without_one_test(spot, node, operands)
     for n, part in enumerate(inner):
         how = f"{type(node).__name__} {last_name(getattr(node, 'func', node))} {n}"
         sort = Sort.REVERSE if _is_reversed(node) else Sort.UNWRAP
@@ -115,7 +115,7 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
     for clause in node.generators if isinstance(node, Comprehension) else ():
         for before, test in pairwise([clause.iter, *clause.ifs]):
             gone = Splice(spot.text.span(before)[1], spot.text.span(test)[1], "")
-            yield Tweak(Sort.UNWRAP, test, (gone,), "no if", "the `if` taken out")
+            yield Tweak(Sort.NEEDLESS_TEST, test, (gone,), "no if", "the `if` taken out")
     match node:
         case ast.Subscript(whole, ast.Constant(0)):
             words = "`next` in place of `[0]`"
@@ -137,6 +137,18 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
         is_alone = isinstance(spot.parent, ast.Call) and spot.parent.args == [node]
         words = f"a generator in place of the {'set' if isinstance(node, ast.SetComp) else 'list'}"
         yield spot.becomes(Sort.UNWRAP, lazy if is_alone else f"({lazy})", "lazy", words)
+
+
+def _without_one_test(
+    spot: Spot, node: ast.BoolOp, operands: Sequence[ast.expr]
+) -> Iterator[Tweak]:
+    text, joint = spot.text, " and " if isinstance(node.op, ast.And) else " or "
+    for gone in operands:
+        kept = (each for each in operands if each is not gone)
+        loose = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.NamedExpr)
+        new = joint.join(text.atom(e) if isinstance(e, loose) else text.of(e) for e in kept)
+        words = f"the test {Spot(gone, text).quoted} taken out"
+        yield spot.becomes(Sort.NEEDLESS_TEST, new, text.of(gone), words)._replace(node=gone)
 
 
 def _is_reversed(node: ast.expr) -> bool:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.tutor import confirm
+from grader.tutor import confirm, sense
 from grader.tutor.edits import edits
 from grader.tutor.problem import Problem
 from grader.tutor.screen import Screen
@@ -33,9 +33,12 @@ class Search:
         self._confirmations = effort.confirmations
 
     @property
+    def has_time(self) -> bool:
+        return self._deadline is None or time.monotonic() < self._deadline
+
+    @property
     def goes_on(self) -> bool:
-        has_time = self._deadline is None or time.monotonic() < self._deadline
-        return has_time and min(self._tries, self._steps, self._confirmations) > 0
+        return self.has_time and min(self._tries, self._steps, self._confirmations) > 0
 
     def as_it_stands(self, edited: Problem) -> Problem | None:
         """The same problem, if its edits are already enough."""
@@ -69,7 +72,7 @@ class Search:
                 if passed < len(screen.calls):
                     continue
                 edited = problem.after(edit) if edit else problem
-                if edited.violations:
+                if edited.violations or (edit and not sense.is_sensible(problem, edited)):
                     continue
                 self._confirmations -= 1
                 if failure := confirm.why_not(edited, self._deadline):

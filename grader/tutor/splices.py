@@ -32,6 +32,8 @@ class Edit(NamedTuple):
     words: str  # what kind of change it is, to follow "With"
     name: str  # of the mistake that it mends
     imports: tuple[str, ...] = ()  # the statements that it needs
+    exact_words: str = ""  # what the code becomes, if `words` do not say and that is short
+    is_in_new_code: bool = False  # whether it changes what an earlier edit wrote
 
 
 class Text:

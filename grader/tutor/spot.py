@@ -15,6 +15,8 @@ class Sort(Enum):
 
     RETURN = "missing return"
     REVERSE = "reversed order"
+    DROP = "statement too many"
+    NEEDLESS_TEST = "test too many"
     OPERATOR = "wrong operator"
     SWAP = "wrong order"
     NAME = "wrong name"
@@ -23,7 +25,6 @@ class Sort(Enum):
     REUSE = "wrong value"
     UNWRAP = "step too many"
     WRAP = "step missing"
-    DROP = "statement too many"
     LAST_RESORT = "wrong test"  # another name as a test may only switch its branch off
 
 

@@ -7,7 +7,7 @@ from grader.assignment.tasks import TASKS
 from grader.common.errors import InputError
 from grader.evidence import store as stores
 from grader.evidence.model import Advice, Behaviour, Evidence, Files, Settings
-from grader.runner.sandbox import RUNNER, Sandbox
+from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
 from grader.tutor.advice import advice_on
 from grader.tutor.problem import Problem
 from grader.tutor.search import Search
@@ -36,7 +36,7 @@ class Tutor:
                 return stored
         if not self.search.goes_on:
             return Advice(task.id)
-        with Sandbox(RUNNER) as sandbox:
+        with Sandbox(RUNNER, CHECKER) as sandbox:
             problem = Problem(
                 task=TASKS[task.id],
                 files=self.files,
@@ -45,7 +45,7 @@ class Tutor:
                 sandbox=sandbox,
             )
             advice = advice_on(problem, self.search)
-        if store:
+        if store and (advice.repair or self.search.has_time):  # or another try may get further
             with suppress(OSError, InputError):  # it only saves time
                 store.save(found if advice.repair else searched, advice)
         return advice

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ Path = PList[Pos]
 _DIRECTIVE = re.compile(r"(?<=#)([ \t]*)(?:type|mypy):")
 STUB = Path(__file__).with_name("stubs") / "toolz" / "__init__.pyi"
 _FROM_UNTYPED_TOOLZ = ("no-any-return", "untyped-decorator")
+_UNANNOTATED = ("no-untyped-def", "no-untyped-call", "type-arg", "var-annotated", "no-any-return")
 Message = dict[str, Any]
 
 
@@ -67,7 +69,8 @@ def check_types(
             function = probes[max(message["line"] - _PREAMBLE.count("\n") - 1, 0)]
             findings += _signature(message, function, sound[TASK_OF[function.name].file])
         elif (source := sound.get(message["file"])) and _counts(message, source, sound, tasks):
-            findings.append(Remark(source.name, message["line"], _without_a_guess(message)))
+            remark = Remark(source.name, message["line"], _without_a_guess(message))
+            findings.append(replace(remark, is_about_annotations=message["code"] in _UNANNOTATED))
     unique = sorted(dict.fromkeys(findings), key=lambda remark: (remark.file, remark.line or 0))
     return Types("failed" if unique else "passed", tuple(unique[:MAX_FINDINGS]))
 

@@ -102,12 +102,12 @@ def test_a_loop_that_folds_becomes_reduce():
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("out = []\nfor a in xs:\n    out.append(a)\nreturn plist(out)", "builds up `out`"),
-        ("out = plist()\nfor a in xs:\n    out = out.cons(a)\nreturn out", "for a in xs if"),
-        ("for a in xs:\n    new = xs.cons(a)\nreturn new", "builds up `new`"),
+        ("out = []\nfor a in xs:\n    out.append(a)\nreturn plist(out)", "changes `out`"),
+        ("out = plist()\nfor a in xs:\n    out = out.cons(a)\nreturn out", "One expression"),
+        ("for a in xs:\n    new = xs.cons(a)\nreturn new", "changes `new`"),
         ("for a in xs:\n    if f(a):\n        return a", "looks for the first `a`"),
         ("t = list(xs)\nfor a in xs:\n    t.append(a)\n    t.pop()", "adds `a` to `t`"),
-        ("todo = [xs]\nwhile todo:\n    todo.pop()", "`todo.first` is the item"),
+        ("todo = [xs]\nwhile todo:\n    todo.pop()", "new values of `todo`"),
     ],
 )
 def test_a_loop_gets_one_message_in_its_own_variables(body, words):

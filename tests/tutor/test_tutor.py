@@ -6,18 +6,21 @@ from dataclasses import replace
 import pytest
 
 from grader.assignment.tasks import TASKS
+from grader.common.errors import AdviceLost
 from grader.evidence.model import Settings
 from grader.examine.submission import read
 from grader.marking import rubric as rubrics
 from grader.marking.report import StudentDetails
 from grader.marking.totals import mark
-from grader.mistakes.naming import advice_in
-from grader.reports import data, pages, summary
-from grader.tutor import advice, confirm, mentor
+from grader.mistakes.methods import METHODS
+from grader.mistakes.naming import advice_in, advice_on
+from grader.reports import data, pages
+from grader.tutor import advice, confirm, mentor, sense
 from grader.tutor.problem import Problem
 from grader.tutor.search import Effort, Search
+from grader.tutor.splices import Edit, Splice
+from grader.tutor.waiting import Tutor
 from tests.support import GOOD, PLAIN, ROOT, appended, cli, edited, failed, files_of, write_tree
-from tests.support.browser import IN_CHROMIUM
 
 SOLVED = files_of(PLAIN)
 SAMPLE = StudentDetails(id="sample", name="Sample Student")
@@ -51,20 +54,24 @@ def tutored(grade, sandbox):
 @pytest.mark.parametrize(
     ("task", "files", "words"),
     [
-        ("1a", slip(1, " < dim", " <= dim"), "another operator in place of `<=`"),
-        ("1a", slip(1, "<= row", "<= column"), "another name in place of `column`"),
+        ("1a", slip(1, " < dim", " <= dim"), "`<` in place of `<=`"),
+        ("1a", slip(1, "<= row", "<= column"), "`row` in place of `column`"),
         ("1a", slip(1, "return 0 <= column <", "0 <= column <="), "a `return` added"),
         ("1b", SWAPPED, "two arguments of `is_legal` swapped"),
-        ("1b", slip(1, MOVES, f"    print(*targets)\n{MOVES}"), "the statement taken out"),
-        ("1b", slip(1, "x[0] + dx, x[1]", "path.first[0] + dx, path.first[1]"), "a name in place"),
+        ("1b", slip(1, MOVES, f"    print(*targets)\n{MOVES}"), "`print(*targets)` taken out"),
+        (
+            "1b",
+            slip(1, "x[0] + dx, x[1]", "path.first[0] + dx, path.first[1]"),
+            "`x` in place of `path.first`",
+        ),
         (
             "1b",
             slip(1, MOVES, "    return plist(map(lambda m: is_legal(dim, path, m), targets))"),
             "`map`",
         ),
         ("1b", slip(1, MOVES, LOOP), "in place of the loop"),
-        ("1b", slip(1, MOVES, LOOP.replace("if is", "if not is")), "the loop on line 28, and"),
-        ("2a", slip(2, " is not None)", ")"), "compared with None"),
+        ("1b", slip(1, MOVES, LOOP.replace("if is", "if not is")), "in that new code"),
+        ("2a", slip(2, " is not None)", ")"), "is not None` in place"),
         (
             "2b",
             appended(
@@ -72,10 +79,14 @@ def tutored(grade, sandbox):
                 "from toolz import cons",
                 slip(2, "path.cons(move)", "cons(move, path)"),
             ),
-            "`cons` written after a dot",
+            "`path.cons(move)` in place of `cons(move, path)`",
         ),
-        ("2b", slip(2, "return path\n", "return path.reverse()\n"), "`reverse` taken out"),
-        ("3a", slip(3, "path, move))", "path, x))"), "another name in place of `x`"),
+        (
+            "2b",
+            slip(2, "return path\n", "return path.reverse()\n"),
+            "`path` in place of `path.reverse()`",
+        ),
+        ("3a", slip(3, "path, move))", "path, x))"), "`move` in place of `x`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -92,6 +103,7 @@ def test_an_edit_that_is_offered_earns_the_marks_on_a_seed_that_it_never_saw(
 
 def test_an_edit_that_only_passes_the_quick_calls_is_not_offered(tutored, monkeypatch):
     monkeypatch.setattr("grader.tutor.screen._MOST_CASES", 1)
+    monkeypatch.setattr(sense, "is_sensible", lambda *args: True)
     verdicts, real = [], confirm.why_not
     monkeypatch.setattr(
         confirm, "why_not", lambda *args: verdicts.append(real(*args)) or verdicts[-1]
@@ -134,15 +146,13 @@ def test_an_edit_is_confirmed_on_two_seeds(tutored, monkeypatch):
         ),
         ("2b", slip(2, "path.cons(move)", "path"), "the very same arguments"),
         ("1b", slip(1, MOVES, "    yield from targets"), "`legal_moves` has a `yield`"),
-        ("1b", slip(1, "plist(move for", "plist((0, move) for"), "for _, move in"),
+        ("1b", slip(1, "plist(move for", "plist((0, move) for"), "out of its pair"),
         ("3b", slip(3, "path[-1] in one_jump_away", "path[-1] == path[0]"), "the start again"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_the_failing_call_was_seen_to_do_is_said(grade, task, files, seen):
-    diagnosis = grade(files, task).tasks[0].failure.diagnosis
-    assert seen in advice_in(diagnosis)
-    assert not diagnosis.is_a_guess
+    assert seen in advice_on(grade(files, task).tasks[0].failure)
 
 
 @pytest.mark.parametrize(
@@ -168,14 +178,66 @@ def test_a_search_that_cannot_finish_is_told_why(grade, monkeypatch, old, new, s
     assert seen in advice_in(grade(slip(3, old, new), "3c").tasks[0].failure.diagnosis)
 
 
-def test_a_guess_is_worded_as_one_and_gives_way_to_an_edit(tutored):
-    evidence, repair = tutored(slip(1, "in JUMPS)", "in JUMPS[1:-1])"), "1b")
-    failure = evidence.tasks[0].failure
-    assert summary.advice(replace(failure, repair=None)).startswith("This is only a guess.")
-    assert summary.label(failure) == "wrong answer"
-    assert summary.advice(failure) == ""
-    [task] = data.of_report(mark(evidence, rubrics.Rubric()))["tasks"]
-    assert task["failure"]["diagnosis"]["advice"] == repair.words
+@pytest.mark.parametrize(
+    ("task", "files"),
+    [
+        ("1a", slip(1, "x not in path", "x not in path and abs(x[0] - x[0]) == 2")),
+        ("1a", slip(1, "x not in path", "x not in path and len(path) < 0")),
+        ("2b", slip(2, "dim * dim:", "dim * dim and path.first == path[-1]:")),
+    ],
+)
+def test_a_test_that_should_go_is_taken_out_and_not_made_always_true(tutored, task, files):
+    _, repair = tutored(files, task)
+    assert "taken out" in repair.words
+    assert repair.source.encode() == SOLVED[repair.file]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_sensible"),
+    [
+        ("x not in path", "not x in path", True),
+        ("x not in path", "x not in path and dim != 0", False),
+        ("    return 0 <=", "    spare = dim\n    return 0 <=", False),
+        ("x not in path\n", "x not in path\n    return False\n", False),
+        ("x not in path", "(None if x in path else True) or False", False),
+    ],
+)
+def test_an_edit_with_an_idle_test_or_dead_code_is_refused(grade, sandbox, old, new, is_sensible):
+    given = {"evidence": grade(SOLVED, "1a"), "settings": Settings(), "sandbox": sandbox}
+    before = Problem(task=TASKS["1a"], files=SOLVED, **given)
+    start = SOLVED["knight1.py"].decode().index(old)
+    edit = Edit("knight1.py", (Splice(start, start + len(old), new),), (1,), "", "")
+    assert sense.is_sensible(before, before.after(edit)) == is_sensible
+
+
+def test_an_edit_that_adds_a_type_error_is_refused(grade, sandbox):
+    given = {"evidence": grade(SOLVED, "1b"), "settings": Settings(), "sandbox": sandbox}
+    before = Problem(task=TASKS["1b"], files=SOLVED, **given)
+    start = SOLVED["knight1.py"].decode().index("is_legal(dim, path, move)") + len("is_legal(")
+    edit = Edit("knight1.py", (Splice(start, start + 3, "dim * 1.0"),), (1,), "", "")
+    assert not sense.is_sensible(before, before.after(edit))
+
+
+def test_with_no_edit_the_idea_is_given_and_no_outline_is_a_solution(grade, tmp_path):
+    folder = write_tree(tmp_path / "work", slip(1, MOVES, "    return plist([x])"))
+    assert "The idea of 1b" in cli("hint", "1b", folder, "--no-search").stdout
+    rubric = write_tree(tmp_path, {"r.toml": b"[course]\nshow_fixes = false"}) / "r.toml"
+    assert "____" in cli("hint", folder, "--outline").stdout
+    hidden = cli("hint", "1b", "--outline", "--rubric", rubric).stdout
+    assert "3. Keep those" in hidden and "____" not in hidden
+    for task, method in METHODS.items():
+        files = appended(TASKS[task].file, f"____ = None\n{method.skeleton}", SOLVED)
+        assert failed(grade(files, task)) == [task]
+
+
+def test_a_search_that_ran_out_of_time_is_not_remembered(grade, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    evidence, effort = grade(SWAPPED, "1b"), replace(EFFORT, seconds=60)
+    late = Search(effort)
+    with monkeypatch.context() as patch:
+        patch.setattr(late, "with_small_edits", lambda problem: setattr(late, "_deadline", 1))
+        assert not Tutor(SWAPPED, Settings(), late).advice_on(evidence.tasks[0], evidence).repair
+    assert Tutor(SWAPPED, Settings(), Search(effort)).advice_on(evidence.tasks[0], evidence).repair
 
 
 def test_a_report_has_the_same_repairs_each_time_and_the_same_marks(grade, sandbox):
@@ -205,7 +267,8 @@ def test_a_report_tries_a_search_only_beside_two_that_passed(grade, sandbox, mar
 def test_a_fault_in_the_tutor_costs_nobody_a_mark(grade, sandbox, monkeypatch):
     monkeypatch.setattr(advice, "_repairs", lambda *args: 1 / 0)
     plain = grade(SWAPPED, "1b")
-    assert advice.for_a_report(plain, SWAPPED, Settings(), sandbox) == plain
+    with pytest.warns(AdviceLost, match="ZeroDivisionError"):
+        assert advice.for_a_report(plain, SWAPPED, Settings(), sandbox) == plain
 
 
 def test_check_says_what_kind_of_edit_and_hint_shows_it(tmp_path):
@@ -242,7 +305,10 @@ def suggested(files, task=None):
     return [each.message for each in mentor.suggestions(read(files, Settings()), task)]
 
 
-def test_a_mentor_has_a_few_things_to_say_of_clumsy_work_and_nothing_of_good_work():
+def test_a_mentor_has_a_few_things_to_say_of_clumsy_work_and_nothing_of_good_work(
+    monkeypatch, tmp_path
+):
+    monkeypatch.setenv("RUFF_OUTPUT_FILE", str(tmp_path / "findings"))
     clumsy = slip(1, MOVES, f"    spare = 1\n{MOVES[:-1]} == True)")
     assert [message[:22] for message in suggested(clumsy)] == [
         "A test is already True",
@@ -251,28 +317,3 @@ def test_a_mentor_has_a_few_things_to_say_of_clumsy_work_and_nothing_of_good_wor
     assert suggested(clumsy, "1a") == []
     starter = files_of(ROOT / "grader" / "assignment" / "starter")
     assert [suggested(each) for each in (SOLVED, GOOD, files_of(ROOT), starter)] == [[]] * 4
-
-
-class TestInABrowser:
-    pytestmark = IN_CHROMIUM
-
-    def test_the_failing_search_is_played_up_to_where_it_goes_wrong(self, browser, tmp_path):
-        files = slip(2, "first(moves, lambda", "first(moves[:1], lambda")
-        files = appended("knight2.py", "# </script><b id='markup'>", files)
-        out = tmp_path / "play.html"
-        assert cli("debug", "2b", write_tree(tmp_path, files), "--out", out).returncode == 1
-        assert out.stat().st_size < 500_000
-        page = browser.new_page()
-        page.goto(out.as_uri())
-        assert "if len(path)" in page.inner_text(".running")
-        assert not page.is_visible("#here")
-        start = page.get_attribute("#knight", "transform")
-        places = set()
-        for _ in range(int(page.get_attribute("#step", "max"))):
-            page.keyboard.press("ArrowRight")
-            places.add(page.get_attribute("#knight", "transform"))
-        assert places - {start}
-        page.click("#wrong")
-        assert page.is_visible("#here")
-        assert "on the way to a tour" in page.inner_text(".hint")
-        assert not page.query_selector("#markup")

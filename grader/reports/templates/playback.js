@@ -2,6 +2,8 @@
 const [trail, knight, where, variables, wrong] =
   ["trail", "knight", "where", "variables", "wrong"].map((id) => document.getElementById(id));
 const call = JSON.parse(document.getElementById("call").textContent);
+const calls = call.calls.map(([, , result, verdict, began, ended]) => ({ result, verdict, began, ended }));
+const buttons = [...document.querySelectorAll("#calls button")];
 const CELL = 40;
 const centre = ([x, y]) => [x * CELL + CELL / 2, (call.dim - y) * CELL - CELL / 2];
 
@@ -20,14 +22,26 @@ function draw(moment, last) {
   if (square) knight.setAttribute("transform", `translate(${centre(square)})`);
   where.textContent = `Step ${moment + 1} of ${last + 1}: ${file}, line ${line}.`;
   variables.textContent = values.join("\n");
-  document.body.classList.toggle("is-wrong", moment === call.wrong_at);
-  document.querySelector(".running")?.classList.remove("running");
-  const row = document.getElementById(`${file}-${line}`);
+  pointTo(document.getElementById(`${file}-${line}`), "running");
+  pointTo(buttons[calls.findLastIndex(({ began, ended }) => began <= moment && moment <= ended)], "current");
+}
+
+// Gives a class to one row alone, and brings that to the middle of its pane.
+function pointTo(row, name) {
+  document.querySelector(`.${name}`)?.classList.remove(name);
   if (!row) return;
-  row.classList.add("running");
-  const pane = row.closest("#code");
+  row.classList.add(name);
+  const pane = row.closest("#code, #calls");
   pane.scrollTop += row.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
 }
 
-wrong?.addEventListener("click", () => { pause(); show(call.wrong_at); });
+function goTo(number) {
+  const { began, ended, result } = calls[number];
+  pause();
+  show(result ? ended : began);
+  pointTo(buttons[number], "current");
+  document.getElementById("stage").scrollIntoView({ block: "nearest" });
+}
 
+buttons.forEach((button, number) => button.addEventListener("click", () => goTo(number)));
+wrong?.addEventListener("click", () => goTo(calls.findIndex(({ verdict }) => verdict === "at_fault")));
