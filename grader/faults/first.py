@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from grader.assignment import tasks
 from grader.faults import in_a_search, in_moves
-from grader.faults.fault import Fault
-from grader.faults.tree import Call
+from grader.faults.fault import CallAtFault
+from grader.faults.tree import SeenCall
 
 _OF_MOVES = {
     tasks.LEGAL_MOVES.name: in_moves.of_legal_moves,
@@ -17,7 +17,7 @@ _OF_MOVES = {
 }
 
 
-def first_fault(calls: Sequence[Call], function: tasks.Function) -> Fault | None:
+def first_fault(calls: Sequence[SeenCall], function: tasks.Function) -> CallAtFault | None:
     """The fault among the calls of a failing `function`. None where that cannot be known."""
     if not calls or calls[0].function is not function:  # a wrapper of their own came first
         return None
@@ -26,5 +26,5 @@ def first_fault(calls: Sequence[Call], function: tasks.Function) -> Fault | None
         return in_a_search.first_fault(root)
     if not root.logged.ending:
         return None
-    plain = Fault(root, None, root.returned_at)
+    plain = CallAtFault(root, None, root.returned_at)
     return next(_OF_MOVES[function.name](root), plain) if function.name in _OF_MOVES else plain

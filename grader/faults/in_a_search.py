@@ -8,8 +8,8 @@ from grader.assignment.case import Case
 from grader.common.text import brief, counted, listing
 from grader.evidence.model import Pos
 from grader.evidence.values import show
-from grader.faults.fault import Fault, in_its_arguments, in_its_result
-from grader.faults.tree import Call
+from grader.faults.fault import CallAtFault, in_its_arguments, in_its_result
+from grader.faults.tree import SeenCall
 
 _LISTS_MOVES = (tasks.LEGAL_MOVES, tasks.ORDERED_MOVES)
 _NO_TOUR = {"int": "0", "PList[Path]": "an empty PList", "Path | None": "None"}
@@ -20,7 +20,7 @@ _ONE_TOUR = {
 }
 
 
-def first_fault(call: Call) -> Fault | None:
+def first_fault(call: SeenCall) -> CallAtFault | None:
     """For a search that gave a wrong answer, or none."""
     while True:
         if fault := next(_moves_from_another_square(call), None):
@@ -35,7 +35,7 @@ def first_fault(call: Call) -> Fault | None:
             return _in_its_result(call) if call.verdict and call.case else None
 
 
-def _moves_from_another_square(search: Call) -> Iterator[Fault]:
+def _moves_from_another_square(search: SeenCall) -> Iterator[CallAtFault]:
     """Looking ahead from a free square is no fault, nor is a look back as well as forward."""
     asked = [each for each in search.made() if each.function in _LISTS_MOVES and each.square]
     for call in asked:
@@ -58,7 +58,7 @@ def _knight_of(route: Route, searched: Route) -> Pos | None:
     return route[-1] if searched and route[: len(searched)] == searched else None
 
 
-def _bad_path(call: Call, search: Call) -> Fault | None:
+def _bad_path(call: SeenCall, search: SeenCall) -> CallAtFault | None:
     """A search may go on only from its own path with a legal move in front."""
     route, before = call.route, search.route
     if call.function is not search.function or route is None or not before:
@@ -79,14 +79,14 @@ def _bad_path(call: Call, search: Call) -> Fault | None:
     return in_its_arguments(call, "bad_step", "illegal_move", move=move, why=why)
 
 
-def _wrong_helper(call: Call) -> Fault | None:
+def _wrong_helper(call: SeenCall) -> CallAtFault | None:
     if call.is_a_search or not call.verdict:
         return None
     name, why = call.logged.function, call.verdict.message
     return in_its_result(call, "helper", name=name, square=call.square, why=why)
 
 
-def _in_its_result(call: Call) -> Fault:
+def _in_its_result(call: SeenCall) -> CallAtFault:
     assert call.case and call.function
     case, kind = call.case, call.function.result
     knight, legal = case.route[-1], moves(case.dim, case.route, case.route[-1])
@@ -103,10 +103,12 @@ def _in_its_result(call: Call) -> Fault:
     told["left"] = counted(case.left, "square")
     if not legal:
         return in_its_result(call, "dead_end", due=_NO_TOUR[kind], **told)
-    return _in_one_step(call, legal, told) or Fault(call, None, call.returned_at)
+    return _in_one_step(call, legal, told) or CallAtFault(call, None, call.returned_at)
 
 
-def _in_one_step(call: Call, legal: Sequence[Pos], told: dict[str, object]) -> Fault | None:
+def _in_one_step(
+    call: SeenCall, legal: Sequence[Pos], told: dict[str, object]
+) -> CallAtFault | None:
     """Nothing is claimed of a search that went on by any other way than by calling itself."""
     assert call.case
     case, made = call.case, list(call.made())
@@ -139,7 +141,7 @@ def _in_one_step(call: Call, legal: Sequence[Pos], told: dict[str, object]) -> F
     return in_its_result(call, "results_misused", parts=listing(parts), **told)
 
 
-def _when(call: Call) -> str:
+def _when(call: SeenCall) -> str:
     """The start of a sentence that says which call is meant."""
     further = (call.route or ())[len(call.given.route) :]
     if not further:

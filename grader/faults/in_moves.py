@@ -7,11 +7,11 @@ from grader.assignment.board import around, moves, offset
 from grader.common.text import counted
 from grader.evidence.model import Kind
 from grader.evidence.values import is_path
-from grader.faults.fault import Fault, in_its_result
-from grader.faults.tree import Call
+from grader.faults.fault import CallAtFault, in_its_result
+from grader.faults.tree import SeenCall
 
 
-def of_legal_moves(call: Call) -> Iterator[Fault]:
+def of_legal_moves(call: SeenCall) -> Iterator[CallAtFault]:
     """Compares its result with the squares that it asked `is_legal` about."""
     case, got = call.given, call.result
     asked = {each.square: each for each in call.made() if each.function is tasks.IS_LEGAL}
@@ -37,7 +37,7 @@ def of_legal_moves(call: Call) -> Iterator[Fault]:
             yield in_its_result(call, "allowed_but_lost", asked[square], square=square)
 
 
-def of_ordered_moves(call: Call) -> Iterator[Fault]:
+def of_ordered_moves(call: SeenCall) -> Iterator[CallAtFault]:
     """Whether it asked for the onward moves at all, and with the path that it was given."""
     case, made = call.given, list(call.made())
     asked = [each for each in made if each.function is tasks.LEGAL_MOVES]

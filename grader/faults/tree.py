@@ -17,12 +17,12 @@ _MOST_STEPS = 3000  # of a search that the referee will make in order to judge o
 
 
 @dataclass(eq=False)
-class Call:
+class SeenCall:
     """One call. `given` is the case of the call that the grader made."""
 
     logged: LoggedCall
     given: Case
-    children: list["Call"] = field(default_factory=list)
+    children: list["SeenCall"] = field(default_factory=list)
 
     @property
     def function(self) -> Function | None:
@@ -43,7 +43,13 @@ class Call:
 
     @property
     def returned_at(self) -> SourceLine | None:
-        return self.logged.ending.place if self.logged.ending else None
+        """Where its result was made, which may be in a helper of their own."""
+        call = self
+        while call.children and (last := call.children[-1]).function is None:
+            if not last.logged.ending or last.result != self.result:
+                break
+            call = last
+        return call.logged.ending.place if call.logged.ending else None
 
     @property
     def route(self) -> Route | None:
@@ -85,7 +91,7 @@ class Call:
             return None
         return self.function.verdict(Answer(self.case, self.result))
 
-    def made(self) -> Iterator["Call"]:
+    def made(self) -> Iterator["SeenCall"]:
         """The calls that it made, itself or by way of `first` or of the student's own helpers."""
         waiting = self.children[::-1]
         while waiting:
@@ -94,9 +100,9 @@ class Call:
                 waiting += call.children[::-1]
 
 
-def tree_of(logged: Sequence[LoggedCall], given: Case) -> list[Call]:
+def tree_of(logged: Sequence[LoggedCall], given: Case) -> list[SeenCall]:
     """Every call, in the order in which they began."""
-    calls = [Call(each, given) for each in logged]
+    calls = [SeenCall(each, given) for each in logged]
     for call in calls:
         if call.logged.parent is not None:
             calls[call.logged.parent].children.append(call)

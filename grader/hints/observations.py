@@ -11,9 +11,9 @@ from grader.assignment.case import Case
 from grader.assignment.tasks import FUNCTIONS, Function
 from grader.common.text import brief, counted, listing
 from grader.evidence.model import Diagnosis, Failure, Kind
-from grader.faults.fault import Fault
+from grader.faults.fault import CallAtFault
 from grader.faults.first import first_fault
-from grader.faults.tree import Call, tree_of
+from grader.faults.tree import SeenCall, tree_of
 from grader.hints import on_calls, on_code
 from grader.rules.code import Code
 from grader.runner.notes import Argument, Glimpse, Notes, SourceLine
@@ -80,11 +80,11 @@ class Observer:
     code: Code
 
     @cached_property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[SeenCall]:
         return tree_of(self.watched.notes.calls, self.watched.case)
 
     @cached_property
-    def fault(self) -> Fault | None:
+    def fault(self) -> CallAtFault | None:
         """The first call that is at fault, if that is known."""
         return first_fault(self.calls, self.watched.function)
 
@@ -100,7 +100,8 @@ class Observer:
             return replace(failure, diagnosis=seen.diagnosis, variables="")
         if not self.fault or not self.fault.place or not self._statement(self.fault.place):
             return failure
-        if not self.fault.diagnosis and failure.kind != Kind.TYPE:
+        made_it_itself = all(call.function for call in self.fault.call.made())
+        if not self.fault.diagnosis and not (failure.kind == Kind.TYPE and made_it_itself):
             return failure
         frames = failure.frames or (self.code.frame(*self.fault.place),)
         failure = replace(failure, frames=frames, first_fault=self.fault.diagnosis)

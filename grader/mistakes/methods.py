@@ -5,7 +5,7 @@ from typing import NamedTuple
 BLANK = "____"
 
 
-class Method(NamedTuple):
+class Outline(NamedTuple):
     """A task's idea, its steps, and a skeleton with blanks, in the starter's names."""
 
     idea: str
@@ -14,7 +14,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "1a": Method(
+    "1a": Outline(
         "One expression answers it, with no board and no loop. Both numbers of `x` must be from 0 "
         "to dim - 1, and `x` must be nowhere in `path`. Where the knight is does not matter.",
         (
@@ -28,7 +28,7 @@ def is_legal(dim: int, path: Path, x: Pos) -> bool:
     column, row = x
     return ____ and ____ and ____""",
     ),
-    "1b": Method(
+    "1b": Outline(
         "Keep the eight jumps in a tuple, clockwise from (+1, +2). Add each to `x`, and keep the "
         "squares that `is_legal` allows. One generator inside `plist` does that, in order.",
         (
@@ -43,7 +43,7 @@ def legal_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
     targets = (____ for dx, dy in JUMPS)
     return plist(move for move in targets if ____)""",
     ),
-    "1c": Method(
+    "1c": Outline(
         "A full board is one tour. Otherwise, call the same function on the path with each legal "
         "move in front. `count_tours` adds up the results, and `enum_tours` joins them into one "
         "PList. A dead end has no moves, so it comes to nothing by itself.",
@@ -66,7 +66,7 @@ def enum_tours(dim: int, path: Path) -> PList[Path]:
     moves = legal_moves(dim, path, ____)
     return plist(tour for move in moves for tour in ____)""",
     ),
-    "2a": Method(
+    "2a": Outline(
         "An empty list gives None. Otherwise call `f` once on the first element, and name the "
         "result. If that is not None, it is the answer. Only if it is None, go on with the rest.",
         (
@@ -82,7 +82,7 @@ def first(xs: PList[Pos], f: Callable[[Pos], Path | None]) -> Path | None:
     found = ____
     return found if ____ else ____""",
     ),
-    "2b": Method(
+    "2b": Outline(
         "A full board is the tour. Otherwise give `first` all the legal moves, and a function that "
         "calls `first_tour` on the path with one move in front. `first` does the backtracking.",
         (
@@ -98,7 +98,7 @@ def first_tour(dim: int, path: Path) -> Path | None:
     moves = legal_moves(dim, path, ____)
     return first(moves, lambda move: ____)""",
     ),
-    "3a": Method(
+    "3a": Outline(
         "Take the legal moves from `x`, and let `sorted` put them in order. Its key for a move is "
         "how many legal moves there are from that move's square, with the same path.",
         (
@@ -113,7 +113,7 @@ def ordered_moves(dim: int, path: Path, x: Pos) -> PList[Pos]:
 
     return plist(sorted(____, key=onward))""",
     ),
-    "3b": Method(
+    "3b": Outline(
         "Search as in 2b, with the moves from `ordered_moves`. A full board is the answer only if "
         "its newest square is a knight's move from its start, which is its last item. Otherwise "
         "it gives None, so that `first` tries another way.",
@@ -131,7 +131,7 @@ def first_closed_tour_heuristic(dim: int, path: Path) -> Path | None:
     moves = ordered_moves(dim, path, ____)
     return first(moves, lambda move: ____)""",
     ),
-    "3c": Method(
+    "3c": Outline(
         "Keep a PList of the paths still to try. One step looks at the first: a full board is the "
         "answer, and any other gives way to its longer paths, the best in front. Each step returns "
         "the next as a `lambda`, for `trampoline` to run, so the stack never grows.",

@@ -167,9 +167,7 @@ WORDS = {
         "A move with no onward moves has the fewest, so it goes first. Take care with `or` and "
         "`if`, to which 0 is false.",
     ),
-    "jump_forgotten": Words(
-        "jump forgotten", "The jump {jump} is never among your moves. Check your list of all eight."
-    ),
+    "jump_forgotten": Words("jump forgotten", "The jump {jump} is never among your moves."),
     "ties_towards_the_centre": Words(
         "ties towards the centre",
         "When two moves tie, your search takes the one nearer the centre. That is allowed, but "
@@ -235,7 +233,7 @@ WORDS = {
     "result_of_cons_thrown_away": Words(
         "result of cons thrown away",
         "Line {line} made {value}, and then threw it away. `{name}` does not change a PList. "
-        "It gives a new one, which must be used in place of the old.",
+        "It gives a new one.",
     ),
     "result_thrown_away": Words(
         "result thrown away",
@@ -459,7 +457,7 @@ WORDS = {
         is_only_for_rules=True,
     ),
     "next_of_nothing": Words(
-        "next of nothing", "`next` was asked for an item of a sequence that had none left."
+        "next of nothing", "`next` found no item, and has no second argument to give instead."
     ),
     "done_forgotten": Words(
         "Done forgotten",

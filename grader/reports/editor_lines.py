@@ -14,7 +14,7 @@ from grader.reports import findings, summary
 from grader.syntax.source import Source
 
 
-class _Entry(NamedTuple):
+class _Underline(NamedTuple):
     file: str
     line: int
     text: str
@@ -37,7 +37,7 @@ def editor_lines(
     yield f"Mark: {summary.out_of(report.total)}"
 
 
-def _entries(report: Report, sources: Mapping[str, Source]) -> Iterator[_Entry]:
+def _entries(report: Report, sources: Mapping[str, Source]) -> Iterator[_Underline]:
     evidence = report.evidence
     for task in evidence.tasks:
         failure = task.failure
@@ -45,16 +45,18 @@ def _entries(report: Report, sources: Mapping[str, Source]) -> Iterator[_Entry]:
             yield _of_a_failure(task, failure, sources, report)
     for each in evidence.violations:
         text = f"The {each.rule} rule: {each.message}. {each.advice}"
-        yield _Entry(each.file, each.line, text, summary.is_costly(each, report), each.column)
+        yield _Underline(each.file, each.line, text, summary.is_costly(each, report), each.column)
     unreadable = [source.error for source in sources.values()]
     for remark in evidence.types.findings:
         if remark.line and remark not in unreadable:
-            yield _Entry(remark.file, remark.line, f"Types: {remark.message}", is_an_error=False)
+            yield _Underline(
+                remark.file, remark.line, f"Types: {remark.message}", is_an_error=False
+            )
 
 
 def _of_a_failure(
     task: Behaviour, failure: Failure, sources: Mapping[str, Source], report: Report
-) -> _Entry:
+) -> _Underline:
     """It is at the edit that mends it, or the line that was seen to go wrong, or else its `def`."""
     file, repair = TASKS[task.id].file, failure.repair
     function = sources[file].functions.get(failure.call.partition("(")[0])
@@ -68,4 +70,4 @@ def _of_a_failure(
         naming.advice_on(failure),
         repair.words if repair else summary.idea(task, report),
     ]
-    return _Entry(*places[-1], " ".join(sentences))
+    return _Underline(*places[-1], " ".join(sentences))

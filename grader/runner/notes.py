@@ -80,7 +80,7 @@ class ShownLine(NamedTuple):
     variables: tuple[str, ...]
 
 
-class Ending(NamedTuple):
+class Return(NamedTuple):
     """Where a call returned, and its result as the child packed it."""
 
     step: int
@@ -96,7 +96,7 @@ class LoggedCall(msgspec.Struct, frozen=True):
     caller: SourceLine
     step: int
     arguments: tuple[Any, ...]  # as the child packed them
-    ending: Ending | None = None
+    ending: Return | None = None
 
 
 class Notes(msgspec.Struct, frozen=True):

@@ -191,8 +191,15 @@ def _is_passed(spot: Spot, node: ast.AST) -> bool:
 def _functions(spot: Spot, old: str) -> list[str]:
     bindings = (pair for scope in spot.scopes() for pair in scope.bindings.items())
     own = [name for name, made in bindings if defines(made) and name.islower()]
+    if any(getattr(scope.node, "name", "") == old for scope in spot.scopes()):
+        own = [name for name in own if not _calls(spot, name, old)]  # or each would call the other
     kin = next((names for names in _KIN if old in names), None)
     return list(kin or dict.fromkeys([*own, old.lower()]))
+
+
+def _calls(spot: Spot, caller: str, called: str) -> bool:
+    nodes = (node for made in spot.file.lookup(caller, spot.node) for node in ast.walk(made))
+    return any(isinstance(node, ast.Name) and node.id == called for node in nodes)
 
 
 def _called_at_last(spot: Spot, name: ast.Name) -> Iterator[Tweak]:

@@ -9,7 +9,7 @@ from grader.evidence.model import OUT_OF_TIME
 from grader.evidence.playback import Judgement, Moment, Playback, PlayedCall
 from grader.evidence.values import is_path, show
 from grader.examine.watching import watched
-from grader.faults.tree import Call, tree_of
+from grader.faults.tree import SeenCall, tree_of
 from grader.hints.observations import Observer
 from grader.runner.watcher import MOST_SHOWN
 from grader.tutor.problem import Problem
@@ -46,7 +46,9 @@ def recorded(problem: Problem, call: tuple[Function, Case]) -> Playback | None:
     )
 
 
-def _played(calls: Sequence[Call], at_fault: Call | None, last: int) -> Iterator[PlayedCall]:
+def _played(
+    calls: Sequence[SeenCall], at_fault: SeenCall | None, last: int
+) -> Iterator[PlayedCall]:
     depths: list[int] = []
     for number, call in enumerate(calls):
         parent, ending = call.logged.parent, call.logged.ending
@@ -64,7 +66,7 @@ def _played(calls: Sequence[Call], at_fault: Call | None, last: int) -> Iterator
             )
 
 
-def _text_of(call: Call) -> str:
+def _text_of(call: SeenCall) -> str:
     """A call, with only the newest square of a long list."""
 
     def short(value: object) -> str:

@@ -52,14 +52,23 @@ class Search:
         for first in sorted(helpful, key=lambda edit: -helpful[edit])[:_HALF_WAY_EDITS]:
             half_way = problem.after(first)
             is_worth_it = self.goes_on and not half_way.violations
-            if is_worth_it and (mended := self._first_to_mend(half_way, edits(half_way), {})):
+            if is_worth_it and (
+                mended := self._first_to_mend(half_way, edits(half_way), {}, problem)
+            ):
                 return mended
         return None
 
     def _first_to_mend(
-        self, problem: Problem, options: Sequence[Edit | None], helpful: dict[Edit, int]
+        self,
+        problem: Problem,
+        options: Sequence[Edit | None],
+        helpful: dict[Edit, int],
+        start: Problem | None = None,
     ) -> Problem | None:
-        """`helpful` is given those that mend the failing call, with how many calls they pass."""
+        """`helpful` is given those that mend the failing call, with how many calls they pass.
+
+        If `problem` has had one small edit already, `start` is what it was before that.
+        """
         with Screen(problem) as screen:
             for edit in options:
                 if not self.goes_on:
@@ -72,7 +81,7 @@ class Search:
                 if passed < len(screen.calls):
                     continue
                 edited = problem.after(edit) if edit else problem
-                if edited.violations or (edit and not sense.is_sensible(problem, edited)):
+                if edited.violations or (edit and not sense.is_sensible(start or problem, edited)):
                     continue
                 self._confirmations -= 1
                 if failure := confirm.why_not(edited, self._deadline):

@@ -51,6 +51,8 @@ def test_a_failure_comes_with_the_rules_that_it_breaks_and_no_false_hint(tmp_pat
     )
     files = edited("knight1.py", IS_LEGAL, IS_LEGAL + body)
     said = words(cli("check", write_tree(tmp_path, files), "--task", "1a"))
+    assert "It also breaks the rebind rule and the mutable-data rule" in said
+    said = words(cli("hint", "1a", tmp_path))
     assert "rebind: `x` already has a value" in said
     assert "mutable-data" in said
     assert "| x, y = x" in said
@@ -59,7 +61,7 @@ def test_a_failure_comes_with_the_rules_that_it_breaks_and_no_false_hint(tmp_pat
 
 def test_only_the_type_findings_in_the_failing_function_are_quoted(tmp_path):
     files = appended("knight2.py", "def spare() -> int:\n    return 'a'", doing("return 7"))
-    said = words(cli("check", write_tree(tmp_path, files), "--task", "2b"))
+    said = words(cli("hint", "2b", write_tree(tmp_path, files)))
     assert "| return 7" in said
     assert "return 'a'" not in said
 

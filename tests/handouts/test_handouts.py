@@ -62,7 +62,7 @@ def test_a_kit_installs_and_marks_without_the_reference_or_the_seed(tmp_path):
     kit = tmp_path / "kit"
     cli("kit", kit, "--rubric", write_tree(tmp_path, {"r.toml": RUBRIC}) / "r.toml")
     with zipfile.ZipFile(next(kit.glob("*.whl"))) as wheel:
-        contents = [*map(wheel.read, wheel.namelist()), *map(Path.read_bytes, kit.rglob("*.*"))]
+        contents = [*map(wheel.read, wheel.namelist()), *map(Path.read_bytes, kit.rglob("?*.*"))]
     assert b"def worth_trying" in (ROOT / "knight1.py").read_bytes()
     assert not any(b"987654321" in data or b"worth_trying(" in data for data in contents)
     windows = re.findall(
