@@ -22,6 +22,11 @@ MOST_ATTEMPT_SECONDS = round(200 * _GROWTH)
 BOARD_SECONDS = round(70 * _GROWTH)
 _LAST_CHANCE_SECONDS = round(20 * _GROWTH)  # the most that the last start gets beyond the others
 
+# These only choose what is tried next. No task fails by them.
+BRIEF_IMPORT_SECONDS = 0.4  # after which a file is tried without its top-level trials
+GLANCE_SECONDS = 0.7  # for all of a task's calls with a wrong helper, once a stand-in has passed
+LARGE_GLANCE_SECONDS = 1.5 * _GROWTH  # the same, for the task that has the largest board
+
 NEAR_LIMIT = 0.6  # a pass that used more of its limit than this is flagged
 
 

@@ -78,7 +78,9 @@ class Caller:
         if self.setup.mute:
             session.mute()
         modules = variants.modules(self.code, self.setup, self.settings.python)
-        failure = session.load(modules, self.module, limits.IMPORT_SECONDS * self.scale).failure
+        is_brief = self.setup.brief_import and len(self.sessions) == 1
+        seconds = limits.BRIEF_IMPORT_SECONDS if is_brief else limits.IMPORT_SECONDS
+        failure = session.load(modules, self.module, seconds * self.scale).failure
         if not failure:
             return session
         own = (frame for frame in failure.frames if frame.file in self.code.sources)
@@ -121,14 +123,17 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
     at_import = None
     with caller:
         try:
-            result = trial.run(task, caller.settings.seed, ask, _patience(caller.setup))
+            if caller.setup.at_a_glance:
+                result = trial.at_a_glance(task, caller.settings.seed, caller.ask)
+            else:
+                result = trial.run(task, caller.settings.seed, ask, _patience(caller.setup))
             if result.failure and result.failure.call in failing:
                 checked = _tried_alone(result.failure, *failing[result.failure.call], caller)
                 result = result._replace(failure=checked)
         except ImportFailed as error:
             result, at_import = trial.Answers(error.failure), error.place
     failure = result.failure
-    return Run(
+    made = Run(
         caller.setup,
         failure,
         at_import,
@@ -137,8 +142,10 @@ def run(task: Task, caller: Caller, announce: Callable[[str], None]) -> Run:
         output=caller.sessions[0].child.output,
         noisy=any(session.child.printed > _NOISY_BYTES for session in caller.sessions),
         isolation=caller.sessions[0].isolation,
-        timed_out=bool(failure and (caller.timed_out or failure.kind in OUT_OF_TIME)),
     )
+    if not failure or made.was_hurried or caller.setup.at_a_glance:  # no mark rests on those
+        return made
+    return replace(made, timed_out=caller.timed_out or failure.kind in OUT_OF_TIME)
 
 
 def _patience(setup: variants.Setup) -> starts.Patience:

@@ -81,7 +81,9 @@ class Runs:
             and not self.code.sources[task.file].error
             and not any(r.at_import for r in self.made)
         ):
-            setup = Policy(task, self.code, False, lambda other: False).first_setup(())
+            setup = Policy(task, self.code, False, lambda other: False).first_setup(
+                (), brief_import=True
+            )
             self.begun[task.id, setup] = started(partial(self._stored_or_new, task, setup)).result
 
     def _stored_or_new(self, task: Task, setup: Setup) -> Run:
@@ -145,9 +147,9 @@ class Examiner:
             )
             return Behaviour(task.id, "failed", failure)
         policy = Policy(task, code, settings.follow_through, self._fails)
-        runs = [self.runs.run(task, policy.first_setup(self.runs.made))]
-        while setup := policy.next_setup(runs[-1]):
-            runs.append(self.runs.run(task, setup))
+        runs = self._tried(policy, brief_import=True)
+        if runs[-1].failure and any(run.was_hurried for run in self.runs.made):
+            runs = self._tried(policy, brief_import=False)
         self.remarks += [*policy.remarks(runs), *method.breakpoints(task, code)]
         if (setup := policy.with_everything(runs)) and not (
             last := self.runs.run(task, setup)
@@ -163,6 +165,20 @@ class Examiner:
         if failure.diagnosis and slips.is_contradicted(failure.diagnosis, task, code):
             failure = replace(failure, diagnosis=None)
         return replace(behaviour, failure=failure)
+
+    def _tried(self, policy: Policy, *, brief_import: bool) -> list[Run]:
+        """The runs that settle a task's mark."""
+        task, first = policy.task, policy.first_setup(self.runs.made, brief_import=brief_import)
+        lenient = policy.with_stand_ins(first)
+        # A pass with stand-ins earns the marks, so then a glance says whether they were needed.
+        if lenient != first and not (lent := self.runs.run(task, lenient)).failure:
+            glance = self.runs.run(task, replace(first, at_a_glance=True))
+            if not glance.at_import:
+                return [glance, lent] if glance.failure else [glance]
+        runs = [self.runs.run(task, first)]
+        while setup := policy.next_setup(runs[-1]):
+            runs.append(self.runs.run(task, setup))
+        return runs
 
     def _seen(self, failure: Failure, setup: Setup) -> Failure:
         """`failure`, with what its call is seen to do when it is made again."""

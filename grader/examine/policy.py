@@ -44,6 +44,12 @@ class Run:
     isolation: str = "none"
     timed_out: bool = False  # whether a clock had a part in its failure
 
+    @property
+    def was_hurried(self) -> bool:
+        """Whether its import was ended early, which proves nothing against the work."""
+        is_slow = self.failure is not None and self.failure.kind == Kind.TIME
+        return self.setup.brief_import and self.at_import is not None and is_slow
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -54,16 +60,25 @@ class Policy:
     follow_through: bool
     fails: Callable[[Task], bool]
 
-    def first_setup(self, earlier: Sequence[Run]) -> Setup:
+    def first_setup(self, earlier: Sequence[Run], *, brief_import: bool) -> Setup:
         """As submitted, except for trials that break a rule or are known to stop an import."""
-        trimmed = {file for run in earlier for file in run.setup.trimmed}
+        alike = (run.setup for run in earlier if run.setup.brief_import == brief_import)
+        trimmed = {file for setup in alike for file in setup.trimmed}
         is_ranked = self.task.is_a_search and ORDERED_MOVES.name in self._helpers
         return Setup(
             self.task.file,
             self.code.left_out(self.task.file),
             tuple(filter(trimmed.__contains__, self._files)),
             hasty=is_ranked,
+            brief_import=brief_import,
         )
+
+    def with_stand_ins(self, setup: Setup) -> Setup:
+        """The same, with a correct helper for each that the task uses and that has failed."""
+        if not self.follow_through or self.code.unwritten(self.task):
+            return setup
+        lent = self._failed(lambda earlier: bool(self._helpers.intersection(earlier.names)))
+        return replace(setup, stand_ins=tuple(dict.fromkeys([*setup.stand_ins, *lent])))
 
     def next_setup(self, last: Run) -> Setup | None:
         """A more lenient setup that may help after `last`, if there is one."""
@@ -79,7 +94,7 @@ class Policy:
         first, failure = runs[0].setup, runs[-1].failure
         if not first.left_out or not failure or failure.kind in OUT_OF_TIME:
             return None
-        return replace(first, left_out=(), hasty=False)
+        return replace(first, left_out=(), hasty=False, brief_import=False)
 
     @property
     def _helpers(self) -> set[str]:
@@ -95,7 +110,11 @@ class Policy:
         trimmable = (name for name in self._files if self._trimming_helps(name, last.at_import))
         yield replace(setup, trimmed=tuple(sorted({*setup.trimmed, *trimmable})))
         own = file == self.task.file
-        if not self.follow_through or (own and last.failure.kind in OUT_OF_TIME):
+        if (
+            last.was_hurried
+            or not self.follow_through
+            or (own and last.failure.kind in OUT_OF_TIME)
+        ):
             return
         broken = {name: 0 for name in self._files if self.code.sources[name].error}
         if not own:  # a line that only lacked a name may work once it has stand-ins
@@ -125,9 +144,7 @@ class Policy:
             yield replace(setup, other_ties=True)
         if setup.hasty and kind == Kind.STALL:
             yield replace(setup, hasty=False)
-        if self.follow_through:
-            lent = self._failed(lambda earlier: bool(used.intersection(earlier.names)))
-            yield replace(setup, stand_ins=tuple(dict.fromkeys([*setup.stand_ins, *lent])))
+        yield self.with_stand_ins(setup)
         if may_be_unlucky:
             yield replace(setup, other_ties=True)
 
@@ -212,4 +229,6 @@ def _import_message(run: Run) -> str:
     assert run.at_import and run.failure
     file, line = run.at_import.file, run.at_import.line
     where = f"{file} line {line}" if line else file
+    if run.was_hurried:
+        return f"{where} is slow to import."
     return f"{where} failed while being imported. {run.failure.message}"

@@ -48,7 +48,7 @@ def _verified(code: Code, function: Function, case: Case, settings: Settings) ->
     if error := code.sources[task.file].error:
         return Failure(Kind.FILE, error.message)
     policy = Policy(task, code, follow_through=False, fails=lambda task: False)
-    setup: Setup | None = replace(policy.first_setup(()), mute=True)
+    setup: Setup | None = replace(policy.first_setup((), brief_import=False), mute=True)
     with Sandbox(RUNNER) as sandbox:
         while setup:
             try:

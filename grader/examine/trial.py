@@ -10,7 +10,7 @@ from grader.assignment import limits
 from grader.assignment.board import MAX_DIM, Route
 from grader.assignment.case import Answer, Case
 from grader.assignment.cases import Starts
-from grader.assignment.tasks import Function, Task
+from grader.assignment.tasks import LARGE_TOUR, Function, Task
 from grader.evidence.model import OUT_OF_TIME, WRONG_ANSWERS, Failure, Kind
 from grader.examine import starts
 from grader.examine.starts import Patience
@@ -47,16 +47,47 @@ def required(task: Task, seed: int) -> Sequence[Call]:
 
 def run(task: Task, seed: int, ask: Ask, patience: Patience = Patience.EVERY_START) -> Answers:
     """The required cases, then the large ones. It stops at the first failure."""
-    calls = required(task, seed)
+    return _of_calls(required(task, seed), task.functions, seed, ask, patience)
+
+
+def _of_calls(
+    calls: Sequence[Call], functions: Sequence[Function], seed: int, ask: Ask, patience: Patience
+) -> Answers:
     trial = _all_of([c for c in calls if len(c[1].route) <= _LONG_PATH], ask, Answers(None))
-    for function in task.functions:
+    for function in functions:
         trial = trial if trial.failure else _large(function, seed, ask, trial, patience)
     last = [call for call in calls if len(call[1].route) > _LONG_PATH]
     trial = trial if trial.failure else _all_of(last, _index_first(ask), trial)
-    for function in task.functions:
+    for function in functions:
         if function.long and not trial.failure:
             trial = trial._replace(failure=_long(function, function.long(seed), ask))
     return trial
+
+
+class _SeenEnough(Exception):
+    """A glance has met a failure, or has taken all its time."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+def at_a_glance(task: Task, seed: int, ask: Ask) -> Answers:
+    """Whether all but the long cases are right first time, and quickly. It explains nothing."""
+    left = limits.LARGE_GLANCE_SECONDS if LARGE_TOUR in task.functions else limits.GLANCE_SECONDS
+
+    def asking(function: Function, case: Case, seconds: float) -> Answer:
+        nonlocal left
+        answer = ask(function, case, min(seconds, left))
+        left -= answer.seconds
+        if answer.failure or left <= 0:
+            raise _SeenEnough(answer.failure or Failure(Kind.TIME, "It is slow."))
+        return answer
+
+    functions = tuple(replace(function, long=None) for function in task.functions)
+    try:
+        return _of_calls(required(task, seed), functions, seed, asking, Patience.HASTY)
+    except _SeenEnough as seen:
+        return Answers(seen.failure)
 
 
 def _index_first(ask: Ask) -> Ask:

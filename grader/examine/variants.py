@@ -32,9 +32,9 @@ class Setup:
     stand_ins: tuple[str, ...] = ()  # functions that the grader supplies
     mute: bool = False  # whether `print` does nothing
     other_ties: bool = False  # whether a correct ordered_moves is replaced, for its ties alone
-    hasty: bool = (
-        False  # whether the first sign of a stall ends the run, for other ties to be tried
-    )
+    hasty: bool = False  # whether the first sign of a stall ends the run, to try other ties
+    brief_import: bool = False  # whether a slow import is ended early, to try without its trials
+    at_a_glance: bool = False  # whether any failure or delay ends the run, with no diagnosis
 
 
 def modules(

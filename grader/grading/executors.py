@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from multiprocessing.connection import wait
 
+from grader.assignment.tasks import FILES, FUNCTIONS
 from grader.common.errors import InputError
 from grader.evidence.model import Evidence, Files, Settings
 from grader.evidence.store import Store
@@ -46,7 +47,7 @@ def grade(
 
 def locally(jobs: Jobs, settings: Settings, store: Store, workers: int) -> Results:
     """Each job's evidence, as it finishes. If a worker is killed, its jobs are tried again."""
-    left = dict(jobs)
+    left = _longest_first(jobs)
     if min(workers, len(left)) <= 1:
         yield from (
             (name, grade(files, settings, version(), store)) for name, files in left.items()
@@ -75,6 +76,16 @@ def locally(jobs: Jobs, settings: Settings, store: Store, workers: int) -> Resul
             pool.shutdown(cancel_futures=True)
     for name, files in left.items():
         yield name, no_evidence(files, settings, "The grader's worker processes kept dying.")
+
+
+def _longest_first(jobs: Jobs) -> dict[str, Files]:
+    """So that no worker is left with a long one at the end. The searches of Part 3 take longest."""
+
+    def written(name: str) -> list[int]:
+        texts = (jobs[name].get(file) for file in reversed(FILES))
+        return [-text.count(b"NotImplementedError") if text else -len(FUNCTIONS) for text in texts]
+
+    return {name: jobs[name] for name in sorted(jobs, key=written, reverse=True)}
 
 
 @contextmanager
@@ -116,7 +127,7 @@ def on_cluster(jobs: Jobs, settings: Settings, address: str, say: Callable[[str]
     with client:
         names = {
             client.submit(grade, dict(files), settings, version(), pure=False): name
-            for name, files in jobs.items()
+            for name, files in _longest_first(jobs).items()
         }
         finished, told = distributed.as_completed(names), False
         while names:
