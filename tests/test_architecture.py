@@ -54,6 +54,18 @@ def test_imports_run_one_way_down_the_documented_table():
     assert [(p, u) for p, used in parts() for u in used if LEVEL.get(u, -1) <= LEVEL[p]] == []
 
 
+def test_a_folder_of_batch_imports_only_those_before_it_in_the_documented_table():
+    order = re.findall(
+        r"(?m)^\| `(\w+)` \|", PAGE.partition("| Folder | Answers |")[2].partition("\n\n")[0]
+    )
+    folders = [path.parent for path in ROOT.glob("grader/batch/*/__init__.py")]
+    assert sorted(order) == sorted(folder.name for folder in folders)
+    for folder in folders:
+        text = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.py"))
+        used = set(re.findall(r"grader\.batch\.(\w+)", text)) & set(order)
+        assert used <= set(order[: order.index(folder.name) + 1]), folder.name
+
+
 def test_the_folders_that_make_evidence_import_no_other():
     used = {other for part, others in parts() if part in version.ENGINE for other in others}
     assert "examine" in version.ENGINE

@@ -87,9 +87,10 @@ class Case:
 
     def one_move_later(self) -> Iterator["Case"]:
         """For a search, the same call after each legal move."""
-        for move in moves(self.dim, self.route, self.route[-1]) if self.tours is not None else ():
-            if longer := search_case(self.dim, (*self.route, move), self.steps, self.closed):
-                yield longer
+        if self.tours is not None:
+            for move in moves(self.dim, self.route, self.route[-1]):
+                if longer := search_case(self.dim, (*self.route, move), self.steps, self.closed):
+                    yield longer
 
     def smaller(self) -> Iterator["Case"]:
         """Simpler calls of the same kind, for finding the smallest that fails."""

@@ -228,9 +228,10 @@ def _closings(seed: int) -> Iterator[Case]:
     for cut in range(len(whole)):
         route = whole[cut:] + whole[:cut]
         yield from _given(6, route[:-1])
-        for symmetry in range(8) if route[0] == (2, 2) else ():
-            yield from _given(6, image(6, route, symmetry)[:-1])
-            yield from _given(6, image(6, route, symmetry)[::-1][:-1])
+        if route[0] == (2, 2):
+            for symmetry in range(8):
+                yield from _given(6, image(6, route, symmetry)[:-1])
+                yield from _given(6, image(6, route, symmetry)[::-1][:-1])
 
 
 def _last_moves(seed: int) -> Iterator[Case]:

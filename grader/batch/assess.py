@@ -7,8 +7,8 @@ from functools import partial
 from msgspec import structs
 
 from grader.batch import best_attempt
-from grader.batch.decisions.context import context_of, work_has_changed
-from grader.batch.decisions.whole_class import ClassDecisions, Effects, PassedOver, effects_on
+from grader.batch.applied.context import context_of, work_has_changed
+from grader.batch.applied.whole_class import ClassDecisions, Effects, PassedOver, effects_on
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student

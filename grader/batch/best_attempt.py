@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.batch.decisions.context import context_of
+from grader.batch.applied.context import context_of
+from grader.batch.applied.whole_class import ClassDecisions, effects_on
 from grader.batch.decisions.standing import Standing
-from grader.batch.decisions.whole_class import ClassDecisions, effects_on
 from grader.batch.inputs import Inputs
 from grader.batch.students.student import Student
 from grader.batch.todo import about_files, about_runs

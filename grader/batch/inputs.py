@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from grader.assignment.tasks import covered, files_for, to_hand_in
 from grader.batch.folder import OVERRIDES
+from grader.batch.ledger import LedgerState
 from grader.batch.record import DecisionContext, Record, row_key
-from grader.batch.sending.ledger import LedgerState
 from grader.common import table
 from grader.common.disk import read_input
 from grader.evidence.model import Files, Settings

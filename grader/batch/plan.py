@@ -10,18 +10,18 @@ from itertools import chain, groupby
 
 from msgspec.structs import replace
 
+from grader.batch.applied.attribution import attribute
+from grader.batch.applied.context import bare_context, context_of
+from grader.batch.applied.whole_class import ClassDecisions
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import lost
-from grader.batch.decisions.attribution import attribute
-from grader.batch.decisions.context import bare_context, context_of
-from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.folder import GRADES, HISTORY, file_stems
 from grader.batch.inputs import Inputs
+from grader.batch.ledger import LedgerState
 from grader.batch.outputs import history
 from grader.batch.record import Change, DecisionContext, HandIn, LastMarking, Record, row_key
 from grader.batch.sending import gate, notices, release
 from grader.batch.sending.gate import Verdict
-from grader.batch.sending.ledger import LedgerState
 from grader.batch.students.enrolment import Enrolment, StudentId, enrol
 from grader.batch.students.student import Student, students_of
 from grader.batch.students.tutors import share_out

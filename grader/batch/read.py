@@ -11,12 +11,12 @@ import msgspec
 
 from grader.assignment.tasks import FILES, TASKS, covered, files_for
 from grader.batch import folder as names
+from grader.batch import ledger
 from grader.batch.decisions import files as decision_files
 from grader.batch.folder import Contents, file_stems, read_if_there
 from grader.batch.inputs import Given, Inputs, News, given
 from grader.batch.record import EMPTY, FORMAT, Record, Stage
 from grader.batch.sending import files as releases
-from grader.batch.sending import ledger
 from grader.batch.students import gradebook
 from grader.batch.upgrade import format1
 from grader.batch.upgrade import steps as upgrade

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from grader.batch import run as batch
 from grader.batch.inputs import News, ReleaseOrder, given
+from grader.batch.ledger import LedgerState
 from grader.batch.plan import Plan
 from grader.batch.read import record_in
 from grader.batch.sending import files, notices, release
-from grader.batch.sending.ledger import LedgerState
 from grader.cli import staff
 from grader.cli.arguments import cores
 from grader.cli.verdicts import who_goes, who_waits

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from flask import request
 
+from grader.batch.applied.whole_class import shared_by
 from grader.batch.assess import Assessment
-from grader.batch.decisions.whole_class import shared_by
 from grader.batch.students.enrolment import StudentId
 from grader.desk import fields, history, shared_list
 from grader.desk.intents import Intent, whose

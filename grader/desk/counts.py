@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from grader.batch.decisions.whole_class import shared_by
+from grader.batch.applied.whole_class import shared_by
 from grader.batch.sending.gate import Outcome, Verdict
 from grader.marking.actions import Comment, CreditMistake
 from grader.marking.todo import Topic

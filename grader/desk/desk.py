@@ -109,13 +109,18 @@ def _stands(intent: Intent, state: State) -> bool:
 
 def _is_questioned(intent: Intent, state: State) -> bool:
     """Whether the same decision is worth renewing: its ground has moved, or it has landed."""
-    for assessment in state.of_team(intent.student_id.team) if intent.student_id else ():
-        now = assessment.student.work.fingerprint_for(intent.action)
-        for decision, context in assessment.contexts.items():
-            if decision.action == intent.action and intent.action.subject and context.work != now:
-                return True
-            is_carried_out = isinstance(decision.action, ReplaceGrade) and context.settles == ()
-            has_new_timing = context.timing not in ("", assessment.student.sources_of_lateness)
-            if decision.action == intent.action and (is_carried_out or has_new_timing):
-                return True
+    if intent.student_id:
+        for assessment in state.of_team(intent.student_id.team):
+            now = assessment.student.work.fingerprint_for(intent.action)
+            for decision, context in assessment.contexts.items():
+                if (
+                    decision.action == intent.action
+                    and intent.action.subject
+                    and context.work != now
+                ):
+                    return True
+                is_carried_out = isinstance(decision.action, ReplaceGrade) and context.settles == ()
+                has_new_timing = context.timing not in ("", assessment.student.sources_of_lateness)
+                if decision.action == intent.action and (is_carried_out or has_new_timing):
+                    return True
     return False

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from grader.batch.applied.whole_class import shared_by
 from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import bears_on, not_withdrawn
-from grader.batch.decisions.whole_class import shared_by
 from grader.batch.students.enrolment import StudentId
 from grader.desk.meanwhile import ChangedMeanwhile
 from grader.desk.state import State

@@ -7,9 +7,9 @@ from flask import Blueprint, abort, redirect, request, url_for
 from markupsafe import Markup
 from werkzeug import Response
 
+from grader.batch.applied.whole_class import PassedOver
 from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import aimed_at, not_withdrawn
-from grader.batch.decisions.whole_class import PassedOver
 from grader.desk import fields
 from grader.desk.intents import Intent
 from grader.desk.meanwhile import ChangedMeanwhile

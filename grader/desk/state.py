@@ -12,12 +12,12 @@ from typing import Any
 from msgspec import structs
 
 from grader.batch import folder as names
+from grader.batch.applied.attribution import about_everyone
+from grader.batch.applied.context import bare_context
+from grader.batch.applied.whole_class import ClassDecisions
 from grader.batch.assess import Assessment
-from grader.batch.decisions.attribution import about_everyone
-from grader.batch.decisions.context import bare_context
 from grader.batch.decisions.files import is_sheet, parts_known, paths_in
 from grader.batch.decisions.standing import aimed_at
-from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.inputs import News, given
 from grader.batch.plan import Register
 from grader.batch.record import DecisionContext

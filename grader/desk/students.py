@@ -7,9 +7,9 @@ from dataclasses import replace
 from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
+from grader.batch.applied.whole_class import shared_by
 from grader.batch.assess import Assessment
 from grader.batch.decisions.standing import aimed_at, displaced_by
-from grader.batch.decisions.whole_class import shared_by
 from grader.batch.sending import feedback
 from grader.batch.work.marked_files import unread_files
 from grader.desk import comments, fields, items

@@ -46,11 +46,12 @@ class Roster:
             return self.entries.get(heading(id_), ())
         # Canvas names a group's hand-in after the group, with the id of one of its members.
         readings = zip(sender.names, sender.numbers, strict=True)
-        for name, user in readings if sender.id.kind == IdKind.USER else ():
-            group = self.entries.get(letters(name), ())
-            own = {entry.hand_in for entry in group if entry.student == user}
-            if own:
-                return [entry for entry in group if entry.hand_in in own]
+        if sender.id.kind == IdKind.USER:
+            for name, user in readings:
+                group = self.entries.get(letters(name), ())
+                own = {entry.hand_in for entry in group if entry.student == user}
+                if own:
+                    return [entry for entry in group if entry.hand_in in own]
         return ()
 
 

@@ -46,8 +46,9 @@ class Sandbox:
         self._servers: dict[str, tuple[subprocess.Popen[bytes], socket.socket]] = {}
         self._turns: dict[str, Lock] = defaultdict(Lock)  # for each server, one request at a time
         self._closed = False
-        for worker in ready if CAN_FORK else ():
-            self._server(worker)
+        if CAN_FORK:
+            for worker in ready:
+                self._server(worker)
 
     def __enter__(self) -> Self:
         return self

@@ -221,8 +221,9 @@ class Watcher:
             details = self._caller(frame), code.co_name, (code.co_filename, frame.f_lineno)
             if not has_raised:
                 self._note("results", (details, shape_of(result)), details, result)
-            for value in self._active[-1][1] if self._active else ():
-                self._paths.look_at(value)
+            if self._active:
+                for value in self._active[-1][1]:
+                    self._paths.look_at(value)
         return self._within
 
     def _show(self, frame: FrameType) -> None:

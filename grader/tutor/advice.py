@@ -32,9 +32,10 @@ def _repairs(problem: Problem, search: Search) -> Iterator[Advice]:
                 is_a_rewrite=bool(problem.violations),
             )
     starts = starts if problem.violations else [problem]
-    for start in starts if problem.behaviour.failure else ():
-        if mended := search.with_small_edits(start):
-            yield Advice(problem.task.id, mended.as_a_repair(mended.edits[len(start.edits)]))
+    if problem.behaviour.failure:
+        for start in starts:
+            if mended := search.with_small_edits(start):
+                yield Advice(problem.task.id, mended.as_a_repair(mended.edits[len(start.edits)]))
 
 
 def for_a_report(

@@ -53,8 +53,11 @@ def of_a_call(spot: Spot, node: ast.Call) -> Iterator[Tweak]:
         return spot.becomes(Sort.ARGUMENT, new, f"{name} {how}", words)
 
     every = [*given, *keywords]
-    for n in range(len(every)) if len(every) > 1 else ():
-        yield called([*every[:n], *every[n + 1 :]], f"-{n}", f"an argument of `{name}` left out")
+    if len(every) > 1:
+        for n in range(len(every)):
+            yield called(
+                [*every[:n], *every[n + 1 :]], f"-{n}", f"an argument of `{name}` left out"
+            )
     for n, pair in enumerate(pairwise(given)):
         words = f"two arguments of `{name}` made into one pair"
         yield called([*every[:n], f"({', '.join(pair)})", *every[n + 2 :]], f"pair {n}", words)
@@ -67,10 +70,11 @@ def of_a_call(spot: Spot, node: ast.Call) -> Iterator[Tweak]:
     if isinstance(node.func, ast.Name) and len(given) == 1 and given[0].lstrip("-").isdigit():
         words = "square brackets in place of round ones"
         yield spot.becomes(Sort.OPERATOR, f"{name}[{given[0]}]", "index", words)
-    for n in range(len(given) + 1) if _may_lack_an_argument(spot, node) else ():
-        for new in (*spot.values(), "None"):
-            words = f"one more argument for `{name}`"
-            yield called([*every[:n], new, *every[n:]], f"+{n} {new}", words)
+    if _may_lack_an_argument(spot, node):
+        for n in range(len(given) + 1):
+            for new in (*spot.values(), "None"):
+                words = f"one more argument for `{name}`"
+                yield called([*every[:n], new, *every[n:]], f"+{n} {new}", words)
     if isinstance(node.func, ast.Name) and name in (*METHODS, "first", "rest") and given:
         own = f"({', '.join(given[:-1])})" if given[:-1] else ""
         words = f"`{name}` written after a dot"
@@ -112,10 +116,11 @@ def unwrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
         how = f"{type(node).__name__} {last_name(getattr(node, 'func', node))} {n}"
         sort = Sort.REVERSE if _is_reversed(node) else Sort.UNWRAP
         yield spot.becomes(sort, spot.text.of(part), how, _unwrapping(node, spot.quoted))
-    for clause in node.generators if isinstance(node, Comprehension) else ():
-        for before, test in pairwise([clause.iter, *clause.ifs]):
-            gone = Splice(spot.text.span(before)[1], spot.text.span(test)[1], "")
-            yield Tweak(Sort.NEEDLESS_TEST, test, (gone,), "no if", "the `if` taken out")
+    if isinstance(node, Comprehension):
+        for clause in node.generators:
+            for before, test in pairwise([clause.iter, *clause.ifs]):
+                gone = Splice(spot.text.span(before)[1], spot.text.span(test)[1], "")
+                yield Tweak(Sort.NEEDLESS_TEST, test, (gone,), "no if", "the `if` taken out")
     match node:
         case ast.Subscript(whole, ast.Constant(0)):
             words = "`next` in place of `[0]`"

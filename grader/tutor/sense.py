@@ -32,9 +32,10 @@ def _dead_code(file: File) -> Iterator[str]:
         for binding in file.lookup(node.id, node)
     }
     for node, scope in file.scope.items():
-        for field in ("body", "orelse") if isinstance(node, ast.stmt) else ():
-            pairs = pairwise(getattr(node, field, ()))
-            yield from (ast.dump(after) for one, after in pairs if isinstance(one, ast.Return))
+        if isinstance(node, ast.stmt):
+            for field in ("body", "orelse"):
+                pairs = pairwise(getattr(node, field, ()))
+                yield from (ast.dump(after) for one, after in pairs if isinstance(one, ast.Return))
         if scope is file.top or node in read:
             continue
         if isinstance(node, ast.FunctionDef):

@@ -16,9 +16,9 @@ import chardet
 import pytest
 
 from grader.assignment.tasks import TASKS, covered
-from grader.batch import run
+from grader.batch import ledger, run
 from grader.batch.decisions import lost, standing
-from grader.batch.sending import gate, ledger
+from grader.batch.sending import gate
 from grader.batch.sending import release as releasing
 from grader.batch.work import attempts, corrections, downloads
 from grader.cli import release

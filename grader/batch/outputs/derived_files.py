@@ -73,15 +73,17 @@ def _write_hand_in(
     for name in FILES:
         if name not in work.lost:
             _write_or_remove(home / name, work.own.get(name))
-    for attempt in hand_in.attempts[:-1] if hand_in else ():
-        kept = attempt.files | unread_files(attempt)
-        _write_copies(folder / names.REPLACED / stem / attempt.folder, kept, contents)
+    if hand_in:
+        for attempt in hand_in.attempts[:-1]:
+            kept = attempt.files | unread_files(attempt)
+            _write_copies(folder / names.REPLACED / stem / attempt.folder, kept, contents)
     unread, home = unread_files(work.latest), folder / names.UNREAD / stem
     _write_copies(home, unread, contents)
-    for path in home.iterdir() if home.is_dir() else ():
-        # Only a file that the record keeps is ours to remove.
-        if path.name not in unread and path.is_file() and sha256(path.read_bytes()) in contents:
-            path.unlink()
+    if home.is_dir():
+        for path in home.iterdir():
+            # Only a file that the record keeps is ours to remove.
+            if path.name not in unread and path.is_file() and sha256(path.read_bytes()) in contents:
+                path.unlink()
 
 
 def _write_copies(home: Path, files: Mapping[str, str], contents: Mapping[str, bytes]) -> None:

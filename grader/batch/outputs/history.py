@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Change, LastMarking
+from grader.batch.work.fingerprints import Fingerprint
 from grader.common.digests import digest_of
 from grader.common.table import csv_text, no_formula
 from grader.common.text import number
@@ -21,7 +22,7 @@ def causes(
     `corrections` has the SHA-256 of each corrected file.
     """
     inputs = {
-        _FILES: entry.handed_in.split("-")[:3],
+        _FILES: Fingerprint.read(entry.handed_in).files,
         _CORRECTION: sorted(corrections),
         _DECISION: sorted(entry.decided_by),
         "rubric": rubric_id,

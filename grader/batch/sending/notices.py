@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from grader.batch.inputs import Inputs
+from grader.batch.ledger import LedgerState
 from grader.batch.sending.gate import Outcome, Verdict
-from grader.batch.sending.ledger import LedgerState
 from grader.common.text import brief, counted, first_few, listing
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Delivery, Fate

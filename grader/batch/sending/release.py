@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from grader.batch import ledger
 from grader.batch.inputs import Inputs
 from grader.batch.record import Change, Record, Release, Sent, Stage
-from grader.batch.sending import ledger
 from grader.batch.sending.gate import Outcome, Verdict
 from grader.batch.students.enrolment import Enrolment
 from grader.common.errors import InputError

@@ -116,8 +116,9 @@ class Enrolment:
         of_row: dict[Row, list[StudentId]] = defaultdict(list)
         for team in self.teams.values():
             hand_in, rows = team.hand_in, team.match.rows
-            for row in team.match.likely if team.is_contested else ():
-                of_row[row].append(StudentId(team.id))
+            if team.is_contested:
+                for row in team.match.likely:
+                    of_row[row].append(StudentId(team.id))
             also = (hand_in.sender.name, *hand_in.former_ids) if hand_in else ()
             for name in (team.id, team.name, *also):
                 names[heading(name)].add(StudentId(team.id))
@@ -125,8 +126,9 @@ class Enrolment:
                 of_row[row].append(StudentId(team.id, row.id.text if len(rows) > 1 else ""))
                 if len(rows) > 1:
                     names[heading(StudentId(team.id, row.id.text).text)].update(of_row[row])
-        for name, called in self.book.by_name.items() if self.book else ():
-            names[name].update(student_id for row in called for student_id in of_row[row])
+        if self.book:
+            for name, called in self.book.by_name.items():
+                names[name].update(student_id for row in called for student_id in of_row[row])
         return {name: meant for name, meant in names.items() if name and meant}
 
 

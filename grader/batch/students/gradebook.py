@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.batch import ledger
 from grader.batch.inputs import News
 from grader.batch.record import LastGradebook, Record
-from grader.batch.sending import ledger
 from grader.common.digests import sha256
 from grader.common.errors import InputError
 from grader.lms import comparison, exports, known

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.batch.decisions.context import work_has_changed
+from grader.batch.applied.context import work_has_changed
+from grader.batch.applied.whole_class import ClassDecisions, Effects, shared_by
 from grader.batch.decisions.standing import Clash, unseen_by_the_total
-from grader.batch.decisions.whole_class import ClassDecisions, Effects, shared_by
 from grader.batch.folder import DECISIONS
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from grader.batch.applied.whole_class import ClassDecisions
 from grader.batch.best_attempt import Scored
-from grader.batch.decisions.whole_class import ClassDecisions
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student

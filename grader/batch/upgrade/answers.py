@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from grader.assignment.tasks import TASKS
-from grader.batch.decisions.context import bare_context
+from grader.batch.applied.context import bare_context
 from grader.batch.record import Record, row_key
 from grader.batch.todo.about_decisions import digest_of_oddity
 from grader.batch.todo.about_files import digest_of_work

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from grader.assignment.tasks import FILES, covered
 from grader.batch import folder as names
-from grader.batch.decisions.context import bare_context
+from grader.batch.applied.context import bare_context
 from grader.batch.folder import file_stems, read_if_there
 from grader.batch.outputs import history
 from grader.batch.record import (
@@ -26,7 +26,7 @@ from grader.batch.record import (
     row_key,
 )
 from grader.batch.upgrade.older import OldCorrection, OldFields, OldHandIn, OldMarking, OurEntries
-from grader.batch.work.marked_files import fingerprint
+from grader.batch.work.fingerprints import Fingerprint
 from grader.common.digests import hashes, sha256, short_hash
 from grader.common.errors import InputError
 from grader.common.table import as_typed, cell, csv_text, parse_number, parse_table
@@ -119,7 +119,7 @@ def upgraded(
                 bare_context(decision),
                 student=team or id_,
                 member=id_.removeprefix(f"{team}-") if team else "",
-                work=fingerprint(made_on, None),
+                work=Fingerprint.of(made_on).text,
                 maximum=maxima.get(decision.action.mark_in_question or ""),
             )
             if id_ in state.marks:  # the decisions of those who left may have been withdrawn
@@ -157,7 +157,7 @@ def _corrections(old: _Format1Student) -> OldMarking:
     corrections = {}
     for name, digest in old.corrections.items():
         made_on = {name: own} if (own := old.corrected_from.get(name)) else {}
-        corrections[name] = OldCorrection(digest, fingerprint(made_on, None))
+        corrections[name] = OldCorrection(digest, Fingerprint.of(made_on).text)
     return OldMarking(corrections)
 
 
@@ -218,7 +218,7 @@ def _files_in(home: Path) -> dict[str, bytes]:
 def _entry(
     old: _Format1Student, about: Json, attempts: tuple[Attempt, ...], made: list[Decision]
 ) -> LastMarking:
-    work = fingerprint(old.files, None)
+    work = Fingerprint.of(old.files).text
     return LastMarking(
         handed_in=work,
         work=work,
@@ -289,12 +289,13 @@ def _gradebook(
     if not book:
         return None, our_entries
     sent = parsed(folder / upload.FILE, Wanted(state.column))
-    for row in sent.rows if sent else ():
-        written, seen = our_entries.get(row.id.text), book.with_id(row.id)
-        if sent and written and seen and (grade := row.score) in written.grades:
-            shown = [each for each in written.grades if upload.shows(book, seen[0], each)]
-            before = [each for each in shown or written.grades if each != grade]
-            our_entries[row.id.text] = written._replace(grades=(*before, grade))
+    if sent:
+        for row in sent.rows:
+            written, seen = our_entries.get(row.id.text), book.with_id(row.id)
+            if sent and written and seen and (grade := row.score) in written.grades:
+                shown = [each for each in written.grades if upload.shows(book, seen[0], each)]
+                before = [each for each in shown or written.grades if each != grade]
+                our_entries[row.id.text] = written._replace(grades=(*before, grade))
     digest = sha256(book.data)
     last = LastGradebook(digest=digest, name=names.LAST_GRADEBOOK, item=book.key)
     return last, our_entries

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from grader.batch import folder as names
 from grader.batch.folder import file_stems, read_if_there
+from grader.batch.ledger import seen_in
 from grader.batch.record import Entry, Inherited, Ledger, Record, Release, Sent, Stage
 from grader.batch.sending import files
-from grader.batch.sending.ledger import seen_in
 from grader.batch.upgrade.older import OldFields, OurEntries, Released
 from grader.common.digests import short_hash
 from grader.lms import known, upload

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from grader.assignment.tasks import FILES
 from grader.batch.folder import file_stems
 from grader.batch.inputs import Inputs
-from grader.batch.record import Attempt, HandIn, OtherFile
+from grader.batch.record import Attempt, HandIn
 from grader.batch.work import corrections
-from grader.common.digests import hashes, short_hash
+from grader.batch.work.fingerprints import Fingerprint
+from grader.common.digests import hashes
 from grader.common.text import text_in
 from grader.evidence.model import Files
 from grader.intake.inside import code_in
@@ -19,34 +19,12 @@ from grader.marking.decisions import Decision
 from grader.marking.report import Correction
 from grader.syntax.same_code import code_digest
 
-_ABSENT = "x"
-_REST = ("others", "unopened")  # the parts of a fingerprint that follow the knight files
 NO_ATTEMPT = Attempt(folder="")
 
 
-def fingerprint(files: Mapping[str, str], attempt: Attempt | None) -> str:
-    """A short digest of each knight file, then of the attempt's other files and archives."""
-    parts = [files.get(name, _ABSENT)[:6] for name in FILES]
-    if attempt:
-        parts.append(_digest(attempt.others) if attempt.others else _ABSENT)
-    if attempt and attempt.unopened:
-        parts.append(_digest(attempt.unopened))
-    return "-".join(parts)
-
-
-def _digest(files: Sequence[OtherFile]) -> str:
-    found = sorted(each.digest or each.name for each in files)
-    return short_hash(ascii(found).encode("ascii"))[:6]
-
-
 def has_changed(then: str, now: str, names: Collection[str]) -> bool:
-    """Whether two fingerprints differ in these files, or in what could stand for a missing one."""
-    old, new = (dict(zip((*FILES, *_REST), f.split("-"), strict=False)) for f in (then, now))
-    if any(old.get(name) != new[name] for name in names):
-        return True
-    lacks_one = any(new[name] == _ABSENT for name in names)
-    # An earlier grader's fingerprint may have fewer parts.
-    return lacks_one and any(old[part] != new.get(part) for part in _REST if part in old)
+    """Whether two stored fingerprints differ for these files."""
+    return Fingerprint.read(now).differs_from(Fingerprint.read(then), names)
 
 
 class OwnFile(NamedTuple):
@@ -110,12 +88,13 @@ class Work:
     @cached_property
     def handed_in(self) -> str:
         """The fingerprint of the latest attempt."""
-        return fingerprint(self.latest.files, self.latest)
+        return Fingerprint.of(self.latest.files, self.latest).text
 
     @cached_property
     def fingerprint(self) -> str:
         """The fingerprint of the student's own files that are marked."""
-        return fingerprint({name: own.digest for name, own in self.sources.items()}, self.latest)
+        digests = {name: own.digest for name, own in self.sources.items()}
+        return Fingerprint.of(digests, self.latest).text
 
     def fingerprint_for(self, action: Action) -> str:
         """The fingerprint of what a decision like this is made on."""
@@ -130,9 +109,11 @@ def has_the_code_of(
     then: str, work: Work, hand_in: HandIn | None, inputs: Inputs, names: Sequence[str] = ()
 ) -> bool:
     """Whether some work, or these files of it, has the code that had the fingerprint `then`."""
-    starts = dict(zip(FILES, then.split("-"), strict=False))
     for name in names or inputs.wanted_files:
-        found = (own for own in files_of(hand_in) if own.digest.startswith(starts.get(name, "?")))
+        start = Fingerprint.read(then).of_file(name)
+        found = (
+            own for own in files_of(hand_in) if start is not None and own.digest.startswith(start)
+        )
         old, new = next(found, None), work.sources.get(name)
         if (old and code_of(old, inputs)) != (new and code_of(new, inputs)):
             return False

@@ -210,9 +210,10 @@ def _time_columns(
 
 
 def _time(text: str) -> datetime | None:
-    for form in _TIME_FORMATS if len(text) > 1 else ():
-        with suppress(ValueError):
-            return datetime.strptime(" ".join(text.split()), form)
+    if len(text) > 1:
+        for form in _TIME_FORMATS:
+            with suppress(ValueError):
+                return datetime.strptime(" ".join(text.split()), form)
     return None
 
 
