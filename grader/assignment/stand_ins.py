@@ -14,7 +14,8 @@ Path = PList[Pos]
 
 def _quick(path: Container[Pos]) -> Container[Pos]:
     """A submission's searches may pass their own kind of container, and further arguments."""
-    return set(path) if isinstance(path, PList) else path
+    has_an_index = "__contains__" in vars(PList)  # which is quicker still
+    return set(path) if isinstance(path, PList) and not has_an_index else path
 
 
 def _exits(dim: int, visited: Container[Pos], x: Pos) -> list[Pos]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.batch.applied.attribution import attribute
 from grader.batch.applied.context import bare_context, context_of
+from grader.batch.applied.corrected import Corrected, corrected_by_team
 from grader.batch.applied.whole_class import ClassDecisions
 from grader.batch.assess import Assessment, assess
 from grader.batch.decisions import lost
@@ -25,7 +26,7 @@ from grader.batch.sending.gate import Verdict
 from grader.batch.students.enrolment import Enrolment, StudentId, enrol
 from grader.batch.students.student import Student, students_of
 from grader.batch.students.tutors import share_out
-from grader.batch.work import corrections, identical
+from grader.batch.work import identical
 from grader.batch.work.deadlines import ClassDeadlines
 from grader.common.digests import sha256, short_hash
 from grader.common.text import first_few
@@ -48,7 +49,7 @@ class Register:
     decisions: Mapping[StudentId, Sequence[Decision]]
     whole_class: ClassDecisions
     missing: lost.ByTeam
-    corrected: corrections.Corrected
+    corrected: Corrected
     approved: frozenset[str]  # the ids of those whose changes this run releases
     students: Sequence[Student]
     deadlines: ClassDeadlines
@@ -119,7 +120,7 @@ def register(inputs: Inputs) -> Register:
     enrolment = enrol(inputs)
     attribution = attribute(inputs, enrolment)
     stems = file_stems([*inputs.record.students, *enrolment.teams])
-    corrected = corrections.attribute(inputs, enrolment, stems)
+    corrected = corrected_by_team(inputs, enrolment, stems)
     missing = lost.missing(inputs)
     whole_class = ClassDecisions(attribution.for_everyone, missing.get(EVERYONE, ()), inputs)
     deadlines = ClassDeadlines(_present(enrolment), whole_class.settled, inputs)

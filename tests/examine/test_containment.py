@@ -63,10 +63,10 @@ def short_waits(monkeypatch):
         ("raise KeyboardInterrupt", "KeyboardInterrupt", True),
         ("raise ValueError('\\x1b[2J' * 10**7)", "ValueError: \\x1b[2J", True),
         (UNPRINTABLE, "cannot be printed", True),
-        ("import itertools; return itertools.count()", "a count", False),
+        ("import itertools; return itertools.count()", "a count", True),
         ("path.rest = path; return path", "endless", False),
         ("return path.mcons([(0, 0)] * 200_000)", "too large", False),
-        (EQUAL, "should have the type", False),
+        (EQUAL, "should have the type", True),
         (FORGE, "result channel", False),
     ],
     ids=range(20),
@@ -245,11 +245,14 @@ def test_a_child_that_is_killed_from_outside_is_ungraded_and_not_stored(
         os.kill(pid, getattr(signal, name))
         return meter.Usage(0, False)
 
+    files = doing("sum(iter(int, 1))")
+    grade(files, "1a", "1b", "2a", store=Store(tmp_path))
+    of_its_helpers = set(tmp_path.iterdir())
     with monkeypatch.context() as patch:
         patch.setattr(meter, "usage", killing)
-        (task,) = grade(doing("sum(iter(int, 1))"), "2b", store=Store(tmp_path)).tasks
+        (task,) = grade(files, "2b", store=Store(tmp_path)).tasks
     assert task.status == "ungraded"
-    assert list(tmp_path.iterdir()) == []
+    assert set(tmp_path.iterdir()) == of_its_helpers
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")

@@ -24,7 +24,7 @@ def policy(task, files=GOOD, failing="", follow_through=True):
 
 def tried(policy, kind, **details):
     """Every setup that is tried, if each of them fails in this way."""
-    runs = [Run(policy.first_setup([]), Failure(kind, ""), **details)]
+    runs = [Run(policy.first_setup([], brief_import=False), Failure(kind, ""), **details)]
     while setup := policy.next_setup(runs[-1]):
         runs.append(replace(runs[0], setup=setup))
     assert replace(runs[0].setup, hasty=False) == Setup(policy.task.file)
@@ -65,8 +65,10 @@ def test_a_failed_import_is_trimmed_once_and_only_if_that_helps():
     files = appended("knight2.py", "n = int(input())")
     (setup,) = tried(policy("2b", files), Kind.EXCEPTION, at_import=Frame("knight2.py", 18, ""))
     assert setup.trimmed == ("knight2.py",)
-    assert policy("3b", files).first_setup([Run(setup)]).trimmed == ("knight2.py",)
-    assert policy("1a", files).first_setup([Run(setup)]).trimmed == ()
+    assert policy("3b", files).first_setup([Run(setup)], brief_import=False).trimmed == (
+        "knight2.py",
+    )
+    assert policy("1a", files).first_setup([Run(setup)], brief_import=False).trimmed == ()
     assert tried(policy("2b", files), Kind.EXCEPTION, at_import=Frame("knight2.py", 7, "")) == []
 
 

@@ -2,15 +2,12 @@
 
 import difflib
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from grader.assignment.tasks import FILES
-from grader.batch.folder import CORRECTIONS, SUBMISSIONS
-from grader.batch.inputs import Inputs
+from grader.batch.folder import CORRECTIONS
 from grader.batch.record import LastMarking, Record
-from grader.batch.students.enrolment import Enrolment
 from grader.common.digests import sha256
 from grader.common.errors import InputError
 from grader.common.text import harmless, text_in
@@ -21,7 +18,6 @@ from grader.marking.actions import Mend
 from grader.marking.decisions import Decision
 
 _MOST_LINES = 5000
-_MOST_HINTS = 20
 
 
 def read(folder: Path, record: Record) -> dict[str, Files]:
@@ -74,57 +70,6 @@ def edits(copies: Files, entry: LastMarking, contents: Mapping[str, bytes]) -> F
 
 def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.rstrip().split("\n")]
-
-
-@dataclass(frozen=True)
-class Corrected:
-    """The corrections by team, with the edits that are about to join them."""
-
-    of: Mapping[str, Sequence[Decision]]
-    adopted: Mapping[str, Files]  # the edits, by the name of their folder under corrections/
-    notices: tuple[str, ...]
-    announcements: tuple[str, ...]
-
-
-def attribute(inputs: Inputs, enrolment: Enrolment, stems: Mapping[str, str]) -> Corrected:
-    """Give each folder of corrections to its student. Pure."""
-    ids = {stem: id_ for id_, stem in stems.items() if id_ in enrolment.teams}
-    found: dict[str, Files] = {}
-    homes: dict[str, str] = {}
-    notices: list[str] = []
-    for name, files in inputs.corrections.items():
-        place = f"{CORRECTIONS}/{name}"
-        meant = (
-            {ids[name]}
-            if name in ids
-            else {student_id.team for student_id in enrolment.called(name)}
-        )
-        if len(meant) > 1:
-            raise InputError(f"{place} could be {' or '.join(sorted(meant))}. Name it by an id.")
-        if not meant:
-            hint = enrolment.hint(name) if len(notices) < _MOST_HINTS else ""
-            notices.append(f"{place} is not used: it is not named after a student.{hint}")
-        elif not files:
-            notices.append(f"{place} is not used: it holds no knight file.")
-        elif (id_ := meant.pop()) in found:
-            raise InputError(f"{place} and {homes[id_]} beside it both correct {id_}. Remove one.")
-        else:
-            found[id_], homes[id_] = files, name
-    adopted, announcements = {}, []
-    for id_, files in inputs.edits.items():
-        home = homes.setdefault(id_, stems[id_])
-        adopted[home], found[id_] = files, {**found.get(id_, {}), **files}
-        for name in files:
-            announcements.append(
-                f"{SUBMISSIONS}/{stems[id_]}/{name} was edited. The edit is now "
-                f"{CORRECTIONS}/{home}/{name}, and is what is marked."
-            )
-    mends = {
-        id_: [as_a_mend(id_, homes[id_], name, data) for name, data in sorted(files.items())]
-        for id_, files in sorted(found.items())
-        if id_ in enrolment.teams
-    }
-    return Corrected(mends, adopted, tuple(notices), tuple(announcements))
 
 
 def as_a_mend(student: str, home: str, name: str, data: bytes) -> Decision:
