@@ -137,6 +137,9 @@ def scenes():
     write_tree(WORK, WRONG)
     yield "a wrong answer", said("grader", "check"), "mypy --strict passed Mark: 9/10"
     yield "debug", said("grader", "debug", "1b"), "got: plist([(3, 2), (2, 1), (0, 1)])"
+    yield "hint", said("grader", "hint"), "1b passes."
+    yield "the player", said("grader", "debug", "--out", "play.html"), "Wrote play.html"
+    yield "lines", said("grader", "check", "--format", "lines"), "error: 1b fails."
     yield "plain pytest", said("pytest"), "1 failed, 8 passed"
     yield "--watch", watching(), "Mark: 0/1 Mark: 1/1"
     yield "a closed pipe", said("python", "-c", CLOSED_PIPE), "status 141"
@@ -144,6 +147,8 @@ def scenes():
         WORK / "class", {p.relative_to(SAMPLES): p.read_bytes() for p in SAMPLES.glob("*/*.py")}
     )
     yield "batch", said("grader", "batch", "class", "--out", "results"), "Mean 9.33"
+    yield "release", said("grader", "release", "results"), "Release 1 is for"
+    yield "totals", said("grader", "totals", "results", "--out", "board.csv"), "board.csv"
     yield "the desk", at_the_desk(), "<h1"
     write_tree(WORK / "class" / "sample-full-marks", WRONG)
     yield (

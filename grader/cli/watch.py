@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
@@ -31,7 +31,7 @@ def watch(args: Namespace) -> int:
     own_work(args.folder)  # a folder that is wrong from the start is an error
     console, commands, saves = Console(), _commands(args), _Saves(args)
     running, key = _Command(), _CHECK
-    with keyboard() as keys:
+    with keyboard() if args.format == "text" else nullcontext() as keys:
         try:
             while key != _QUIT:
                 console.clear()

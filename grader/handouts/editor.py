@@ -14,17 +14,19 @@ class Python(NamedTuple):
 IN_THE_KIT = Python(
     "${workspaceFolder}/.venv/bin/python", r"${workspaceFolder}\.venv\Scripts\python.exe"
 )
-# These read what `grader check --watch --format lines` prints. A whole line is underlined.
+# These read what `grader check --watch --format lines` prints.
 _MATCHER = {
     "owner": "grader",
     "source": "grader",
     "fileLocation": ["relative", "${workspaceFolder}"],
     "pattern": {
-        "regexp": r"^(.+?):(\d+):\d+: (error|warning): (.*)$",
+        "regexp": r"^(.+?):(\d+):(\d+): (error|warning): (.*) \[to column (\d+)\]$",
         "file": 1,
         "line": 2,
-        "severity": 3,
-        "message": 4,
+        "column": 3,
+        "severity": 4,
+        "message": 5,
+        "endColumn": 6,
     },
     "background": {"beginsPattern": "Checking at ", "endsPattern": "^Save a file to check again"},
 }

@@ -28,12 +28,13 @@ def editor_lines(
     """A line for each failure, each breach of a rule and each type error, and then the mark."""
     sources = findings.sources_of(files, rubric)
     for file, line, text, is_an_error, column in dict.fromkeys(_entries(report, sources)):
-        written = sources[file].quote(line) if file in sources else ""
+        written = "".join(sources[file].lines[line - 1 : line]).rstrip() if file in sources else ""
         column = column or len(written) - len(written.lstrip()) + 1
-        level = "error" if is_an_error else "warning"
-        yield harmless(
-            f"{paths.get(file, file)}:{line}:{column}: {level}: {' '.join(text.split())}"
+        place, level = (
+            f"{paths.get(file, file)}:{line}:{column}",
+            "error" if is_an_error else "warning",
         )
+        yield harmless(f"{place}: {level}: {' '.join(text.split())} [to column {len(written) + 1}]")
     yield f"Mark: {summary.out_of(report.total)}"
 
 

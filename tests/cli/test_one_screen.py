@@ -59,11 +59,14 @@ def test_the_task_that_start_writes_reads_every_line_of_a_check(tmp_path):
     assert all(re.search(f"(?m){each}", said) for each in matcher["background"].values())
     found = re.findall(f"(?m){matcher['pattern']['regexp']}", said)
     source = (tmp_path / "knight1.py").read_text(encoding="utf-8").split("\n")
-    underlined = {(source[int(n) - 1].split()[-1], level, text[:8]) for _, n, level, text in found}
+    underlined = {
+        (source[int(line) - 1][int(start) - 1 : int(end) - 1], level, text[:8])
+        for _, line, start, level, text, end in found
+    }
     assert underlined == {
-        ("path", "error", "1a fails"),
+        ("return 0 <= column <= dim and 0 <= row < dim and x not in path", "error", "1a fails"),
         ("[1]", "warning", "The muta"),
-        ("kept", "warning", "Types: I"),
+        ("return kept", "warning", "Types: I"),
     }
     assert {file for file, *_ in found} == {"knight1.py"}
 

@@ -2,7 +2,7 @@
 const [trail, knight, where, variables, wrong] =
   ["trail", "knight", "where", "variables", "wrong"].map((id) => document.getElementById(id));
 const call = JSON.parse(document.getElementById("call").textContent);
-const calls = call.calls.map(([, , result, verdict, began, ended]) => ({ result, verdict, began, ended }));
+const calls = call.calls.map(([, , , verdict, began, ended]) => ({ verdict, began, ended }));
 const buttons = [...document.querySelectorAll("#calls button")];
 const CELL = 40;
 const centre = ([x, y]) => [x * CELL + CELL / 2, (call.dim - y) * CELL - CELL / 2];
@@ -36,9 +36,8 @@ function pointTo(row, name) {
 }
 
 function goTo(number) {
-  const { began, ended, result } = calls[number];
   pause();
-  show(result ? ended : began);
+  show(calls[number].began);
   pointTo(buttons[number], "current");
   document.getElementById("stage").scrollIntoView({ block: "nearest" });
 }
