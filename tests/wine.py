@@ -91,6 +91,7 @@ def install_kit():
         *project["optional-dependencies"]["desk"],
         "pytest",
         "colorama",
+        "pywin32-ctypes",
     )
     said(install_python(), "-m", "venv", ".venv")
     wheel = next(WORK.glob("*.whl")).name
@@ -105,8 +106,7 @@ def install_kit():
             "-f",
             r"..\wheels",
             wheel,
-            "flask",
-            "waitress",
+            *project["optional-dependencies"]["desk"],
         )
     )
 

@@ -199,6 +199,34 @@ def scale(work):
     print(f"the parent's peak for 4,000: {large.megabytes:.0f} MB")
 
 
+def marking_cpu(files, seed):
+    """What `batch` spends on one hand-in, with its advice, once a worker has started."""
+
+    def cpu():
+        spent = 0.0
+        for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+            with suppress(psutil.Error):
+                spent += sum(process.cpu_times()[:4])
+        return spent
+
+    before = cpu()
+    assert grade(files, Settings(seed=seed), version()).complete
+    return cpu() - before
+
+
+def mistakes(work):
+    """Each faulty sample against the plain solution, on five seeds."""
+    faulty = [each for each in sorted(LABELLED.glob("[123k]*")) if each.is_dir()]
+    ratios = []
+    for seed in (254123844403596, 1, 2, 3, 4):
+        unit = min(marking_cpu(files_of(PLAIN), seed) for _ in range(2))
+        ratios += [(marking_cpu(files_of(each), seed) / unit, each.name) for each in faulty]
+    mean = statistics.mean(ratio for ratio, _ in ratios)
+    print(f"{len(faulty)} faulty samples, to the plain solution's {unit:.2f} s: mean {mean:.2f}")
+    worst = {name: round(ratio, 2) for ratio, name in sorted(ratios)}
+    print("the worst:", sorted(worst.items(), key=lambda pair: -pair[1])[:5], flush=True)
+
+
 def stalls(work):
     loops = dict.fromkeys(GOOD, b"is_legal = legal_moves = first = ordered_moves = 0")
     for name, task in TASK_OF.items():
@@ -216,12 +244,9 @@ def stalls(work):
         "prints, and always stalls on 50x50": edited("knight3.py", step, stuck, plain),
     }
 
-    def seconds(files):
-        return run([*GRADER, "check", "--fresh", write_tree(work, files)], statuses=(0, 1)).wall
-
-    unit = seconds(plain)
+    unit = min(marking_cpu(plain, 1) for _ in range(2))
     for what, files in subjects.items():
-        report(f"{what}, to the plain solution's check, s", seconds(files), unit)
+        report(f"{what}, CPU to the plain solution's, s", marking_cpu(files, 1), unit)
 
 
 def advice(work):
