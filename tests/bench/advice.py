@@ -33,6 +33,6 @@ if __name__ == "__main__":
                 write_tree(Path(folder), files)
                 checked = cli("check", folder, "--task", task).stdout
                 print(f"### {task} {name}\n{checked}", flush=True)
-                if "searches for longer" in checked:
+                if "Tried on your code" not in checked:
                     hinted = cli("hint", task, folder).stdout
-                    print("From hint:", *re.findall(r"(?s)(?:Tried on|No small edit).*", hinted))
+                    print("From hint:", *re.findall(r"(?s)Tried on.*", hinted))

@@ -1,6 +1,6 @@
 """Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
 
-Name parts to run only those: reference, check, save, plain_solution, batch, scale, stalls, advice.
+Name parts to run only those: reference, check, save, plain_solution, batch, scale, mistakes, stalls, advice.
 """
 
 import compileall
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ import psutil
 
 from grader.assignment.tasks import TASK_OF
 from grader.evidence.model import Settings
+from grader.evidence.version import version
 from grader.examine.submission import examine
+from grader.grading.executors import grade
 from grader.runner.sandbox import CHECKER, RUNNER, Sandbox
 from grader.tutor.advice import FOR_A_CHECK, for_a_report
 from grader.tutor.search import Search
@@ -276,7 +279,7 @@ def advice(work):
 
 if __name__ == "__main__":
     compileall.compile_dir(ROOT / "grader", quiet=1)  # as pip does when it installs
-    for part in (reference, check, save, plain_solution, batch, scale, stalls, advice):
+    for part in (reference, check, save, plain_solution, batch, scale, mistakes, stalls, advice):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))
