@@ -1,6 +1,7 @@
 """Every speed and memory figure, side by side in one run. Needs Linux and a quiet machine.
 
-Name parts to run only those: reference, check, save, plain_solution, batch, scale, mistakes, stalls, advice.
+Name parts to run only those: reference, check, save, plain_solution, batch, scale, mistakes,
+stalls, advice.
 """
 
 import compileall
