@@ -14,7 +14,7 @@ from grader.evidence.model import Diagnosis, Failure, Kind
 from grader.faults.fault import CallAtFault
 from grader.faults.first import first_fault
 from grader.faults.tree import SeenCall, tree_of
-from grader.hints import on_calls, on_code
+from grader.hints import on_answers, on_calls, on_code
 from grader.rules.code import Code
 from grader.runner.notes import Argument, Glimpse, Notes, SourceLine
 from grader.runner.watcher import Shape
@@ -98,8 +98,17 @@ class Observer:
             if seen.place and seen.place not in lines:
                 failure = replace(failure, frames=(self.code.frame(*seen.place),))
             return replace(failure, diagnosis=seen.diagnosis, variables="")
+        return self._with_the_fault(failure)
+
+    def _with_the_fault(self, failure: Failure) -> Failure:
+        """The failure, with the call whose result is at fault, where that adds to what is known."""
         if not self.fault or not self.fault.place or not self._statement(self.fault.place):
             return failure
+        is_vague = not failure.diagnosis or any(
+            hint.is_given_for(failure) for hint in on_answers.OF_LAST_RESORT
+        )
+        if self.watched.function is tasks.LEGAL_MOVES and not is_vague and self.fault.diagnosis:
+            return failure  # a theory that fits every answer says more than one square does
         made_it_itself = all(call.function for call in self.fault.call.made())
         if not self.fault.diagnosis and not (failure.kind == Kind.TYPE and made_it_itself):
             return failure

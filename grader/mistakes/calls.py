@@ -34,7 +34,7 @@ OF_A_CALL_AT_FAULT = {
     # In a list of moves.
     "not_a_jump": (
         "Line {line} asked `is_legal` about {square}, which is {step} from `x`. That is not a "
-        "knight's jump, and `is_legal` does not test for one."
+        "knight's jump, so the square was worked out wrongly."
     ),
     "refused_but_kept": (
         "On line {line}, `is_legal` rightly refuses {square}, and yet it is in the result."
