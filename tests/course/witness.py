@@ -101,9 +101,10 @@ class Witness:
 
     def _is_left_alone(self, row, student):
         """Whether a row shows another grade than ours, which a person has seen and accepted."""
-        said = [each.on for each in student.decisions if each.act == Act.SETTLE]
+        key = "row", repr((row.id, row.closed, row.grade, student.grade))
+        said = [each.act for each in student.decisions if each.on == key]
         has_confirmed = any((d.act, d.on) == (Act.CONFIRM, "total") for d in student.decisions)
-        is_accepted = ("row", repr((row.id, row.closed, row.grade, student.grade))) in said
+        is_accepted = said[-1:] == [Act.SETTLE]  # they are asked again if a release is cancelled
         if row.entry in self.may_replace and not row.closed:
             return False
         return is_accepted or (row.closed and has_confirmed and not self._shows(row, student))

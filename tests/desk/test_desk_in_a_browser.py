@@ -146,7 +146,7 @@ def test_what_was_typed_outlives_a_bad_value_another_save_and_a_killed_desk(home
         expect(page.locator("#total")).to_have_text("5/5")
         process.kill()
         process.wait()
-        press(page, "Keep the note")
+        press(page, "Save the note")
         expect(page.locator("#note-form .problem")).to_contain_text("did not answer")
         expect(page.locator("#note-form [name=note]")).to_have_value("Ask about line 8")
     assert next(home.glob("out/decisions/*")).read_bytes().count(b"\n") == 2

@@ -121,7 +121,7 @@ def test_an_exception_outlasts_reading_more(bench):
 def test_the_report_follows_each_save(bench):
     with bench.context.expect_page() as opened:
         bench.page.click("#report")
-    expect(opened.value.locator(".mark")).to_have_text("No mark yet")
+    expect(opened.value.locator(".mark")).to_have_text("No total yet: 5/10 so far")
     bench.page.click("[data-mark='1']")
     expect(opened.value.locator(".mark")).to_have_text("6/12")
 

@@ -67,6 +67,8 @@ def test_renaming_changes_no_verdict(text, prefix):
         for field in ("id", "arg", "name", "rest"):
             if getattr(node, field, None) in names and type(node) is not ast.keyword:
                 setattr(node, field, prefix + getattr(node, field))
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            node.names = [prefix + name if name in names else name for name in node.names]
     assert rules(ast.unparse(tree)) == rules(text)
 
 
