@@ -60,8 +60,10 @@ def _eager(block: list[ast.stmt], in_function: bool) -> Iterator[ast.stmt]:
             if hasattr(statement, field):
                 setattr(changed, field, list(_eager(getattr(statement, field), inside)))
         for annotation in filter(None, annotations):
-            evaluated = ast.copy_location(ast.Tuple([annotation], ast.Load()), annotation)
-            yield ast.copy_location(ast.Expr(evaluated), annotation)
+            # As a statement of its own, it would look like a value that the student threw away.
+            test = ast.Tuple([annotation], ast.Load())
+            evaluated = ast.copy_location(ast.If(test, [ast.Pass()], []), annotation)
+            yield ast.fix_missing_locations(evaluated)
         yield changed
 
 
