@@ -27,6 +27,13 @@ KINDS = ("textbook", "pset", "copied-helpers", "centre-tiebreak")
 SUBJECTS = {"reference": ROOT} | {kind: LABELLED / f"correct-{kind}" for kind in KINDS}
 
 
+def _is_another_program(text, original):
+    try:
+        return ast.dump(ast.parse(text)) != ast.dump(ast.parse(original))
+    except SyntaxError:  # the `/` in a list of parameters is taken for an operator
+        return False
+
+
 def mutants(files):
     """A seeded sample. `|` is left alone: it is nearly always in a type, so too easily killed."""
     names = [name for name in sorted(plugins.operator_names()) if "Operator_BitOr" not in name]
@@ -40,7 +47,7 @@ def mutants(files):
     made = []
     for name, operator, occurrence in random.Random(0).sample(sites, len(sites)):
         text = mutating.mutate_code(files[name].decode(), operator, occurrence)
-        if text and ast.dump(ast.parse(text)) != ast.dump(ast.parse(files[name])):
+        if text and _is_another_program(text, files[name]):
             made.append((name, text.encode()))
         if len(made) == EACH:
             break
