@@ -59,7 +59,7 @@ def save(home):
             start = time.perf_counter()
             page = browser.open(f"{site}decide", urlencode(form).encode()).read().decode()
             times.append(time.perf_counter() - start)
-            assert re.search(r'id="total">1[12]/12', page)
+            assert re.search(r'id="total"[^>]*>\s*1[12]/12', page)
     return statistics.median(times)
 
 
