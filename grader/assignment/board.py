@@ -32,6 +32,15 @@ def offset(a: Pos, b: Pos) -> Pos:
     return b[0] - a[0], b[1] - a[1]
 
 
+def signed(step: Pos) -> str:
+    """A step as the handout writes it.
+
+    >>> signed((2, -1))
+    '(+2, -1)'
+    """
+    return "({:+}, {:+})".format(*step)
+
+
 def is_closed(route: Route) -> bool:
     """Whether `route` ends a knight's move from its start."""
     return is_jump(route[0], route[-1])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from grader.assignment import tasks
-from grader.assignment.board import around, moves, offset
+from grader.assignment.board import around, moves, offset, signed
 from grader.common.text import counted
 from grader.evidence.model import Kind
 from grader.evidence.values import is_path
@@ -20,7 +20,7 @@ def of_legal_moves(call: SeenCall) -> Iterator[CallAtFault]:
     legal = moves(case.dim, case.route, case.x)
     for square in (each for each in got if each not in legal and each in asked):
         if square not in around(case.x):
-            step = "({:+}, {:+})".format(*offset(case.x, square))
+            step = signed(offset(case.x, square))
             yield in_its_result(call, "not_a_jump", asked[square], square=square, step=step)
         elif asked[square].route != case.route:
             yield in_its_result(call, "another_path", asked[square], name=tasks.IS_LEGAL.name)
@@ -29,7 +29,7 @@ def of_legal_moves(call: SeenCall) -> Iterator[CallAtFault]:
     for square in (each for each in legal if each not in got):
         if square not in asked:
             squares, last = counted(len(asked), "square"), list(asked.values())[-1]
-            step = "({:+}, {:+})".format(*offset(case.x, square))
+            step = signed(offset(case.x, square))
             yield in_its_result(
                 call, "never_asked", last, squares=squares, square=square, step=step
             )

@@ -16,6 +16,7 @@ from grader.assignment.board import (
     offset,
     on_board,
     onward,
+    signed,
 )
 from grader.assignment.case import Answer, Case
 from grader.assignment.puzzles import clockwise_luck, detour, rank
@@ -129,7 +130,7 @@ def _of_moves(seen: Answered) -> Theories:
     offered = {offset(a.case.x, move) for a in seen.answers if a.case.x for move in a.path}
     never = set(JUMPS) - offered
     if len(never) == 1 and never == {offset(x, move) for _, x, move in _left_out(seen)}:
-        yield on_answers.JUMP_FORGOTTEN.given(jump="({:+}, {:+})".format(*min(never)))
+        yield on_answers.JUMP_FORGOTTEN.given(jump=signed(min(never)))
 
 
 def of_clockwise(seen: Answered) -> Theories:

@@ -209,7 +209,7 @@ def playback_page(
         call=call,
         failure=failure,
         advice=naming.advice_on(failure) if failure else "",
-        repair=summary.rewrite_for(task.id, report) or (failure and failure.repair),
+        repair=summary.repair_for(task, report),
         idea=summary.idea(task, report) if failure else "",
         violations=summary.one_for_each_loop(
             [v for v in report.evidence.violations if task.id in v.tasks]

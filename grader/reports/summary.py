@@ -152,10 +152,15 @@ def rewrite_for(task: str, report: Report) -> Repair | None:
     return next(filter(None, own), None)
 
 
+def repair_for(task: Behaviour, report: Report) -> Repair | None:
+    """The edit to tell a student of: their loops rewritten, or else what mends the failure."""
+    return rewrite_for(task.id, report) or (task.failure.repair if task.failure else None)
+
+
 def idea(task: Behaviour, report: Report) -> str:
     """How the task is done, for work that no edit was found to mend."""
     failure = task.failure
-    if rewrite_for(task.id, report) or (failure and failure.repair):
+    if repair_for(task, report):
         return ""
     if failure and (failure.kind in _NOT_OF_METHOD or failure.raised.startswith("NameError")):
         return ""

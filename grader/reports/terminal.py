@@ -97,7 +97,7 @@ def tried_lines(
     task: Behaviour, report: Report, console: Console, with_the_edit: bool
 ) -> Iterator[str]:
     """The edit that was tried, or else the task's idea."""
-    repair = summary.rewrite_for(task.id, report) or (task.failure and task.failure.repair)
+    repair = summary.repair_for(task, report)
     if not repair:
         yield from console.wrap(summary.idea(task, report), "green")
         return

@@ -70,8 +70,9 @@ def _text_of(call: SeenCall) -> str:
     """A call, with only the newest square of a long list."""
 
     def short(value: object) -> str:
-        is_long = is_path(value) and len(value) > (3 if call.function is FIRST else 1)
-        return f"[{value[0]}, ...]" if is_long and is_path(value) else brief(show(value), 40)
+        if is_path(value) and len(value) > (3 if call.function is FIRST else 1):
+            return f"[{value[0]}, ...]"
+        return brief(show(value), 40)
 
     name = brief(call.logged.function.rpartition(".")[2], 60)
     return f"{name}({', '.join(map(short, call.arguments))})"
