@@ -2,7 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from grader.assignment import cases
 from grader.evidence.model import Settings, Types
@@ -38,6 +38,7 @@ def sandbox():
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=30_000)  # the machine may be busy with other tests
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 

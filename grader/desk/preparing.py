@@ -6,7 +6,7 @@ from flask import current_app
 
 from grader.batch.inputs import News, ReleaseOrder
 from grader.batch.plan import Plan
-from grader.batch.sending.gate import Outcome
+from grader.batch.sending.gate import Outcome, Verdict
 from grader.batch.stored import with_every_mark
 from grader.common.digests import digest_of
 from grader.common.errors import InputError
@@ -44,10 +44,15 @@ def planned(approved: tuple[str, ...] = ()) -> Plan:
     return plan_of(replace(current().news, release=order))
 
 
+def what_is_approved(verdict: Verdict) -> str:
+    """What a tick beside this student agrees to. It stays ticked for as long as this holds."""
+    return digest_of(verdict.now, verdict.difference)
+
+
 def agreed_to(plan: Plan) -> str:
     """All that a person agrees to by pressing the button."""
     shown = [
-        (id_, each.outcome.name, each.now, each.difference, [cell.fate.name for cell in each.cells])
+        (id_, each.outcome.name, what_is_approved(each), [cell.fate.name for cell in each.cells])
         for id_, each in plan.verdicts.items()
         if each.outcome.goes or each.outcome == Outcome.NEEDS_APPROVAL
     ]

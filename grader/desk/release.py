@@ -92,6 +92,7 @@ def show() -> str:
             plan=planned,
             problem=problem,
             digest=preparing.agreed_to(planned) if planned else "",
+            what_is_approved=preparing.what_is_approved,
             changes=notices.by_cause(verdicts, Outcome.NEEDS_APPROVAL),
             waiting=waiting,
             by_reason=_by_reason(waiting),

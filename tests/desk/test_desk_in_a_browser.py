@@ -45,6 +45,13 @@ def press(page, label):
     expect(page.locator("#status")).not_to_contain_text("Working", timeout=60_000)
 
 
+def choose_export(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.click("[name=gradebook]")
+    chooser.value.set_files(path)
+    expect(page.locator("#export")).to_contain_text(path.name)
+
+
 def test_a_markers_whole_day(home, page):
     moodle, _ = a_class()
     with open_desk(home / "out", "instructor") as (_, address):
@@ -95,9 +102,9 @@ def test_a_markers_whole_day(home, page):
         expect(page.locator(".has")).to_have_text(["1b: 0.5/1", "1b: 0.5/1", "1b: 0/1"])
 
         page.click("nav >> text=Release")
-        page.set_input_files("[name=gradebook]", home / "r.toml")
+        choose_export(page, home / "r.toml")
         expect(page.locator(".problem")).to_contain_text("r.toml has no header row")
-        page.set_input_files("[name=gradebook]", home / "g.csv")
+        choose_export(page, home / "g.csv")
         expect(page.locator("#going tbody tr")).to_have_count(7)
         expect(page.locator("#waiting")).to_contain_text("Nobody has to wait.")
         press(page, "Make release 1")
@@ -119,10 +126,10 @@ def test_a_markers_whole_day(home, page):
         press(page, "Keep them out")
         page.click("nav >> text=Release")
         write_tree(home, {"fresh.csv": moodle.worksheet().encode()})
-        page.set_input_files("[name=gradebook]", home / "fresh.csv")
+        page.check("[data-ticks-all]")  # and choosing an export does not undo that
+        choose_export(page, home / "fresh.csv")
         expect(page.locator("#waiting")).to_contain_text("With the panel")
         expect(page.locator(".approvals")).to_contain_text("4/5 -> 4.5/5")
-        page.check("[data-ticks-all]")
         press(page, "Make release 2")
         with page.expect_download() as download:
             page.click("#release-2 a:has-text('upload')")

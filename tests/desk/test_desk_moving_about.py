@@ -106,6 +106,12 @@ def test_an_edit_that_is_only_previewed_is_not_lost(bench):
     assert bench.rows()[-1][2] == "One, reworded"
 
 
+def test_nothing_can_be_typed_or_sent_before_the_script_has_come(bench):
+    bench.delay = lambda: 0.3
+    bench.share("One")
+    assert [words for _, _, words in bench.rows()] == ["One"]
+
+
 def test_an_exception_outlasts_reading_more(bench):
     page = bench.page
     page.click("nav >> text=Mistakes")

@@ -65,6 +65,22 @@ def test_a_mark_that_changes_after_a_release_waits_for_a_tick(room, lecturer):
     assert room.uploaded() == {"12": "58.33"}
 
 
+def test_a_tick_is_kept_only_while_that_students_change_is_the_same(room, lecturer):
+    def ticks(page):
+        return {who: about for about, who in re.findall(r'data-about="(\w+)" value="(\w+)"', page)}
+
+    for id_ in ("11", "12"):
+        lecturer.style(id_, 1)
+    lecturer.post("/release/write", digest=digest_in(lecturer.get("/release").text))
+    room.follow_the_steps(room.moodle)
+    for id_ in ("11", "12"):
+        lecturer.style(id_, 2)
+    before = ticks(lecturer.get("/release").text)
+    lecturer.style("12", 0)
+    after = ticks(choose(lecturer, room.moodle.worksheet()))
+    assert before["11"] == after["11"] and before["12"] != after["12"]
+
+
 def test_a_dispute_that_only_the_chosen_export_shows_is_settled_on_that_page(room, lecturer):
     lecturer.style("11", 1)
     room.moodle.type_in(11, grade=40)

@@ -152,3 +152,5 @@ setInterval(() => {
   const link = document.querySelector("a[data-follows]");
   if (link && !isBusy()) moveOn([{ url: link.href, stays: true }]);
 }, 1000);
+
+document.documentElement.classList.add("listening");
