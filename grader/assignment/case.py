@@ -1,5 +1,6 @@
 """The arguments of one call, what the referee needs in order to judge it, and its answer."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -23,6 +24,7 @@ class Case:
     tours: tuple[Route, ...] | None = None  # all that extend the route, if few enough to list
     steps: int = 0  # the size of the whole search tree
     indexed: bool = False  # whether the child answers `len` and `in` from an index
+    most_walking: float = math.inf  # the squares that the index may save it, before it has stalled
 
     @staticmethod
     def of(call: Arguments) -> "Case":

@@ -21,6 +21,8 @@ MOST_ATTEMPT_SECONDS = round(200 * _GROWTH)
 # For all the starts on one board, so that a stall holds nobody up for long.
 BOARD_SECONDS = round(70 * _GROWTH)
 _LAST_CHANCE_SECONDS = round(20 * _GROWTH)  # the most that the last start gets beyond the others
+# The standard machine walks 9 million squares of a PList in a second. Allow for twice as many.
+MOST_WALKING_A_SECOND = 18_000_000
 
 # These only choose what is tried next. No task fails by them.
 BRIEF_IMPORT_SECONDS = 0.4  # after which a file is tried without its top-level trials

@@ -58,8 +58,11 @@ class Caller:
         session = self._session()
         if case.is_large:  # printing must not be why a start stalls
             session.mute()
-        limit = seconds * self.scale
-        reply = session.call(self.module, function.name, case.args, limit, case.indexed)
+        request = (self.module, function.name, case.args)
+        most_walking = case.most_walking * self.settings.time_factor
+        reply = session.call(request, seconds * self.scale, case.indexed, most_walking)
+        if reply.failure and reply.failure.kind == Kind.STALL:
+            self.start_afresh()  # as after any other call that is cut short
         failure = reply.failure and self._located(reply.failure, function.name)
         spent = session.child.spent / self.scale
         answer = function.judged(Answer(case, reply.value, reply.asked, failure, spent))
@@ -96,7 +99,7 @@ class Caller:
         if failure.kind == Kind.RECURSION:
             repeated = {frame.function: frame for frame in frames if times[frame] > 9}
             frames = [f for f in repeated.values() if not f.function.startswith("<")] or frames
-        if failure.kind == Kind.TIME:  # the line that it was stopped on means nothing
+        if failure.kind in (Kind.TIME, Kind.STALL):  # the line that it was stopped on means nothing
             function = code.definition(self.setup.file, called)
             tops = [frame for frame in frames if frame.function == "<module>"]
             frames = [Frame(self.setup.file, function.lineno, called)] if function else tops[:1]

@@ -23,9 +23,11 @@ Call = tuple[Function, Case]
 SHRINK_CALLS = 80
 _LONG_PATH = 500  # calls with a longer one go last, since any other failure is easier to read
 _WORTH_INDEXING = 3.0  # seconds for a start on the largest board
-_LEAST_GAIN = 0.6  # the index must cut the time on the board before to this share of it
+_LEAST_GAIN = 0.75  # the index must cut the time on the board before to this share of it
 _INDEXED_BOARDS = 2  # the largest
 _INDEXED_STARTS = 2  # on each
+_TIME_FOR_COUNTING = 0.2  # of a start's limit. Plain code needs about half of this
+_STALLS = (Kind.TIME, Kind.STALL, Kind.MEMORY)
 _HARMLESS = WRONG_ANSWERS | {Kind.EXCEPTION, Kind.RECURSION}  # failures that are quick to repeat
 
 
@@ -204,20 +206,23 @@ def _smallest(function: Function, answer: Answer, ask: Ask) -> Answer:
 
 def _large(function: Function, seed: int, ask: Ask, trial: Answers, patience: Patience) -> Answers:
     solved: Answer | None = None  # on the board before
-    boards = function.large(seed)
+    boards, stalled_with_the_index = function.large(seed), False
     for number, offered in enumerate(boards):
         left = boards[number:]
         if solved and len(left) == _INDEXED_BOARDS:
             match _with_the_index(function, left, solved, trial.tours, ask):
                 case Answer() as stalled if patience == Patience.HASTY:
                     return Answers(_on_a_large_board(stalled, _INDEXED_STARTS, trial))
+                case Answer():
+                    stalled_with_the_index = True
                 case list(quick_tours):
                     return trial._replace(tours=(*trial.tours, *quick_tours))
         dim, closed = offered[0].dim, offered[0].closed
         before = (solved.case.dim, solved.seconds) if solved else (1, 0.0)
         seconds = limits.CLOSED_SECONDS if closed else limits.attempt_seconds(dim, *before)
         attempts = starts.attempts(offered, seconds, trial.tours, patience)
-        answer = _first_to_finish(function, attempts, ask)
+        is_counted = stalled_with_the_index and dim == MAX_DIM
+        answer = _first_to_finish(function, attempts, _counting_first(ask) if is_counted else ask)
         if answer.failure:
             return Answers(_on_a_large_board(answer, len(attempts), trial))
         near_limit = answer.seconds > limits.NEAR_LIMIT * limits.last_chance_seconds(seconds)
@@ -227,13 +232,34 @@ def _large(function: Function, seed: int, ask: Ask, trial: Answers, patience: Pa
     return trial
 
 
+def _counting_first(ask: Ask) -> Ask:
+    """Like `ask`, but a start has stalled once it would have walked more than its limit allows.
+
+    If that count does not settle a start quickly, the clock decides it and all the later ones.
+    """
+    counting_helps = True
+
+    def asking(function: Function, case: Case, seconds: float) -> Answer:
+        nonlocal counting_helps
+        if counting_helps:
+            most_walking = seconds * limits.MOST_WALKING_A_SECOND
+            counted = replace(case, indexed=True, most_walking=most_walking)
+            answer = ask(function, counted, seconds * _TIME_FOR_COUNTING)
+            if _kind(answer) in (None, Kind.STALL):
+                return answer
+        counting_helps = False
+        return ask(function, case, seconds)
+
+    return asking
+
+
 def _first_to_finish(
     function: Function, attempts: Sequence[tuple[Case, float]], ask: Ask
 ) -> Answer:
     """The answer from the first start that does not stall, or else from the last."""
     for case, seconds in attempts:
         answer = ask(function, case, seconds)
-        if _kind(answer) not in (Kind.TIME, Kind.MEMORY):
+        if _kind(answer) not in _STALLS:
             break
     return answer
 
@@ -271,7 +297,7 @@ def _on_a_large_board(answer: Answer, tried: int, trial: Answers) -> Failure:
         return replace(failure, diagnosis=on_answers.GIVES_UP_ON_AN_EMPTY_BOARD.given())
     if failure.kind == Kind.TYPE:
         return replace(failure, diagnosis=theories.of_type(answer.value, "Path | None"))
-    if failure.kind not in (Kind.TIME, Kind.MEMORY):
+    if failure.kind not in _STALLS:
         return explained(answer, ())
     why = theories.of_a_stall([a for _, a in trial.answers if a.case.tours], trial.tours)
     where = f"from any of {tried} starts" if tried > 1 else f"from {answer.case.route[0]}"

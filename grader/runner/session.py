@@ -64,11 +64,12 @@ class Session:
         """Import the module `name`."""
         return self._request("load", dict(modules), name, seconds=seconds)
 
-    def call(
-        self, module: str, function: str, args: Sequence[object], seconds: float, indexed: bool
-    ) -> Reply:
-        """Call a function of a loaded module. If `indexed`, long PLists are not walked."""
-        return self._request("call", module, function, tuple(args), indexed, seconds=seconds)
+    def call(self, request: Request, seconds: float, indexed: bool, most_walking: float) -> Reply:
+        """Call a function of a loaded module.
+
+        If `indexed`, long PLists are not walked, and it stalls once that has saved `most_walking`.
+        """
+        return self._request("call", *request, indexed, most_walking, seconds=seconds)
 
     def call_within(
         self, steps: int, patches: Mapping[str, CodeType] | None, request: Request, seconds: float
@@ -132,6 +133,7 @@ class Session:
                 Kind.EXIT,
                 f"It made Python exit, with sys.exit({text}). Return a result.",
             ),
+            "TooMuchWalking": (Kind.STALL, "It takes more steps than fit in its time limit."),
             "TooBig": (Kind.TOO_BIG, "Its result is endless or far too large."),
             "undefined": (Kind.NOT_STARTED, f"There is no function named `{text}`."),
             "NotImplementedError": (

@@ -98,14 +98,16 @@ def load(modules: Mapping[str, CodeType | None], name: str) -> object:
     return _watch(lambda: import_module(name) and None, [])
 
 
-def call(module: str, function: str, data: Sequence[object], with_index: bool) -> object:
+def call(
+    module: str, function: str, data: Sequence[object], with_index: bool, most_walking: float
+) -> object:
     """Call a function of a loaded module."""
     target = vars(sys.modules[module]).get(function)
     if target is None:
         return {"error": "undefined", "text": function, "frames": []}
     asked: list[object] = []
     args = [wire.unpack(arg, asked) for arg in data]
-    with index.indexed() if with_index else nullcontext():
+    with index.indexed(most_walking) if with_index else nullcontext():
         return _watch(lambda: target(*args), asked)
 
 

@@ -1,5 +1,6 @@
 """The index on PList can raise a mark and never lower one."""
 
+import math
 from functools import cache
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from pyrsistent import plist
 
 import knight3
+from grader.assignment import limits
 from grader.assignment.case import Answer
 from grader.assignment.tasks import TASKS
 from grader.evidence.model import Failure, Kind
@@ -66,3 +68,19 @@ def test_after_any_failure_with_the_index_all_goes_as_if_there_were_none(stalls_
 @cache
 def without_the_index(stalls_on):
     return examined(lambda case: Kind.EXCEPTION, stalls_on)
+
+
+def test_a_stall_is_counted_against_the_limit_that_each_start_would_have_had():
+    allowed = []
+
+    def trouble(case):
+        if case.most_walking < math.inf:
+            allowed.append((case.route[0], case.most_walking / limits.MOST_WALKING_A_SECOND))
+            return Kind.STALL
+        return Kind.TIME if case.dim == 50 else None
+
+    result, plain_starts = examined(trouble)
+    by_the_clock, timed_starts = without_the_index(50)
+    assert allowed == [(start, pytest.approx(s)) for dim, start, s in timed_starts if dim == 50]
+    assert [dim for dim, _, _ in plain_starts] == [8, 15, 22]
+    assert result.failure == by_the_clock.failure
