@@ -36,6 +36,7 @@ def seen_in(book: Gradebook, row: Row) -> Seen:
         places=BLANK.places if grade is None else book.places,
         comment=upload.digest(comment) if comment else "",
         stamp=row.graded_stamp,
+        may_have_been_cleared=not row.grade and not book.says_when_graded,
     )
 
 
@@ -99,7 +100,8 @@ class RowState:
                 return Delivery.ON_ITS_WAY
             # Had the upload reached the row, our new comment would have replaced our old one.
             has_our_old_comment = self.seen.comment in self.our_comments - {self.sent.comment}
-            if not self.was_touched or (self.sent.comment and has_our_old_comment):
+            was_never_filled = not self.was_touched and not self.seen.may_have_been_cleared
+            if was_never_filled or (self.sent.comment and has_our_old_comment):
                 return Delivery.DID_NOT_LAND
         return Delivery.ARRIVED if _shows(self.seen, self.sent) else Delivery.OVERRULED
 

@@ -183,6 +183,7 @@ class Seen(Stored, frozen=True, kw_only=True, tag=True):
     places: int = 2  # the decimals that it is rounded to
     comment: str = ""  # a digest, if it has one
     stamp: str = ""  # when it was last graded, as it is written
+    may_have_been_cleared: bool = False  # whether it is blank, and the export cannot say since when
     may_be_replaced: bool = False  # by a person's order
 
     @property

@@ -128,6 +128,7 @@ class Gradebook:
     takes_comments: bool = False
     hides_grades: bool = False  # from students, who would still see a comment
     says_lateness: bool = False
+    says_when_graded: bool = False  # if not, a grade that was cleared leaves no trace
     states_deadlines: bool = False  # if so, `due` and each row's are exact, and None is none
     due: datetime | None = None
     deducts_for_lateness: bool = False

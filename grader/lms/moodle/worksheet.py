@@ -105,6 +105,7 @@ def read(moodle: Lms, table: Table, wanted: Wanted) -> Gradebook:
         exports.gradebook(moodle, sheet, list(map(row_of, students)), decimal),
         places=max(len(text.partition(decimal)[2]) for text in shown),
         says_lateness=status is not None,
+        says_when_graded=bool(graded),
         hides_grades=name is None and status is not None,  # marking is blind
         assignment=module[1] if module else "",
     )

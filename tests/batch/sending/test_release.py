@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -109,10 +110,18 @@ def test_a_panel_that_puts_an_earlier_grade_back_is_not_argued_with(room, moodle
     assert "has the grade 0.00" in room.review("12")
 
 
-def test_a_grade_that_never_landed_is_sent_again_unasked(room):
+def test_a_grade_that_moodle_shows_never_landed_is_sent_again_unasked(room, moodle):
+    moodle.people[12] = replace(moodle.people[12], grade=None, comment="", graded=None)
+    assert room.send(gradebook=moodle.worksheet()) == {"12": "0.00"}
+
+
+def test_a_blank_that_may_have_been_cleared_goes_to_a_person(room):
     room.batch(under("sampleone_11_501_", worth(9)) | under("sampletwo_12_502_", worth(4)))
     room.release(gradebook=PLAIN_CANVAS)
-    assert room.send(gradebook=PLAIN_CANVAS.replace("one,A,", "one,A,9.00")) == {"12": "4.00"}
+    assert room.send("--approve-all", gradebook=PLAIN_CANVAS.replace("one,A,", "one,A,9.00")) == {}
+    assert "Canvas has a blank grade" in room.review("12")
+    room.settle("12", "The grader is right")
+    assert room.send() == {"12": "4.00"}
 
 
 def test_an_old_export_undoes_no_dispute(room, moodle):
