@@ -227,3 +227,45 @@ def test_everyone_waits_while_a_file_of_decisions_is_not_read(room, name):
     (room.out / "decisions" / name).unlink()
     assert room.release() == 0
     assert room.last_release.exists()
+
+
+def test_a_cap_is_scaled_with_the_maximum(room):
+    room.batch(under("a/", worth(10)))
+    room.decide("a,cap,4,,,,,A resit")
+    room.again()
+    room.again(rubric="[marks]\n1a = 11")
+    room.settle("a", "Scale it to 8")
+    room.again()
+    assert room.scores["a"] == "8"
+
+
+def test_a_comment_that_is_reworded_in_its_file_is_not_missed(room):
+    room.batch(under("a/", worth(10)))
+    room.decide("a,comment,,,,,,Wel done")
+    room.again()
+    path = room.out / "decisions/tutor1.csv"
+    path.write_bytes(path.read_bytes().replace(b"Wel done", b"Well done"))
+    room.again()
+    assert room.review("a") == ""
+    room.decide("a,comment,,,,,,Tidy", name="tutor2")
+    path.write_bytes(HEADER.encode())
+    room.again()
+    assert "A decision has gone" in room.review("a")
+
+
+def test_a_rule_passes_over_a_task_whose_mark_is_disputed(room):
+    room.batch(under("a/", worth(9)) | under("b/", worth(9)))
+    task = next(t for t, mark in room.table("grades.csv")[0].items() if mark == "0")
+    room.decide(f"*,credit wrong_answer,100,,,,,One slip\na,{task},0.25,,,,,Mine")
+    room.decide(f"a,{task},0.5,,,,,Mine", name="tutor2")
+    room.again()
+    assert room.scores == {"a": "", "b": "10"}
+
+
+def test_a_decision_on_a_task_that_is_dropped_is_not_shown_to_the_student(room):
+    room.batch(under("a/", worth(10)))
+    room.decide("a,3c,0,,,,,Copied from a friend")
+    room.again()
+    assert "from a friend" in room.text("reports/a.html")
+    room.again(rubric='[course]\ntasks = ["1a", "1b"]')
+    assert "from a friend" not in room.text("reports/a.html")

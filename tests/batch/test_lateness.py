@@ -295,3 +295,42 @@ def test_a_new_notebook_is_a_new_attempt(room):
     for text in (b"first", b"second"):
         room.batch({"a/knight2.py": b"", "a/work.ipynb": text})
     assert len(room.record["hand_ins"][0]["attempts"]) == 2
+
+
+def test_an_earlier_attempt_is_on_time_if_a_later_one_was(room):
+    course = Course(room, rubric(BEST))
+    course.hand_in(worth(10), hours=-5)
+    room.batch(course.moodle.download(), rubric=course.policy)
+    course.hand_in(worth(4), hours=-1)
+    assert course.run() == ("10", "")
+    assert json.loads(room.text("reports/11.json"))["student"]["minutes_late"] == 0
+
+
+def test_an_extension_in_another_language_holds_a_student_until_it_has_ended(room):
+    moodle = Moodle(2, language="German")
+    for id_, years in ((11, 1), (12, -2)):
+        moodle.submit(id_, worth(5))
+        until = f"Montag, 9. März {datetime.now().year + years}, 16:00"
+        moodle.people[id_].status = f"Verlängerung bis: {until}"
+    room.batch(moodle.download(), "--column", "Bewertung", gradebook=moodle.worksheet())
+    assert "may not have ended" in room.review("11")
+    assert "may not have ended" not in room.review("12")
+
+
+def test_plain_folders_under_a_late_policy_are_said_to_have_no_times(room):
+    room.batch(under("a/", worth(5)), rubric=LATE)
+    assert "These folders have no times" in room.said and room.review("a") == ""
+    course = Course(room)
+    room.out = room.home / "another"
+    course.hand_in(worth(5), hours=-1)
+    course.run()
+    assert "These folders have no times" not in room.said
+
+
+def test_attempts_whose_times_cannot_be_read_go_to_a_person(room):
+    start = "51-9 - Sample One - 9 ene 2026"
+    room.batch(under(f"{start} 0905/", worth(3)) | under(f"{start} 1605/", worth(9)))
+    assert room.scores["51"] == "" and "which attempt is the latest" in room.review("51")
+    room.settle("51", "1605")
+    room.again()
+    assert room.scores["51"] == "9"

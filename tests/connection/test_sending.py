@@ -5,6 +5,9 @@ from copy import deepcopy
 
 import pytest
 
+from grader.batch.inputs import News, ReleaseOrder
+from grader.batch.sending.release import obstacle
+from grader.batch.stored import with_every_mark
 from grader.connection.line import SiteLine
 from tests.support.classroom import worth
 from tests.support.services.canvas import CanvasService
@@ -255,3 +258,17 @@ def test_what_a_cancelled_send_had_written_counts_as_sent(cut_short):
     cut_short.about(101, "total,2,,,,,Copied")
     assert cut_short.send_marks() == 1 and "5/10 -> 2/10" in cut_short.said
     assert cut_short.site.grades == [50, 60, 70]
+
+
+def test_no_release_is_made_for_a_connected_folder_that_was_not_read(either):
+    either.hand_in(10)
+    either.fetch()
+    before = either.files()
+    either.release()
+    assert either.files() == before
+    planned = with_every_mark(either.out, News(release=ReleaseOrder(by="tutor1")))
+    assert planned.going and not planned.makes_a_release
+
+
+def test_files_cannot_be_released_over_a_send_that_was_cut_short(cut_short):
+    assert "cut short" in obstacle(with_every_mark(cut_short.out, News()).register.inputs)
