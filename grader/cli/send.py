@@ -70,7 +70,8 @@ def _outcomes(sent: sending.Sending, job: batch.Job, console: Console) -> Iterat
         yield from console.wrap(f"{who}: {each.why_not}", "", "  ", 2)
     account, home = files.account_of(job.out, sent.number), files.home(job.out, sent.number)
     reached = {each.parcel.student for each in sent.rows}
-    if rest := [id_ for id_ in (account.students if account else ()) if id_ not in reached]:
+    released = account.students if account else ()
+    if rest := [id_ for id_ in released if id_ not in reached]:
         unplaced = f"These have no row in {view.lms}, so send their reports yourself"
         yield from console.wrap(f"{unplaced}: {first_few(rest, 30)}.", "yellow", hang=2)
     yield f"What each student was sent is in {home / files.RECEIPTS}."

@@ -100,11 +100,12 @@ def swaps(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
             yield swapped(spot, one, other, f"the two sides of {spot.quoted} swapped")
         case ast.Compare(one, [ast.In() | ast.NotIn()], [other]):
             yield swapped(spot, one, other, "the two sides of `in` swapped")
-    for first, second in pairwise(node.generators if isinstance(node, Comprehension) else ()):
-        words = "the two `for` clauses swapped"
-        targets = swapped(spot, first.target, second.target, words)
-        sources = swapped(spot, first.iter, second.iter, words)
-        yield targets._replace(splices=targets.splices + sources.splices)
+    if isinstance(node, Comprehension):
+        for first, second in pairwise(node.generators):
+            words = "the two `for` clauses swapped"
+            targets = swapped(spot, first.target, second.target, words)
+            sources = swapped(spot, first.iter, second.iter, words)
+            yield targets._replace(splices=targets.splices + sources.splices)
 
 
 def swapped(spot: Spot, one: Node, other: Node, words: str) -> Tweak:

@@ -81,7 +81,8 @@ def read(folder: Path, news: News, record: Record, rubric: Rubric) -> AllSheets:
     decisions: list[Decision] = []
     bad_rows: list[str] = []
     tables = []
-    for file in news.overrides or ([given(kept)] if os.path.lexists(kept) else []):
+    in_force = news.overrides or ([given(kept)] if os.path.lexists(kept) else [])
+    for file in in_force:
         tables.append(sheets.table_of(file.data, file.path))
         sheet, earlier = sheets.parse(tables[-1], names.OVERRIDES, parts), set(decisions)
         decisions += [decision for decision in sheet.decisions if decision not in earlier]

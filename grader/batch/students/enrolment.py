@@ -137,7 +137,7 @@ def enrol(inputs: Inputs) -> Enrolment:
     merged, book = merge(inputs), inputs.book
     present = {key: each for key, each in merged.hand_ins.items() if not each.dropped_by}
     wanted = Counter(row for key in present for row in merged.matches[key].rows)
-    free = [row for row in (book.rows if book else ()) if not wanted[row]]
+    free = [row for row in book.rows if not wanted[row]] if book else []
     by_word = _by_word(free)
     teams = {}
     for key, hand_in in sorted(present.items(), key=lambda item: item[1].id):

@@ -37,7 +37,9 @@ class OwnFile(NamedTuple):
 
 def files_of(hand_in: HandIn | None) -> Iterator[OwnFile]:
     """Every file that is kept of a hand-in, the latest first."""
-    for attempt in reversed(hand_in.attempts if hand_in else ()):
+    if not hand_in:
+        return
+    for attempt in reversed(hand_in.attempts):
         yield from (OwnFile(name, digest, attempt) for name, digest in attempt.files.items())
         others = (*attempt.others, *attempt.unopened)
         yield from (OwnFile(each.name, each.digest, attempt) for each in others if each.digest)
