@@ -95,6 +95,8 @@ def legality(seed: int) -> Iterator[Case]:
         (a, b), middle = rng.choice(route), route[len(route) // 2]
         near = ((b, a), (a, b + 1), (a - 1, b), (a, dim), (-1, b), _square(dim, rng))
         yield from (Case(dim, route, x) for x in (route[0], middle, route[-1], *near))
+    for x in squares(5):  # where the knight stands makes no difference
+        yield Case(5, ((1, 0), (2, 2)), x)
 
 
 def move_lists(seed: int) -> Iterator[Case]:

@@ -349,7 +349,7 @@ def _class_notices(assessments: Mapping[str, Assessment]) -> Iterator[str]:
     lists = {
         "Matched no row of the gradebook": unplaced,
         "Did not submit, or could not be matched" if unplaced else "Did not submit": [
-            who(student.rows[0]) for student in absent
+            who(student.rows[0]) for student in absent if not student.rows[0].submitted
         ],
         "Have handed nothing in, so their decisions wait": [
             who(student.rows[0]) for student in absent if assessments[student.id].report.decisions

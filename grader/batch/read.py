@@ -179,7 +179,10 @@ def _record(folder: Path) -> tuple[Record, upgrade.Older | None]:
     file = folder / names.RECORD
     if not os.path.lexists(file):
         if clash := next((name for name in _OUTPUTS if (folder / name).exists()), None):
-            raise InputError(f"{folder} holds a `{clash}` but no batch.json. Use a new folder.")
+            raise InputError(
+                f"{folder} holds a `{clash}` but no batch.json, so it is not a results folder. "
+                "Name the one that `grader batch` made, or a new one."
+            )
         return EMPTY, None
     try:
         text = file.read_text(encoding="utf-8-sig")

@@ -73,7 +73,8 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
     cohort = plan.cohort
     scores = cohort.scores
     mean = f" Mean {number(fmean(scores))} out of {number(cohort.max_score)}." if scores else ""
-    yield from console.wrap(f"Marked {len(scores)} of {len(cohort.reports)}.{mean}", "bold")
+    everyone = len(scores) + len(cohort.unmarked)
+    yield from console.wrap(f"Marked {len(scores)} of {everyone}.{mean}", "bold")
     if plan.changes and (plan.register.inputs.record.marks or dry_run):
         verb = "would change" if dry_run else "changed"
         yield from console.wrap(f"Marks {verb} ({len(plan.changes)}):", "bold")
@@ -115,7 +116,7 @@ def _next_steps(
 
 
 def _status(plan: Plan) -> int:
-    unmarked = [report for report in plan.cohort.reports.values() if report.total.score is None]
+    unmarked = plan.cohort.unmarked
     if any(todo.topic == Topic.GRADER_FAULT and todo.parts for r in unmarked for todo in r.todos):
         return 3
     return 1 if unmarked or _nobody_matched(plan) else 0

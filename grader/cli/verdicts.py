@@ -48,7 +48,9 @@ def who_waits(plan: Plan, folder: Path, console: Console) -> Iterator[str]:
         for reason, names in by_reason.items():
             yield from console.wrap(f"{'; '.join(names)}: {reason}", "", "  ", 2)
         yield from staff.about_everyone(plan.cohort, console)
-        yield f"To settle these in a browser: grader review {staff.quoted(folder)}"
+        todos = (todo for verdict in waiting for todo in verdict.assessment.report.todos)
+        if any(todo.every_way for todo in todos):
+            yield f"To settle these in a browser: grader review {staff.quoted(folder)}"
 
 
 def _changes(plan: Plan, outcome: Outcome, title: str, console: Console) -> Iterator[str]:

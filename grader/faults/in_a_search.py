@@ -1,13 +1,14 @@
 """The call at fault in a search: a bad argument, a full board, a dead end, or one step."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from grader.assignment import tasks
 from grader.assignment.board import Route, is_closed, is_jump, moves, on_board
 from grader.assignment.case import Case
 from grader.common.text import brief, counted, listing
-from grader.evidence.model import Pos
-from grader.evidence.values import show
+from grader.evidence.model import Diagnosis, Pos
+from grader.evidence.values import is_path, show
 from grader.faults.fault import CallAtFault, in_its_arguments, in_its_result
 from grader.faults.tree import SeenCall
 
@@ -97,13 +98,39 @@ def _in_its_result(call: SeenCall) -> CallAtFault:
     }
     if not case.left and case.closed:
         variant = "closed_board" if is_closed(case.route) else "open_board"
-        return in_its_result(call, variant, start=case.route[0], **told)
+        return _with_any_helper(in_its_result(call, variant, start=case.route[0], **told))
     if not case.left:
-        return in_its_result(call, "full_board", due=_ONE_TOUR[kind], **told)
+        return _with_any_helper(in_its_result(call, "full_board", due=_ONE_TOUR[kind], **told))
     told["left"] = counted(case.left, "square")
     if not legal:
-        return in_its_result(call, "dead_end", due=_NO_TOUR[kind], **told)
-    return _in_one_step(call, legal, told) or CallAtFault(call, None, call.returned_at)
+        return _with_any_helper(in_its_result(call, "dead_end", due=_NO_TOUR[kind], **told))
+    in_one_step = _in_one_step(call, legal, told) or _ended_by_an_open_tour(call, told)
+    return in_one_step or CallAtFault(call, None, call.returned_at)
+
+
+def _with_any_helper(fault: CallAtFault) -> CallAtFault:
+    """The line that gave the result may only have passed on what a helper made of the path."""
+    assert fault.call.case and fault.diagnosis
+    helper = fault.call.helper_given(fault.call.case.path)
+    if not helper or not (place := helper.logged.left_at) or place == fault.place:
+        return fault
+    name = helper.logged.function.rpartition(".")[2]
+    details = {"name": name, "line": str(place.number)}
+    by_way_of = Diagnosis("wrong_answer", "by_way_of_a_helper", details=details)
+    return fault._replace(diagnosis=replace(fault.diagnosis, then=by_way_of), place=place)
+
+
+def _ended_by_an_open_tour(call: SeenCall, told: dict[str, object]) -> CallAtFault | None:
+    """A helper searched for any tour, and whether that closes was asked only afterwards."""
+    assert call.case
+    case, helper = call.case, call.helper_given(call.case.path)
+    if not case.closed or call.result is not None or not helper or not is_path(helper.result):
+        return None
+    tour = tuple(reversed(helper.result))
+    if tour not in (case.tours or ()) or is_closed(tour):
+        return None
+    name = helper.logged.function.rpartition(".")[2]
+    return in_its_result(call, "ended_by_an_open_tour", name=name, **told)
 
 
 def _in_one_step(

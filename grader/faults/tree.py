@@ -91,6 +91,11 @@ class SeenCall:
             return None
         return self.function.verdict(Answer(self.case, self.result))
 
+    def helper_given(self, path: Sequence[Pos]) -> "SeenCall | None":
+        """The first helper of the student's own that it gave this path to."""
+        own = (each for each in self.made() if each.function is None)
+        return next((each for each in own if list(path) in each.arguments), None)
+
     def made(self) -> Iterator["SeenCall"]:
         """The calls that it made, itself or by way of `first` or of the student's own helpers."""
         waiting = self.children[::-1]

@@ -102,12 +102,33 @@ def _knight_for_the_start(place: Place) -> Diagnosis | None:
 
 
 def _start_never_offered(place: Place) -> Diagnosis | None:
+    """A square is looked for among the moves that the path still allows."""
     match place.node:
-        case ast.Compare(_, [ast.In()], [ast.Call(ast.Name(name), [_, ast.Name() as path, _])]):
+        case ast.Compare(_, [ast.In()], [moves]) | ast.GeneratorExp(
+            ast.Compare(_, [ast.Eq()]), [ast.comprehension(iter=moves)]
+        ):
             is_closed = CLOSED_TOUR in place.task.functions and place.failure.kind == Kind.MISSED
-            is_of_moves = name in (LEGAL_MOVES.name, ORDERED_MOVES.name)
-            if is_closed and is_of_moves and _is_parameter(path, "Path", place.file):
+            if is_closed and _are_the_moves_from_a_path(moves, place.file):
                 return on_code.START_NEVER_OFFERED.given()
+    return None
+
+
+def _are_the_moves_from_a_path(moves: ast.expr, file: File) -> bool:
+    match moves:
+        case ast.Call(ast.Name(LEGAL_MOVES.name | ORDERED_MOVES.name), [_, ast.Name() as path, x]):
+            is_from_its_head = ast.unparse(x) in (f"{path.id}.first", f"{path.id}[0]")
+            return is_from_its_head or _is_parameter(path, "Path", file)
+    return False
+
+
+def _return_in_a_generator(place: Place) -> Diagnosis | None:
+    match place.node:
+        case ast.Return(ast.Name() | ast.Call() | ast.List()):
+            file, function = place.file, place.file.scope[place.node]
+            own = (node for node in file.walk(function.node) if file.scope[node] is function)
+            is_lost = place.failure.kind in (Kind.COUNT, Kind.MISSED)
+            if is_lost and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own):
+                return on_code.RETURN_IN_A_GENERATOR.given(name=getattr(function.node, "name", ""))
     return None
 
 
@@ -165,6 +186,7 @@ CAUSES_OF_EXCEPTIONS: Sequence[Finder] = (
 EVERY: Sequence[Finder] = (
     *CAUSES_OF_EXCEPTIONS,
     _task_that_yields,
+    _return_in_a_generator,
     _is_for_equals,
     _knight_for_the_start,
     _start_never_offered,

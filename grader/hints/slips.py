@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -121,6 +121,10 @@ def _kept_between_calls(failure: Failure, task: Task, code: Code) -> Slips:
         return
     for file, node in code.nodes(task):
         match node:
+            case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("list" | "set" | "dict"), []):
+                if _is_made_once(node, file):
+                    place = code.frame(file.source.name, node.lineno)
+                    yield on_code.LIST_KEPT.given(value=ast.unparse(node)), place
             case ast.FunctionDef(name, decorator_list=decorators):
                 for each in decorators:
                     if re.search(r"cache|memoize", ast.unparse(each)):
@@ -132,6 +136,13 @@ def _kept_between_calls(failure: Failure, task: Task, code: Code) -> Slips:
                     is_lazy or isinstance(value, ast.GeneratorExp)
                 ):
                     yield on_code.GENERATOR_KEPT.given(), code.frame(file.source.name, node.lineno)
+
+
+def _is_made_once(value: ast.AST, file: File) -> bool:
+    """Whether it is a parameter's default, or is given a name at the top level."""
+    holder = file.parent[value]
+    is_named = isinstance(holder, ast.Assign | ast.AnnAssign) and file.scope[holder] is file.top
+    return is_named or isinstance(holder, ast.arguments)
 
 
 def _in_the_code(failure: Failure, task: Task, code: Code) -> Slips:
@@ -154,6 +165,8 @@ def _in_the_recursion(failure: Failure, task: Task, code: Code) -> Slips:
         return
     repeated = {frame.function: frame.file for frame in failure.frames if frame.function[0] != "<"}
     endless = on_code.ENDLESS_RECURSION.is_given_for(failure)
+    if "trampoline" in repeated and not endless:
+        yield on_code.TRAMPOLINES_NESTED.given(), _innermost_start(task, code)
     for name, file in repeated.items():
         for function, calls in _self_calls(code.file(file), name):
             own = [parameter.arg for parameter in parameters(function)]
@@ -164,16 +177,31 @@ def _in_the_recursion(failure: Failure, task: Task, code: Code) -> Slips:
             place = code.frame(file, calls[0].lineno, name)
             if len(repeated) == 1 and all(tails.intersection(each) for each in given):
                 yield on_code.RECURSIVE_HELPER.given(name=name), place
-            elif not endless and name != "trampoline" and _bounces(task, code):
+            elif not endless and _bounces(task, code):
                 yield on_code.LAMBDA_FORGOTTEN.given(name=name), None
 
 
 def _self_calls(file: File, name: str) -> Iterator[tuple[ast.FunctionDef, list[ast.Call]]]:
     for function in file.scope:
         if isinstance(function, ast.FunctionDef) and function.name == name:
-            calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
-            if recursive := [call for call in calls if ast.unparse(call.func) == name]:
+            recursive = _calls_of(name, ast.walk(function))
+            if recursive:
                 yield function, recursive
+
+
+def _innermost_start(task: Task, code: Code) -> Frame | None:
+    """The line that starts a trampoline. Of several, one within an inner function comes first."""
+    file = code.file(task.file)
+    starts = _calls_of("trampoline", (node for home, node in code.nodes(task) if home is file))
+    inner = [
+        call for call in starts if file.scope.get(file.scope[call].node, file.top) is not file.top
+    ]
+    return next((code.frame(task.file, call.lineno) for call in (*inner, *starts)), None)
+
+
+def _calls_of(name: str, nodes: Iterable[ast.AST]) -> list[ast.Call]:
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    return [call for call in calls if ast.unparse(call.func) == name]
 
 
 def _bounces(task: Task, code: Code) -> bool:

@@ -58,7 +58,7 @@ def choose(
     if used_before := [item for item in items if item.key == wanted.key]:
         return used_before[0]
     empty = [item for item in items if not has_grades(item, students)]
-    match [item for item in items if "knight" in item.title.lower()]:
+    match list(filter(is_about_knights, items)):
         case [knight]:
             may_have_a_sequel = knight not in empty or re.search(r"(?i)\bparts?\b", knight.title)
             if not (may_have_a_sequel and set(empty) - {knight}):
@@ -72,6 +72,11 @@ def choose(
         f"Name this assignment's column in {table.path} with --column, so that no other "
         f"assignment's grades are touched. It has: {choices or 'no assignment'}."
     )
+
+
+def is_about_knights(item: Item) -> bool:
+    """Whether a column's title suggests this coursework."""
+    return "knight" in item.title.lower()
 
 
 def has_grades(item: Item, students: Sequence[Sequence[str]]) -> bool:

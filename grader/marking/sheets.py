@@ -25,6 +25,7 @@ _FROM_THE_DESK = ("work", "out_of", "source", "replaces", "except", "saw")
 COLUMNS = ("student", *Columns._fields, "reason", "by", "when", "note", *_FROM_THE_DESK)
 _NOTHING = "nothing"  # in `replaces` and `saw`, where a blank means that the row does not say
 _VALUES = Columns._fields[1:]
+_NUMBERS = ("mark", "adjustment", "days")
 
 
 class Sheet(NamedTuple):
@@ -54,9 +55,25 @@ def parse(table: Table, name: str, parts: Collection[str], by: str = "") -> Shee
                 if isinstance(action, Comment | ShareComment):
                     cells["reason"] = as_typed(in_lines(cell(row, places["reason"])))
                 sheet.decisions.append(_decision(action, cells, by, name, place))
+            elif cells["task"]:
+                _refuse_a_value_under_another_heading(row, table, cells)
         except ValueError as error:
             sheet.bad_rows.append(f"{place}: {error}")
     return sheet
+
+
+def _refuse_a_value_under_another_heading(row: Sequence[str], table: Table, cells: Cells) -> None:
+    """A row that looks blank may have its mark in a column whose heading is not ours."""
+    lacking = [title for title in (*_VALUES, "reason") if table.column(title) is None]
+    is_a_comment = cells["task"].lower().startswith(Comment.word)
+    has_no_place = "reason" in lacking if is_a_comment else set(_NUMBERS) <= set(lacking)
+    for title, text in zip(map(heading, table.header), row, strict=False):
+        is_unread = text.strip() and title not in (*COLUMNS, "format")
+        if is_unread and (hint := suggestion(title, lacking)):
+            raise ValueError(f"the column `{brief(title, 40)}` is not read.{hint}")
+    if has_no_place:
+        wanted = "reason" if is_a_comment else " or ".join(_NUMBERS)
+        raise ValueError(f"the file has no column for what it decides: {wanted}.")
 
 
 def _text(text: str) -> str:

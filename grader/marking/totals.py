@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.assignment.tasks import covered
+from grader.common.errors import suggestion
 from grader.common.text import counted, number
 from grader.evidence.model import Evidence, Kind
 from grader.marking.actions import TOTAL, Adjust, Audience, Cap, Extend, SetLateness, SetMark
@@ -181,7 +182,8 @@ def _pointless(decisions: Sequence[Decision], rubric: Rubric) -> Iterator[Ineffe
     fixing = [decision for decision in decisions if fixes_total(decision)]
     for decision, cost in costs_in(decisions).items():
         if cost.part not in rubric.by_hand:
-            why = f"A comment costs nothing, as the rubric no longer marks {cost.part} by hand."
+            hint = suggestion(cost.part, rubric.by_hand)
+            why = f"A comment costs nothing, as the rubric does not mark {cost.part} by hand.{hint}"
             yield IneffectiveDecision(decision, Oddity.NOT_MARKED, why)
     for decision in decisions:
         action = decision.action

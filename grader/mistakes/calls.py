@@ -30,6 +30,14 @@ OF_A_CALL_AT_FAULT = {
     "results_misused": (
         "{when}, the searches one move on were right: {parts}. From those, line {line} made {got}."
     ),
+    "by_way_of_a_helper": (
+        "That rests on your `{name}`, which was given this path and answered on line {line}."
+    ),
+    "ended_by_an_open_tour": (
+        "{when}, your `{name}` stopped at a tour that is not closed, and then line {line} gave "
+        "None. Yet another way leads to a closed tour. Test for closing inside the search, on each "
+        "full board, so that an open tour gives None and the search goes on."
+    ),
     "helper": "The fault is in `{name}`, when it is asked about {square}. {why}",
     # In a list of moves.
     "not_a_jump": (

@@ -136,6 +136,13 @@ WORDS = {
         "plain recursion on a large board",
         "Each move takes a stack frame, and Python allows about 1,000. Return each tail call "
         "unmade and let a trampoline make it: see the handout.",
+        variants={
+            "trampolines_nested": (
+                "Each move starts a new `trampoline` inside the one before, so the stack still "
+                "grows. Start just one, and have each step return the next step unmade. `first` "
+                "cannot do that, as it waits for each result."
+            ),
+        },
     ),
     "worst_move_first": Words(
         "worst move first",
@@ -239,6 +246,12 @@ WORDS = {
         "result thrown away",
         "Line {line} worked out {value}, and then threw it away. Such a line changes nothing. "
         "Return its result, or give the result a name and use that.",
+        variants={
+            "in_a_generator": (
+                "`{name}` has a `yield`, so a loop over it never sees the value of this `return`. "
+                "To give that value as an item, `yield` it."
+            ),
+        },
     ),
     "no_return_on_one_branch": Words(
         "no return on one branch",
@@ -323,6 +336,11 @@ WORDS = {
         "cache kept a result",
         "`{name}` is cached, so a later call gets the very result of an earlier one. Remove the "
         "cache, or return a value that cannot be used up or changed.",
+    ),
+    "list_kept_between_calls": Words(
+        "list kept between calls",
+        "This `{value}` is made only once, as the file is loaded, so every call shares it and "
+        "whatever was put in it. Have each call return its own results, and join those.",
     ),
     "caret_for_a_power": Words(
         "^ for a power", "In Python `^` is not a power. Write dim * dim, or dim ** 2."

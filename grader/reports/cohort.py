@@ -97,6 +97,18 @@ class Cohort:
         return [report.student for report in self.reports.values() if report.student]
 
     @cached_property
+    def listed(self) -> dict[str, Report]:
+        """Those in grades.csv: everyone who is marked, and anyone absent who has an open item."""
+        awaited = {id_: report for id_, report in self.absent.items() if items_of(report)}
+        return {**self.reports, **awaited}
+
+    @cached_property
+    def unmarked(self) -> list[Report]:
+        """Those who are owed a mark. That includes anyone whose work was in no download."""
+        not_read = (r for r in self.absent.values() if any(t.withholds_mark for t in items_of(r)))
+        return [*(r for r in self.reports.values() if r.total.score is None), *not_read]
+
+    @cached_property
     def scores(self) -> list[float]:
         return sorted(r.total.score for r in self.reports.values() if r.total.score is not None)
 

@@ -129,9 +129,10 @@ def of_lint(violations: Iterable[Violation], errors: Iterable[Remark]) -> Json:
 def grades_csv(cohort: Cohort) -> str:
     """One row a student. A missing mark is a blank, never a zero."""
     rows = [["id", "name", "score", "max_score", *cohort.parts, "late", "review", "notes"]]
-    for student in cohort.students:
-        report = cohort.reports[student.id]
-        marks = report.marks | report.by_hand
+    for id_, report in cohort.listed.items():
+        student = report.student
+        assert student
+        marks = {} if id_ in cohort.absent else report.marks | report.by_hand
         parts = (marks[part].score if part in marks else None for part in cohort.parts)
         scores = (report.total.score, report.total.max_score, *parts)
         review = " ".join(todo.text for todo in report.todos)

@@ -175,7 +175,9 @@ def one_for_each_loop(violations: Sequence[Violation]) -> list[Violation]:
     merged = []
     for first, *rest in groups.values():
         rules = dict.fromkeys(f"the {v.rule} rule" for v in rest if v.rule != first.rule)
-        also = f". The same loop also breaks {listing(list(rules))}" if rules else ""
+        also = (
+            f". The loop on line {first.loop} also breaks {listing(list(rules))}" if rules else ""
+        )
         merged.append(replace(first, message=first.message + also))
     return merged
 

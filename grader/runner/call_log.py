@@ -54,9 +54,9 @@ class CallLog:
         if not self._running or self._running[-1][0] is not frame:
             return
         _, number = self._running.pop()
+        self.calls[number]["left_at"] = place = frame.f_code.co_filename, frame.f_lineno
         if has_raised or self._is_full:
             return
         packed = self._packed(result)
         if not self._is_full:
-            place = frame.f_code.co_filename, frame.f_lineno
             self.calls[number]["ending"] = (step, place, packed)

@@ -97,6 +97,7 @@ class LoggedCall(msgspec.Struct, frozen=True):
     step: int
     arguments: tuple[Any, ...]  # as the child packed them
     ending: Return | None = None
+    left_at: SourceLine | None = None  # where it returned, raised or yielded
 
 
 class Notes(msgspec.Struct, frozen=True):

@@ -62,7 +62,7 @@ def _tweaks(spot: Spot) -> Iterator[Tweak]:
 
 
 def _as_one(changes: Sequence[Tweak], text: Text) -> Edit:
-    exact = {_exactly(change, text) for change in changes}
+    exact = {change.exact_words or _exactly(change, text) for change in changes}
     return Edit(
         text.file.source.name,
         tuple(splice for change in changes for splice in change.splices),

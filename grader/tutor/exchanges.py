@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
+from grader.assignment.tasks import HELPERS
 from grader.rules.scopes import Comprehension, parameters
 from grader.tutor.splices import Node, Splice
 from grader.tutor.spot import Sort, Spot, Tweak, defines, last_name
@@ -89,8 +90,9 @@ def swaps(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
             yield swapped(spot, one, other, f"the two parts of {spot.quoted} swapped")
             if isinstance(one, ast.BinOp) and isinstance(other, ast.BinOp):
                 for pair in ((one.left, other.left), (one.right, other.right)):
-                    words = f"`{text.of(pair[0])}` and `{text.of(pair[1])}` swapped"
-                    yield swapped(spot, *pair, words)
+                    exact = f"`{text.of(pair[0])}` and `{text.of(pair[1])}` swapped"
+                    change = swapped(spot, *pair, "two terms swapped")
+                    yield change._replace(how=exact, exact_words=exact)
         case ast.Tuple(items) | ast.List(items):
             for one, other in pairwise(items[:12]):
                 yield swapped(spot, one, other, "two neighbouring items swapped")
@@ -125,6 +127,7 @@ def other_names(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
                 if new != old:
                     yield spot.becomes(sort, new, f"{old} {new}", words)
             yield from _called_at_last(spot, node)
+            yield from _the_empty_path(spot)
             if old in _IMPORTED_KIN and spot.is_called():
                 new, statement = _IMPORTED_KIN[old]
                 words = f"a function from a library in place of `{old}`"
@@ -182,6 +185,14 @@ def other_values(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
         others += (f"{xs}.cons({x})" for x in items for xs in spot.values() if xs != x)
     for new in (each for each in others if each != own):
         yield spot.becomes(Sort.REUSE, new, f"{own} {new}", words)
+
+
+def _the_empty_path(spot: Spot) -> Iterator[Tweak]:
+    """Moves are asked for with no square visited. It outranks a name that only acts like that."""
+    match spot.parent:
+        case ast.Call(ast.Name(name), [_, path, _]) if name in HELPERS and path is spot.node:
+            words = f"another path in place of {spot.quoted}"
+            yield spot.becomes(Sort.EMPTY_PATH, "plist()", "the empty path", words)
 
 
 def _is_passed(spot: Spot, node: ast.AST) -> bool:

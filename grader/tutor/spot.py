@@ -19,6 +19,7 @@ class Sort(Enum):
     NEEDLESS_TEST = "test too many"
     OPERATOR = "wrong operator"
     SWAP = "wrong order"
+    EMPTY_PATH = "wrong path"
     NAME = "wrong name"
     CONSTANT = "wrong constant"
     ARGUMENT = "wrong arguments"
@@ -37,6 +38,7 @@ class Tweak(NamedTuple):
     how: str  # which is equal for the same change at another place
     words: str  # to follow "With". They say what is changed, and not what it becomes
     imports: tuple[str, ...] = ()
+    exact_words: str = ""  # what it becomes, where its splices cannot say that
 
 
 class Spot:

@@ -269,3 +269,35 @@ def test_a_decision_on_a_task_that_is_dropped_is_not_shown_to_the_student(room):
     assert "from a friend" in room.text("reports/a.html")
     room.again(rubric='[course]\ntasks = ["1a", "1b"]')
     assert "from a friend" not in room.text("reports/a.html")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("student,task,marks,reason\na,1b,0.5,Appeal", "Did you mean `mark`?"),
+        ("student,task,score,reason\na,1b,0.5,Appeal", "no column for what it decides"),
+        ("student,task,mark,adjustmnet,reason\na,total,,-1,Late", "Did you mean `adjustment`?"),
+        ("student,task,text\na,comment,Well done", "no column for what it decides: reason"),
+        ("student,task,reason\na,withdraw 48a96dee,A slip", "no decision has the id `48a96dee`"),
+        ("student,task,days,reason\n*,extension,2,A strike", "Name a student"),
+    ],
+)
+def test_a_row_that_would_do_nothing_through_a_slip_stops_the_run(room, text, words):
+    room.batch(under("a/", worth(5)))
+    before = room.files()
+    assert room.again(overrides=text) == 2
+    assert words in room.said and room.files() == before
+
+
+def test_a_prepared_sheet_may_have_columns_of_its_own(room):
+    sheet = "student,name,marker,task,mark,reason\na,Sample A,tutor1,style,,"
+    assert room.batch(under("a/", worth(5)), rubric=STYLE, overrides=sheet) == 1
+
+
+def test_someone_whose_work_was_in_no_download_is_not_said_to_be_absent(room):
+    moodle = Moodle(3)
+    for id_ in (11, 12):
+        moodle.submit(id_, worth(5))
+    assert room.batch(moodle.download([11]), gradebook=moodle.worksheet()) == 1
+    assert "Marked 1 of 2" in room.said and "Did not submit (1): Sample C" in room.said
+    assert room.scores == {"11": "5", "12": ""} and "in no download" in room.review("12")

@@ -60,4 +60,4 @@ def test_blind_marking_can_end_between_downloads(room):
     room.batch(
         under("Sample One_11_assignsubmission_file/", worth(4)), "--add", gradebook=INDIVIDUAL
     )
-    assert room.scores == {"11": "4"}
+    assert room.scores == {"11": "4", "13": ""}

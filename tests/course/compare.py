@@ -20,7 +20,9 @@ def holds(text, words):
 
 def marks(term):
     rows = {row["id"]: row for row in seen.table(term.folder / "grades.csv")}
-    assert rows.keys() == term.course.marked.keys(), "who is in the class"
+    assert rows.keys() >= term.course.marked.keys() | term.course.not_downloaded, "who is listed"
+    for id_ in rows.keys() - term.course.marked.keys():
+        assert term.course.students[id_].items and not rows[id_]["score"], f"why {id_} is listed"
     for id_, student in term.course.marked.items():
         most = term.policy.maxima["total"]
         expected = {"score": student.total, "max_score": most, **student.parts}

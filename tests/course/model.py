@@ -379,6 +379,11 @@ class Course:
     def marked(self):
         return {id_: each for id_, each in self.students.items() if each.is_marked}
 
+    @property
+    def not_downloaded(self):
+        absent = (each for each in self.students.values() if not each.is_marked)
+        return {each.id for each in absent if any(i.topic == "download" for i in each.items)}
+
 
 def _when(decision):
     return decision.when

@@ -240,7 +240,7 @@ class Term:
         if any(i.topic == "fault" and i.parts for student in unmarked for i in student.items):
             return 3
         matched = [each for each in marked if each.team_rows and each.id in (attempts or [each.id])]
-        return 1 if unmarked or (export and not matched) else 0
+        return 1 if unmarked or self.course.not_downloaded or (export and not matched) else 0
 
     def _compare_the_folder(self, before, approved=()):
         compare.marks(self)

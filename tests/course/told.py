@@ -24,7 +24,9 @@ def by_batch(term, said):
     course, said = term.course, " ".join(said.split())
     students = course.students.values()
     counts = {
-        "Did not submit(?:, or could not be matched)?": sum(not s.is_marked for s in students),
+        "Did not submit(?:, or could not be matched)?": sum(
+            not (s.is_marked or s.rows[0].submitted) for s in students
+        ),
         "Matched no row of the gradebook": sum(each.is_unplaced for each in students),
     }
     _check(said, counts)

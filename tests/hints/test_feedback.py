@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from grader.assignment.cases import closed_starts
-from grader.mistakes.naming import advice_in
+from grader.mistakes.naming import advice_in, advice_on
 from grader.reports import summary
 from tests.support import (
     GOOD,
@@ -306,3 +306,86 @@ def test_a_forgotten_import_is_spelt_out_and_never_taken_for_a_misspelling(grade
     assert not any("did you mean" in finding.message for finding in evidence.types.findings)
     mended = in_part(2, "from knight1", f"{statement}\nfrom knight1", files)
     assert failed(grade(mended, "2b")) == []
+
+
+EVERY_ROUTE = """
+def routes(dim, route):
+    if {full}:
+        {give} route
+    for move in legal_moves(dim, route, route.first):
+        yield from routes(dim, route.cons(move))
+def count_tours(dim, path):
+    return sum(1 for _ in routes(dim, path))
+"""
+GATHERS = """{top}
+def gather(dim, path{parameter}):
+    if len(path) == dim * dim:
+        found.append(path)
+    for move in legal_moves(dim, path, path.first):
+        gather(dim, path.cons(move))
+    return found
+def enum_tours(dim, path):
+    return plist(gather(dim, path))
+"""
+CLOSES_AFTERWARDS = """
+def any_tour(dim, p):
+    if len(p) == dim * dim:
+        return p
+    return first(ordered_moves(dim, p, p.first), lambda move: any_tour(dim, p.cons(move)))
+def first_closed_tour_heuristic(dim, path):
+    tour = any_tour(dim, path)
+    return tour if tour and tour[-1] in legal_moves(dim, plist(), tour.first) else None
+"""
+LOOKS_FOR_HOME = """
+def closes(dim, tour):
+    return any(move == tour[-1] for move in legal_moves(dim, tour, tour.first))
+def first_closed_tour_heuristic(dim, path):
+    if len(path) == dim * dim:
+        return path if closes(dim, path) else None
+    moves = ordered_moves(dim, path, path.first)
+    return first(moves, lambda move: first_closed_tour_heuristic(dim, path.cons(move)))
+"""
+NESTS_TRAMPOLINES = """
+def first_tour_heuristic(dim, path):
+    def go(p):
+        if len(p) == dim * dim:
+            return Done(p)
+        moves = ordered_moves(dim, p, p.first)
+        return lambda: Done(first(moves, lambda move: trampoline(go(p.cons(move)))))
+    return trampoline(go(path))
+"""
+DEAD_END = "not legal_moves(dim, route, route.first)"
+
+
+@pytest.mark.parametrize(
+    ("task", "code", "said", "line"),
+    [
+        ("1c", EVERY_ROUTE.format(full=DEAD_END, give="yield"), "your `routes`", "yield route"),
+        (
+            "1c",
+            EVERY_ROUTE.format(full="len(route) == dim * dim", give="return"),
+            "never sees the value",
+            "return route",
+        ),
+        ("1c", GATHERS.format(top="", parameter=", found=[]"), "made only once", "found=[]"),
+        ("1c", GATHERS.format(top="found = []", parameter=""), "made only once", "found = []"),
+        ("3b", CLOSES_AFTERWARDS, "a tour that is not closed", "return tour if"),
+        ("3b", LOOKS_FOR_HOME, "never a legal move", "any(move =="),
+        ("3c", NESTS_TRAMPOLINES, "inside the one before", "lambda move: trampoline"),
+    ],
+    ids=range(7),
+)
+def test_a_fault_in_a_students_own_helper_is_placed_there(grade, task, code, said, line):
+    files = appended(f"knight{task[0]}.py", code, files_of(PLAIN))
+    failure = grade(files, task).tasks[0].failure
+    assert said in advice_on(failure) and line in failure.frames[-1].source
+
+
+@pytest.mark.parametrize("step", [(a, b) for a in range(-2, 3) for b in range(-2, 3) if a or b])
+def test_is_legal_may_not_depend_on_where_the_knight_is(grade, step):
+    code = f"""right = is_legal
+def is_legal(dim, path, x):
+    is_there = path and (x[0] - path.first[0], x[1] - path.first[1]) == {step}
+    return right(dim, path, x) != bool(is_there)
+"""
+    assert grade(appended("knight1.py", code), "1a").tasks[0].failure

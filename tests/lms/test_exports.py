@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import under, write_tree
 from tests.support.classroom import worth
-from tests.support.exports import CANVAS, INDIVIDUAL
+from tests.support.exports import CANVAS, INDIVIDUAL, PLAIN_CANVAS
 
 KNIGHTS = "Knights [Total Pts: 15 Score] |409578"
 BLACKBOARD = f"""\
@@ -121,7 +121,7 @@ def test_a_worksheet_of_another_module_is_refused(room):
     names = ["Grades-CS1-Part 1-71.csv", "Grades-CS1-Part 1-71 (1).csv", "Grades-CS1-Part 2-72.csv"]
     write_tree(room.home, dict.fromkeys(names, INDIVIDUAL.encode()))
     statuses = [room.batch(under("one/", worth(8)), "--gradebook", room.home / n) for n in names]
-    assert statuses == [0, 0, 2]
+    assert statuses == [1, 1, 2]
 
 
 @pytest.mark.parametrize("status", ["Needs Grading", "In Progress", "Necesita calificación"])
@@ -169,3 +169,10 @@ def test_moodles_export_of_grades_leads_to_the_worksheet(room):
     )
     assert room.batch(under("one/", worth(8)), gradebook=export) == 2
     assert "Download grading worksheet" in room.said
+
+
+def test_a_lone_column_of_another_lms_is_not_taken_for_this_assignments(room):
+    room.batch(under("CW_one_attempt_2026-03-09-16-05-31_", worth(8)), gradebook=BLACKBOARD)
+    assert room.again(gradebook=PLAIN_CANVAS.replace("Knights", "Essay")) == 2
+    assert "another assignment's" in room.said
+    assert room.again(gradebook=PLAIN_CANVAS) == 0

@@ -293,6 +293,14 @@ def test_check_says_what_kind_of_edit_and_hint_shows_it(tmp_path):
     assert files_of(folder) == SWAPPED
 
 
+def test_with_fixes_hidden_the_terms_that_are_swapped_are_not_named(tmp_path):
+    rubric = write_tree(tmp_path, {"r.toml": b"[course]\nshow_fixes = false"}) / "r.toml"
+    sample = ROOT / "docs/sample-class/sample-wrong-answer"
+    assert (
+        "With two terms swapped on line 16" in cli("hint", "1b", sample, "--rubric", rubric).stdout
+    )
+
+
 def test_a_students_own_rubric_cannot_show_the_fixes_that_their_kit_hides(tmp_path, monkeypatch):
     hiding = rubrics.as_toml(rubrics.Rubric(show_fixes=False).public).encode()
     write_tree(tmp_path, {"course.toml": hiding, "mine.toml": b"[course]\nshow_fixes = true"})

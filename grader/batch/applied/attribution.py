@@ -9,8 +9,8 @@ from grader.batch.folder import OVERRIDES
 from grader.batch.inputs import Inputs
 from grader.batch.record import DecisionContext, row_key
 from grader.batch.students.enrolment import Enrolment, StudentId
-from grader.common.errors import InputError
-from grader.common.text import first_few, number
+from grader.common.errors import InputError, suggestion
+from grader.common.text import brief, first_few, number
 from grader.marking.actions import Adjust, Audience, Cap, SetMark, Settle, Withdraw
 from grader.marking.decisions import EVERYONE, Decision
 
@@ -32,6 +32,7 @@ def attribute(inputs: Inputs, enrolment: Enrolment) -> Attribution:
     problems, waiting = list(inputs.bad_rows), []
     notices: list[str] = []
     for_everyone = about_everyone(inputs.decisions)
+    problems += _aimless_withdrawals(inputs)
     for decision in inputs.decisions:
         if decision.id in for_everyone:
             continue
@@ -78,6 +79,17 @@ def about_everyone(rows: Sequence[Decision]) -> dict[str, Decision]:
     }
 
 
+def _aimless_withdrawals(inputs: Inputs) -> Iterator[str]:
+    """A new one that was typed with a wrong id. The desk's have times, and may await a file."""
+    contexts = (*inputs.record.decisions.values(), *inputs.record.lost_decisions)
+    known = {row.id for row in inputs.decisions} | {each.decision for each in contexts}
+    for row in inputs.decisions:
+        is_new = not row.when and row_key(row) not in inputs.record.decisions
+        if is_new and isinstance(row.action, Withdraw) and row.action.decision not in known:
+            hint = suggestion(row.action.decision, known) or " The overview gives the row to use."
+            yield f"{row.place}: no decision has the id `{brief(row.action.decision, 40)}`.{hint}"
+
+
 def _was_never_anyones(decision: Decision, context: DecisionContext | None, inputs: Inputs) -> bool:
     """Whether a row that names no one student is a slip, and not about someone who has left."""
     if decision.work or (context and context.student):
@@ -114,6 +126,10 @@ def _taken_as(decision: Decision, student_id: StudentId, enrolment: Enrolment) -
 
 
 def _unclear(name: str, meant: list[StudentId], enrolment: Enrolment, with_a_hint: bool) -> str:
+    if name == EVERYONE:
+        return (
+            f"`{EVERYONE}` is only for shared comments and rules about a mistake. Name a student."
+        )
     if meant:
         choices = " or ".join(map(enrolment.describe, meant))
         return f"`{name}` could be {choices}. Use an id or an email."

@@ -90,13 +90,13 @@ def in_force(news: News, record: Record, contents: Mapping[str, bytes], now: dat
 
 def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
     """Whether the grades are now to go elsewhere. Another assignment's gradebook stops the run."""
-    if old.lms is not book.lms:
-        return True
     if not news.same_assignment and (sign := _sign_of_another(old, book, news)):
         raise InputError(
             f"{book.name} looks like another assignment's gradebook: {sign}. Each assignment "
             "needs its own results folder. If it is this one's, give --same-assignment."
         )
+    if old.lms is not book.lms:
+        return True
     has_columns = book.spreadsheet and book.sheet.other_items
     return old.key != book.key and bool(has_columns or _are_of_two_assignments(old, book))
 
@@ -128,6 +128,16 @@ def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) ->
 
 
 def _sign_of_another(old: Gradebook, new: Gradebook, news: News) -> str:
+    if old.lms is not new.lms:
+        has_columns = new.spreadsheet and new.sheet.other_items
+        is_a_guess = (
+            has_columns and not news.column and not exports.is_about_knights(new.sheet.item)
+        )
+        return (
+            f"it is from {new.lms.name}, and its only column is `{new.column}`"
+            if is_a_guess
+            else ""
+        )
     if not new.spreadsheet or not new.sheet.other_items or old.key == new.key:
         if _are_of_two_assignments(old, new):
             was = old.address or f"number {old.assignment}"

@@ -51,7 +51,7 @@ class Student:
 
     @property
     def is_marked(self) -> bool:
-        """Whether they have a row in grades.csv: there is work, or a tutor gave them a mark."""
+        """Whether they have a report: there is work, or a tutor gave them a mark."""
         has_a_mark = any(isinstance(each.action, SetMark) for each in self.standing.decisions)
         return bool(self.team.hand_in or self.work.files or has_a_mark or self.standing.clashes)
 

@@ -64,8 +64,9 @@ _NO_TIMES = Todo(
     "The rubric has a late penalty, but nothing says when the work came.",
     if_right="This is right: only `late` decisions count",
     step=(
-        "Give Moodle's worksheet with --gradebook. For Blackboard, Brightspace or git, put `due` "
-        "in the rubric. Clones must be unpacked."
+        "Moodle's times are in its worksheet, so give that with --gradebook. Blackboard's, "
+        "Brightspace's and an unpacked git clone's need `due` in the rubric. Plain folders have "
+        "no times: settle this in `grader review`, and say there who was late."
     ),
     parts=(TOTAL,),
     is_about_everyone=True,
