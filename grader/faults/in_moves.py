@@ -17,6 +17,8 @@ def of_legal_moves(call: SeenCall) -> Iterator[CallAtFault]:
     asked = {each.square: each for each in call.made() if each.function is tasks.IS_LEGAL}
     if not case.x or not is_path(got) or not asked or None in asked:
         return
+    if list(asked) == [case.x]:
+        yield in_its_result(call, "only_about_x", asked[case.x], square=case.x)
     legal = moves(case.dim, case.route, case.x)
     for square in (each for each in got if each not in legal and each in asked):
         if square not in around(case.x):

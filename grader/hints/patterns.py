@@ -122,13 +122,18 @@ def _are_the_moves_from_a_path(moves: ast.expr, file: File) -> bool:
 
 
 def _return_in_a_generator(place: Place) -> Diagnosis | None:
-    match place.node:
-        case ast.Return(ast.Name() | ast.Call() | ast.List()):
-            file, function = place.file, place.file.scope[place.node]
-            own = (node for node in file.walk(function.node) if file.scope[node] is function)
-            is_lost = place.failure.kind in (Kind.COUNT, Kind.MISSED)
-            if is_lost and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own):
-                return on_code.RETURN_IN_A_GENERATOR.given(name=getattr(function.node, "name", ""))
+    """One that only leaves early, as `return plist()` does, loses nothing."""
+    if not isinstance(place.node, ast.Return) or place.failure.kind not in (
+        Kind.COUNT,
+        Kind.MISSED,
+    ):
+        return None
+    file, function = place.file, place.file.scope[place.node]
+    names = {node.id for node in ast.walk(place.node) if isinstance(node, ast.Name)}
+    own = (node for node in file.walk(function.node) if file.scope[node] is function)
+    is_a_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own)
+    if is_a_generator and names.intersection(function.bindings):
+        return on_code.RETURN_IN_A_GENERATOR.given(name=getattr(function.node, "name", ""))
     return None
 
 

@@ -44,6 +44,10 @@ OF_A_CALL_AT_FAULT = {
         "Line {line} asked `is_legal` about {square}, which is {step} from `x`. That is not a "
         "knight's jump, so the square was worked out wrongly."
     ),
+    "only_about_x": (
+        "Line {line} asked `is_legal` only about `x` itself, {square}. It is each square that is "
+        "jumped to that must be legal."
+    ),
     "refused_but_kept": (
         "On line {line}, `is_legal` rightly refuses {square}, and yet it is in the result."
     ),

@@ -109,6 +109,7 @@ def count_tours(dim, path):
         ("1b", "in JUMPS)", "in JUMPS[1:-1])", "never about"),
         ("1b", "x[1] + dy", "x[1] + dx", "not a knight's jump"),
         ("1b", "if is_legal(dim, path, move)", "if is_legal(dim, path, move) or 1", "refuses"),
+        ("1b", "if is_legal(dim, path, move)", "if is_legal(dim, path, x)", "only about `x`"),
         ("3a", "path, move))", "path, x))", "from `x`"),
         ("3a", "path, move))", "plist(), move))", "a path that is not the one"),
     ],
