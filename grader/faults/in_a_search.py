@@ -7,7 +7,7 @@ from grader.assignment import tasks
 from grader.assignment.board import Route, is_closed, is_jump, moves, on_board
 from grader.assignment.case import Case
 from grader.common.text import brief, counted, listing
-from grader.evidence.model import Diagnosis, Pos
+from grader.evidence.model import Diagnosis, Kind, Pos
 from grader.evidence.values import is_path, show
 from grader.faults.fault import CallAtFault, in_its_arguments, in_its_result
 from grader.faults.tree import SeenCall
@@ -96,6 +96,8 @@ def _in_its_result(call: SeenCall) -> CallAtFault:
         "got": _described(call.result, case),
         "knight": knight,
     }
+    if fault := _with_another_path(call) or _with_a_square_too_many(call):
+        return fault
     if not case.left and case.closed:
         variant = "closed_board" if is_closed(case.route) else "open_board"
         return _with_any_helper(in_its_result(call, variant, start=case.route[0], **told))
@@ -108,14 +110,38 @@ def _in_its_result(call: SeenCall) -> CallAtFault:
     return in_one_step or CallAtFault(call, None, call.returned_at)
 
 
+def _with_another_path(call: SeenCall) -> CallAtFault | None:
+    """The result has lost the given path, and a helper was started on one that lacks it too."""
+    assert call.case and call.verdict
+    if call.verdict.kind != Kind.PATH_LOST:
+        return None
+    given = set(call.case.route)
+    for helper in (each for each in call.children if each.function is None):
+        paths = list(filter(is_path, helper.arguments))
+        if any(paths) and not any(given <= set(path) for path in paths):
+            return in_its_result(call, "another_path", helper, name=_name_of(helper))
+    return None
+
+
+def _with_a_square_too_many(call: SeenCall) -> CallAtFault | None:
+    assert call.case
+    size = call.case.dim**2
+    if call.case.closed and is_path(call.result) and len(call.result) == size + 1:
+        return in_its_result(call, "a_square_too_many", size=size, length=size + 1)
+    return None
+
+
+def _name_of(helper: SeenCall) -> str:
+    return helper.logged.function.rpartition(".")[2]
+
+
 def _with_any_helper(fault: CallAtFault) -> CallAtFault:
     """The line that gave the result may only have passed on what a helper made of the path."""
     assert fault.call.case and fault.diagnosis
     helper = fault.call.helper_given(fault.call.case.path)
     if not helper or not (place := helper.logged.left_at) or place == fault.place:
         return fault
-    name = helper.logged.function.rpartition(".")[2]
-    details = {"name": name, "line": str(place.number)}
+    details = {"name": _name_of(helper), "line": str(place.number)}
     by_way_of = Diagnosis("wrong_answer", "by_way_of_a_helper", details=details)
     return fault._replace(diagnosis=replace(fault.diagnosis, then=by_way_of), place=place)
 
@@ -129,8 +155,7 @@ def _ended_by_an_open_tour(call: SeenCall, told: dict[str, object]) -> CallAtFau
     tour = tuple(reversed(helper.result))
     if tour not in (case.tours or ()) or is_closed(tour):
         return None
-    name = helper.logged.function.rpartition(".")[2]
-    return in_its_result(call, "ended_by_an_open_tour", name=name, **told)
+    return in_its_result(call, "ended_by_an_open_tour", name=_name_of(helper), **told)
 
 
 def _in_one_step(

@@ -43,13 +43,16 @@ class SeenCall:
 
     @property
     def returned_at(self) -> SourceLine | None:
-        """Where its result was made, which may be in a helper of their own."""
-        call = self
-        while call.children and (last := call.children[-1]).function is None:
+        """Where its result was made, which may be in a helper of their own, by way of `first`."""
+        maker = call = self
+        while call.children and (last := call.children[-1]).function in (None, FIRST):
             if not last.logged.ending or last.result != self.result:
                 break
+            if last.function is FIRST and last.result is None:  # no one call made that
+                break
             call = last
-        return call.logged.ending.place if call.logged.ending else None
+            maker = maker if call.function is FIRST else call
+        return maker.logged.ending.place if maker.logged.ending else None
 
     @property
     def route(self) -> Route | None:

@@ -30,6 +30,10 @@ OF_A_CALL_AT_FAULT = {
     "results_misused": (
         "{when}, the searches one move on were right: {parts}. From those, line {line} made {got}."
     ),
+    "a_square_too_many": (
+        "Line {line} gave a path of {length} squares, and the board has {size}. A closed tour ends "
+        "a knight's move from its start, path[-1], and does not visit that square again."
+    ),
     "by_way_of_a_helper": (
         "That rests on your `{name}`, which was given this path and answered on line {line}."
     ),

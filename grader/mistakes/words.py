@@ -67,8 +67,8 @@ WORDS = {
     ),
     "anticlockwise_order": Words(
         "anticlockwise order",
-        "The squares are right, but backwards. Go (+1, +2), (+2, +1), (+2, -1) and so on. "
-        "`cons` and `mcons` add at the front, so they reverse what they are given.",
+        "The squares are right, but they go anticlockwise. Go (+1, +2), (+2, +1), (+2, -1) and so "
+        "on. If your jumps are in that order, see whether `cons` or `mcons` has reversed them.",
     ),
     "visited_squares_counted": Words(
         "visited squares counted",
@@ -89,8 +89,9 @@ WORDS = {
     ),
     "f_called_past_the_hit": Words(
         "f called past the hit",
-        "Stop at the first result that is not None. A list, a PList or a tuple of all the "
-        "results calls `f` on everything. Recursion or a generator need not.",
+        "Stop at the first result that is not None. Anything that goes through the whole list, "
+        "as `reduce` or a list of results does, calls `f` on everything. Recursion or a generator "
+        "need not.",
     ),
     "empty_path_treated_as_none": Words(
         "empty path treated as None",

@@ -82,7 +82,8 @@ def way_out(loop: Loop, file: File) -> str:
             "again. A PList needs no undoing: its `cons` gives a longer list for one call, and "
             "leaves the old one as it was."
         )
-    if isinstance(loop.body[-1], ast.Return):
+    may_go_round = any(isinstance(node, ast.Continue) for node in file.walk(loop))
+    if isinstance(loop.body[-1], ast.Return) and not may_go_round:
         return (
             f"The loop on line {loop.lineno} returns on its first pass, so it looks at only one "
             f"`{item}`."

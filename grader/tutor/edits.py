@@ -39,6 +39,9 @@ def edits(problem: Problem) -> list[Edit]:
             rank: float = _RANKS[together[0].sort] + (0.5 if together[1:] else 0)
             if together[0].sort == Sort.REVERSE and not (failure and failure.kind in _OF_ORDER):
                 rank = _RANKS[Sort.WRAP]
+            is_returned = isinstance(file.parent[together[0].node], ast.Return)
+            if together[0].sort == Sort.CONSTANT and is_returned:  # the answer of a base case
+                rank = _RANKS[Sort.OPERATOR]
             if any((source.name, source.quote(each.node.lineno)) in suspects for each in together):
                 rank -= _HEAD_START
             ranked.append((rank, _as_one(together, text)))

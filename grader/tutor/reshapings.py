@@ -156,6 +156,14 @@ def _without_one_test(
         yield spot.becomes(Sort.NEEDLESS_TEST, new, text.of(gone), words)._replace(node=gone)
 
 
+def _is_a_table(node: ast.expr) -> bool:
+    """A tutor would write these items in the right order, and not reverse them afterwards."""
+    match node:
+        case ast.Call(_, [ast.List() | ast.Tuple()]):
+            return True
+    return False
+
+
 def _is_reversed(node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and last_name(node.func) in ("reverse", "reversed")
 
@@ -179,7 +187,8 @@ def wrapped(spot: Spot, node: ast.expr) -> Iterator[Tweak]:
             new = form.format(spot.text.of(node))
         how = f"{type(spot.parent).__name__} {form}"
         yield spot.becomes(Sort.WRAP, new, how, _wrapping(form, spot.quoted))
-    if spot.is_a_value() and isinstance(node, ast.Call | ast.Name) and not _is_reversed(node):
+    may_be_turned = isinstance(node, ast.Call | ast.Name) and not _is_reversed(node)
+    if spot.is_a_value() and may_be_turned and not _is_a_table(node):
         words = f"the order of {spot.quoted} turned round"
         yield spot.becomes(Sort.REVERSE, f"{atom}.reverse()", "reverse", words)
     if isinstance(node, ast.GeneratorExp):

@@ -45,10 +45,12 @@ class Search:
         return self._first_to_mend(edited, [None], {})
 
     def with_small_edits(self, problem: Problem) -> Problem | None:
-        """The problem after one more edit if one is enough, or else after two."""
+        """The problem after one more edit, or else after two, unless it has been rewritten."""
         helpful: dict[Edit, int] = {}
         if mended := self._first_to_mend(problem, edits(problem), helpful):
             return mended
+        if problem.edits:
+            return None
         for first in sorted(helpful, key=lambda edit: -helpful[edit])[:_HALF_WAY_EDITS]:
             half_way = problem.after(first)
             is_worth_it = self.goes_on and not half_way.violations

@@ -89,6 +89,19 @@ def test_each_kind_of_fault_is_said_in_a_lecturers_words(grade, slips, said):
     assert said in advice_on(grade(counting(**slips), "1c").tasks[0].failure)
 
 
+def test_a_helper_that_starts_from_another_path_is_named(sandbox):
+    helper = """
+from pyrsistent import plist
+def whole(dim, p):
+    return plist([(x, y) for x in range(dim) for y in range(dim)])
+def first_tour(dim, path):
+    return whole(dim, plist([path.first]))
+"""
+    files = appended("knight2.py", helper, SOLVED)
+    fault = fault_in(files, FUNCTIONS["first_tour"], CASE, sandbox)
+    assert (fault.diagnosis.variant, fault.diagnosis.details["name"]) == ("another_path", "whole")
+
+
 def test_nothing_is_claimed_of_the_steps_of_a_students_own_helper(sandbox):
     helper = """
 def count_tours(dim, path):

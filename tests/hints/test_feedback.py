@@ -354,6 +354,14 @@ def first_tour_heuristic(dim, path):
         return lambda: Done(first(moves, lambda move: trampoline(go(p.cons(move)))))
     return trampoline(go(path))
 """
+GOES_HOME = """
+def first_closed_tour_heuristic(dim, path):
+    def go(p):
+        if len(p) == dim * dim:
+            return p.cons(path.first)
+        return first(ordered_moves(dim, p, p.first), lambda move: go(p.cons(move)))
+    return go(path)
+"""
 DEAD_END = "not legal_moves(dim, route, route.first)"
 
 
@@ -372,8 +380,9 @@ DEAD_END = "not legal_moves(dim, route, route.first)"
         ("3b", CLOSES_AFTERWARDS, "a tour that is not closed", "return tour if"),
         ("3b", LOOKS_FOR_HOME, "never a legal move", "any(move =="),
         ("3c", NESTS_TRAMPOLINES, "inside the one before", "lambda move: trampoline"),
+        ("3b", GOES_HOME, "does not visit that square again", "p.cons(path.first)"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_fault_in_a_students_own_helper_is_placed_there(grade, task, code, said, line):
     files = appended(f"knight{task[0]}.py", code, files_of(PLAIN))
