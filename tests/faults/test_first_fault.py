@@ -90,10 +90,10 @@ def test_each_kind_of_fault_is_said_in_a_lecturers_words(grade, slips, said):
 
 
 def test_a_helper_that_starts_from_another_path_is_named(sandbox):
-    helper = """
+    helper = f"""
 from pyrsistent import plist
 def whole(dim, p):
-    return plist([(x, y) for x in range(dim) for y in range(dim)])
+    return plist({CASE.tours[0]})
 def first_tour(dim, path):
     return whole(dim, plist([path.first]))
 """
