@@ -334,3 +334,37 @@ def test_attempts_whose_times_cannot_be_read_go_to_a_person(room):
     room.settle("51", "1605")
     room.again()
     assert room.scores["51"] == "9"
+
+
+def test_a_late_row_that_is_written_before_news_of_a_new_deadline_is_questioned(room):
+    course = Course(room)
+    course.hand_in(worth(10), hours=60)
+    course.run()
+    room.decide("11,late,,,1,,,The site was down for two days")
+    course.policy = rubric(due=DUE + timedelta(days=3))
+    assert "has changed since this was decided" in course.run()[1]
+
+
+def test_canvass_late_flag_asks_about_that_student_alone(room):
+    files = under("sampleone_LATE_11_501_", worth(10)) | under("sampletwo_12_502_", worth(10))
+    room.batch(files | under("emailed/", worth(3)), rubric=LATE)
+    assert room.review("11") and not room.review("12")
+    assert "nothing says when the work came" not in room.said
+    assert "These folders have no times" not in room.said
+
+
+def test_a_renamed_folder_beside_an_empty_row_is_not_taken_to_be_on_time(room):
+    course = Course(room)
+    files = under("samplea/", worth(10)) | under("sampleb/", worth(5))
+    room.batch(files, gradebook=course.worksheet(), rubric=course.policy)
+    assert "did not come through Moodle" in room.review("samplea")
+    assert not room.review("sampleb")
+
+
+def test_an_export_in_another_language_is_not_taken_for_new_hand_ins(room):
+    moodle = Moodle(2, language="German")
+    for id_ in (11, 12):
+        moodle.submit(id_, worth(5))
+    room.batch(moodle.download(), "--column", "Bewertung", gradebook=moodle.worksheet())
+    room.again(gradebook=moodle.worksheet().replace("Montag", "lundi").replace("März", "mars"))
+    assert [room.review(id_) for id_ in ("11", "12")] == ["", ""]
