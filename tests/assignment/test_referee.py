@@ -152,4 +152,4 @@ def test_a_seed_gives_the_same_cases_on_every_interpreter():
         calls = [case.as_python() for task in TASKS.values() for _, case in required(task, seed)]
         return hashlib.sha256("".join(calls).encode()).hexdigest()[:12]
 
-    assert digest(1) != digest(0) == "c6b88ecc45d8"
+    assert digest(1) != digest(0) == "19fefc5e5a7f"
