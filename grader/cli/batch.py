@@ -80,13 +80,14 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         yield from console.wrap(f"Marks {verb} ({len(plan.changes)}):", "bold")
         for change in plan.changes:
             totals = f"{change.before or 'no mark'} -> {change.after or 'no mark'}"
-            yield from console.wrap(f"{change.id}: {totals} ({change.why})", "", "  ", 2)
+            who = staff.who(change.id, change.name)
+            yield from console.wrap(f"{who}: {totals} ({change.why})", "", "  ", 2)
     yield from staff.about_everyone(cohort, console)
     if cohort.to_review:
         yield from console.wrap(f"Needs a human look ({len(cohort.to_review)}):", "yellow")
-    for id_, (report, todos) in list(cohort.to_review.items())[:_SHOWN]:
-        blank = " (no mark)" if report.total.score is None else ""
-        yield from console.wrap(f"{id_}{blank}: {staff.items(todos)}", "", "  ", 2)
+    for report, todos in list(cohort.to_review.values())[:_SHOWN]:
+        blank = ", who has no mark" if report.total.score is None else ""
+        yield from console.wrap(f"{staff.whose(report)}{blank}: {staff.items(todos)}", "", "  ", 2)
     if len(cohort.to_review) > _SHOWN:
         yield f"  ... the rest are in {OVERVIEW}."
     for notice in (*cohort.notices, *plan.remarks):

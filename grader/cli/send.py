@@ -37,7 +37,9 @@ def send(job: batch.Job, token: str, console: Console) -> int:
     lines = list(who_waits(plan, job.out, console))
     for remark in plan.on_the_class:
         lines += console.wrap(remark, "yellow", hang=2)
-    for line in [*lines, *["This was a dry run: nothing was sent."] * job.dry_run]:
+    if job.dry_run:
+        lines.append("This was a dry run: nothing was sent.")
+    for line in lines:
         print(line)
     has_failed = new and any(each.why_not for each in new.rows)
     return 1 if has_failed or plan.anyone_waits else 0

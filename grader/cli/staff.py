@@ -11,6 +11,7 @@ from subprocess import list2cmdline
 
 from grader.common.errors import InputError
 from grader.common.text import counted, first_few, listing
+from grader.marking.report import Report
 from grader.marking.todo import Todo
 from grader.reports.cohort import Cohort
 from grader.reports.console import Console
@@ -34,6 +35,20 @@ def require_a_connections_libraries() -> None:
     require_the_desk_extra("Speaking to an LMS", "httpx", "keyring", "tenacity")
 
 
+def who(id_: str, name: str) -> str:
+    """A student's id, which commands take, with the name that a lecturer knows them by.
+
+    >>> who("4801", "Sample One"), who("sample", "sample")
+    ('4801 (Sample One)', 'sample')
+    """
+    return id_ if name in ("", id_) else f"{id_} ({name})"
+
+
+def whose(report: Report) -> str:
+    assert report.student
+    return who(report.student.id, report.student.name)
+
+
 def items(todos: Iterable[Todo]) -> str:
     """One student's open items, with what only staff may read."""
     return " ".join(f"{todo.text} {todo.private}".strip() for todo in todos)
@@ -45,8 +60,8 @@ def about_everyone(cohort: Cohort, console: Console) -> Iterator[str]:
         text = f"The mark for {name} is still to be given to {waiting} of {wanted}."
         yield from console.wrap(text, "yellow")
     for todo, ids in cohort.about_everyone.items():
-        who = f"This keeps back {counted(len(ids), 'mark')}: {first_few(ids)}."
-        yield from console.wrap(f"{todo.text} {todo.step} {who}", "yellow", hang=2)
+        effect = f"This keeps back {counted(len(ids), 'mark')}: {first_few(ids)}."
+        yield from console.wrap(f"{todo.text} {todo.step} {effect}", "yellow", hang=2)
 
 
 def quoted(path: Path) -> str:

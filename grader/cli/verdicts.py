@@ -9,7 +9,6 @@ from grader.batch.sending import notices
 from grader.batch.sending.gate import Outcome
 from grader.cli import staff
 from grader.common.text import counted, first_few
-from grader.marking.report import Report
 from grader.reports.console import Console
 
 
@@ -27,8 +26,9 @@ def who_goes(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         Outcome.REST: "Getting what an earlier release could not deliver",
     }
     for outcome, title in titles.items():
-        if ids := [id_ for id_, each in plan.going.items() if each.outcome == outcome]:
-            yield from console.wrap(f"{title} ({len(ids)}): {first_few(ids, 30)}.", hang=2)
+        going = [each for each in plan.going.values() if each.outcome == outcome]
+        if names := [staff.whose(each.assessment.report) for each in going]:
+            yield from console.wrap(f"{title} ({len(names)}): {first_few(names, 30)}.", hang=2)
     yield from _changes(plan, Outcome.APPROVED, "Approved", console)
     if inputs.book:
         yield from console.wrap(notices.on_the_upload(inputs.book, plan.cells), hang=2)
@@ -44,7 +44,7 @@ def who_waits(plan: Plan, folder: Path, console: Console) -> Iterator[str]:
         by_reason = defaultdict(list)
         for report in (verdict.assessment.report for verdict in waiting):
             if own := [todo for todo in report.todos if not todo.is_about_everyone]:
-                by_reason[staff.items(own)].append(_who(report))
+                by_reason[staff.items(own)].append(staff.whose(report))
         for reason, names in by_reason.items():
             yield from console.wrap(f"{'; '.join(names)}: {reason}", "", "  ", 2)
         yield from staff.about_everyone(plan.cohort, console)
@@ -59,10 +59,6 @@ def _changes(plan: Plan, outcome: Outcome, title: str, console: Console) -> Iter
         for verdict in verdicts:
             assert verdict.difference
             change = " ".join([f"{verdict.difference.text}.", *verdict.difference.details])
-            yield from console.wrap(f"{_who(verdict.assessment.report)}: {change}", "", "  ", 2)
-
-
-def _who(report: Report) -> str:
-    details = report.student
-    assert details
-    return details.id if details.name == details.id else f"{details.id} ({details.name})"
+            yield from console.wrap(
+                f"{staff.whose(verdict.assessment.report)}: {change}", "", "  ", 2
+            )

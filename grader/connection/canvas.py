@@ -28,6 +28,7 @@ from grader.lms.view import FORMAT, Marking, Person, View
 
 T = TypeVar("T")
 _MOST_PAGES = 1000
+_TO_POST = "Students see their grades once you post them."
 _IN_FULL = {"include[]": ["submission_history", "submission_comments", "group"]}
 
 
@@ -194,7 +195,7 @@ class CanvasConnection:
             people=tuple(people),
             deducts_for_lateness=patiently(self._has_a_late_policy),
             group_grades=GroupGrades.INDIVIDUAL if is_individual else GroupGrades.SHARED,
-            still_to_do="Students see them once you post the grades." * assignment.post_manually,
+            still_to_do=_TO_POST if assignment.post_manually else "",
         )
         return Reading(
             view, {each.id.text: Current(each) for each in people}, _work(people, by_user)

@@ -95,7 +95,7 @@ class Progress:
 
     def stage(self, what: str, done: int, total: int) -> None:
         """Show how far some other work has got. A log gets a line as it ends."""
-        self.show(f"[{'#' * (20 * done // total):-<20}] {what}: {done}/{total}" * (done < total))
+        self.show(f"{_bar(done, total)} {what}: {done}/{total}" if done < total else "")
         if done == total and not self.live and what not in self._logged:
             self._logged.add(what)
             print(f"{what}: {done} of {total}.", file=sys.stderr, flush=True)
@@ -103,8 +103,17 @@ class Progress:
     def count(self, done: int, total: int, slow: Sequence[str] = ()) -> None:
         """Show a bar, and who is taking long. A log gets a plain line for each quarter and name."""
         waiting = harmless(f" Taking long: {', '.join(slow)}.") if slow else ""
-        self.show(f"[{'#' * (20 * done // total):-<20}] {done}/{total}{waiting}")
+        self.show(f"{_bar(done, total)} {done}/{total}{waiting}")
         unlogged = {4 * done // total, *slow} - self._logged
         if unlogged and not self.live:
             self._logged |= unlogged
             print(f"Graded {done} of {total}.{waiting}", file=sys.stderr, flush=True)
+
+
+def _bar(done: int, total: int) -> str:
+    """How far some work has got.
+
+    >>> _bar(1, 4)
+    '[#####---------------]'
+    """
+    return f"[{'#' * (20 * done // total):-<20}]"

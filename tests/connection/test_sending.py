@@ -156,9 +156,10 @@ def test_beside_feedback_that_a_workflow_hides_only_what_is_safe_is_sent(on_mood
     assert on_moodle.send_marks() == 1
     assert "Only the grade goes" in on_moodle.said and "could damage it" in on_moodle.said
     assert site.grades == [50, None, None] and site.students[101].state == "inreview"
-    for student in site.students.values():
-        student.state = "released"
+    assert "Students see their grades once" in on_moodle.said
+    site.students[101].state = site.students[102].state = "released"  # the third has no work
     assert on_moodle.send_marks() == 0
+    assert "Students see their grades once" not in on_moodle.said
     assert (site.grades, reports(on_moodle)) == ([50, 60, None], [[5], [6], []])
     assert "/notes.txt" in site.students[101].files and site.students[102].images
 

@@ -123,7 +123,8 @@ def whole_class(line: SiteLine, assign: Assign, progress: Progress) -> Reading:
 
 def _still_to_do(assign: Assign, rows: Iterable[Current]) -> str:
     steps = ["reveal their identities"] if assign.is_blind else []
-    if assign.markingworkflow and any(each.workflow_state != students.RELEASED for each in rows):
+    states = {each.workflow_state for each in rows if each.person.marking.handed_in}
+    if assign.markingworkflow and states - {students.RELEASED}:
         steps.append('set the workflow state to "Released"')
     return f"Students see their grades once you {' and '.join(steps)}." if steps else ""
 
@@ -213,8 +214,10 @@ def _work(
 
 def calls_for_one(person: Person, assign: Assign) -> list[Call]:
     """What to ask for one student's row. Only the class's list has a grade that is hidden."""
-    is_hidden = assign.markingworkflow or assign.is_blind
-    return _calls_about(person.user, assign) + [_for_the_class("get_grades", assign)] * is_hidden
+    asked = _calls_about(person.user, assign)
+    if assign.markingworkflow or assign.is_blind:
+        asked.append(_for_the_class("get_grades", assign))
+    return asked
 
 
 def one(person: Person, answers: Sequence[str], assign: Assign, line: SiteLine) -> Current:
