@@ -2,10 +2,9 @@
 
 import math
 from functools import cache
+from itertools import product
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from pyrsistent import plist
 
 import knight3
@@ -16,7 +15,8 @@ from grader.evidence.model import Failure, Kind
 from grader.examine import trial
 
 SEED = 0
-TROUBLES = st.sampled_from([None, Kind.TIME, Kind.MEMORY, Kind.EXCEPTION, Kind.MISSED])
+TROUBLES = (None, Kind.TIME, Kind.MEMORY, Kind.EXCEPTION, Kind.MISSED)
+STALLS_ONLY_ON_22X22 = (None, Kind.TIME, None)  # of 15x15, 22x22 and 50x50
 
 
 @cache
@@ -52,17 +52,26 @@ def test_a_quick_pass_tours_every_board_and_waits_only_for_the_small_ones():
 
 
 @pytest.mark.parametrize("stalls_on", [None, 22, 50])
-@given(
-    st.fixed_dictionaries({15: TROUBLES, 22: TROUBLES, 50: TROUBLES}).filter(
-        lambda t: any(t.values())
-    )
-)
-def test_after_any_failure_with_the_index_all_goes_as_if_there_were_none(stalls_on, troubles):
+def test_after_any_failure_with_the_index_all_goes_as_if_there_were_none(stalls_on):
     expected, expected_starts = without_the_index(stalls_on)
-    result, plain_starts = examined(lambda case: troubles[case.dim], stalls_on)
-    assert plain_starts == expected_starts
-    assert result.failure == expected.failure
-    assert (result.failure is None) == (stalls_on is None)
+    assert (expected.failure is None) == (stalls_on is None)
+    for troubles in product(TROUBLES, repeat=3):
+        if any(troubles) and troubles != STALLS_ONLY_ON_22X22:
+            result, plain_starts = examined(on_each_board(*troubles), stalls_on)
+            assert plain_starts == expected_starts, troubles
+            assert result.failure == expected.failure, troubles
+
+
+@pytest.mark.parametrize("stalls_on", [None, 22, 50])
+def test_a_tour_that_is_found_while_the_walking_is_counted_is_a_pass(stalls_on):
+    _, expected_starts = without_the_index(stalls_on)
+    result, plain_starts = examined(on_each_board(*STALLS_ONLY_ON_22X22), stalls_on)
+    assert plain_starts == [start for start in expected_starts if start[0] < 50]
+    assert (result.failure is None) == (stalls_on != 22)
+
+
+def on_each_board(*troubles):
+    return lambda case: troubles[(15, 22, 50).index(case.dim)]
 
 
 @cache
