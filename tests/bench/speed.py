@@ -218,13 +218,27 @@ def marking_cpu(files, seed):
     return cpu() - before
 
 
+def against_plain(subjects, seed):
+    """Each subject's CPU time, and the plain solution's mean.
+
+    That is marked after each of them, since a shared machine changes speed from minute to minute.
+    """
+    plain = files_of(PLAIN)
+    marking_cpu(plain, seed)  # this starts the worker, and makes the seed's cases
+    times, units = {}, []
+    for name, files in subjects.items():
+        times[name] = marking_cpu(files, seed)
+        units.append(marking_cpu(plain, seed))
+    return times, statistics.mean(units)
+
+
 def mistakes(work):
     """Each faulty sample against the plain solution, on five seeds."""
-    faulty = [each for each in sorted(LABELLED.glob("[123k]*")) if each.is_dir()]
+    faulty = {f.name: files_of(f) for f in sorted(LABELLED.glob("[123k]*")) if f.is_dir()}
     ratios = []
     for seed in (254123844403596, 1, 2, 3, 4):
-        unit = min(marking_cpu(files_of(PLAIN), seed) for _ in range(2))
-        ratios += [(marking_cpu(files_of(each), seed) / unit, each.name) for each in faulty]
+        times, unit = against_plain(faulty, seed)
+        ratios += [(seconds / unit, name) for name, seconds in times.items()]
     mean = statistics.mean(ratio for ratio, _ in ratios)
     print(f"{len(faulty)} faulty samples, to the plain solution's {unit:.2f} s: mean {mean:.2f}")
     worst = {name: round(ratio, 2) for ratio, name in sorted(ratios)}
@@ -248,9 +262,9 @@ def stalls(work):
         "prints, and always stalls on 50x50": edited("knight3.py", step, stuck, plain),
     }
 
-    unit = min(marking_cpu(plain, 1) for _ in range(2))
-    for what, files in subjects.items():
-        report(f"{what}, CPU to the plain solution's, s", marking_cpu(files, 1), unit)
+    times, unit = against_plain(subjects, 1)
+    for what, seconds in times.items():
+        report(f"{what}, CPU to the plain solution's, s", seconds, unit)
 
 
 def advice(work):
