@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from grader.common.digests import sha256
 from tests.support import GOOD, ROOT, under, write_tree
 from tests.support.classroom import Classroom
 
@@ -94,3 +95,18 @@ def test_a_copy_of_a_students_own_file_is_not_called_the_instructors(real):
     assert real.scores == {"a": "2", "b": "2"}
     assert "unchanged" in real.text("reports/a.html")
     assert not any("are theirs" in real.text(f"reports/{id_}.html") for id_ in "ab")
+
+
+def test_an_imported_file_under_another_name_is_offered_though_it_carries_no_marks(real):
+    files = {"a/knight2.py": WITH_A_HELPER, "a/knight1.ipynb": notebook(ONE + b"helper = next")}
+    assert real.batch(files, rubric='[course]\ntasks = ["2a"]') == 1
+    assert "imports knight1.py" in real.review("a")
+    real.settle("a", "as knight1.py")
+    assert real.again() == 0 and real.scores == {"a": "1"}
+
+
+def test_a_file_that_was_chosen_is_not_asked_about_again(real):
+    real.batch({"a/first.py": ONE + ALONE}, rubric=RUBRIC)
+    real.decide(f"a,use {sha256(ONE + ALONE)[:12]},,,,knight1.py,,Misnamed")
+    real.again()
+    assert real.scores == {"a": "1"} and real.review("a") == "Not handed in: knight2.py."

@@ -167,3 +167,41 @@ def test_a_tutors_grade_for_the_first_attempt_is_not_taken_for_the_second(room, 
     room.batch(moodle.download(), gradebook=moodle.worksheet())
     assert room.send() == {} and "0/10 -> 8/10" in room.said
     assert room.send("--approve", "12") == {"12": "80.00"}
+
+
+def test_a_comment_that_a_tutor_added_to_holds_nobody_while_its_mark_is_right(room, moodle):
+    moodle.type_in(13, comment=f"{moodle.people[13].comment} Well done.")
+    assert room.release(gradebook=moodle.worksheet()) == 0
+    assert room.review("13") == ""
+
+
+def test_a_first_export_that_lacks_downloaded_work_asks_whether_it_was_withdrawn(room):
+    moodle = Moodle(2)
+    for id_ in (11, 12):
+        moodle.submit(id_, worth(5))
+    room.batch(moodle.download())
+    moodle.submit(11, {})
+    room.again(gradebook=moodle.worksheet())
+    assert "may have been withdrawn" in room.review("11") and room.review("12") == ""
+
+
+def test_a_members_mark_is_questioned_if_it_was_written_before_their_teams_new_work(room, group):
+    room.decide("s12,total,4,,,,,Did little of this")
+    group.work["rooks"] = worth(8)
+    room.batch(group.download(), gradebook=group.gradebook())
+    _, member = room.scores
+    assert "since this was decided" in room.review(member)
+
+
+def test_a_member_who_is_marked_apart_again_is_marked_on_their_teams_latest_work(room, group):
+    room.decide("s12,total,4,,,,,Did little of this")
+    room.again()
+    _, member = room.scores
+    (first,) = room.record["decisions"].values()
+    room.decide(f"s12,withdraw {first['decision']},,,,,,")
+    group.work["rooks"] = worth(8)
+    room.batch(group.download(), gradebook=group.gradebook())
+    assert member not in room.scores
+    room.decide("s12,total,3,,,,,Did little of the new work")
+    room.again()
+    assert room.scores[member] == "3" and "since this was decided" not in room.review(member)
