@@ -3,10 +3,14 @@
 import json
 import re
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
+from grader.batch.work.deadlines import on_the_courses_clock
+from grader.batch.work.listings import status_of
 from grader.handouts import handout
+from grader.lms.system import Id, Identity, IdKind, Row
 from grader.marking.rubric import Counts, Late, Rubric, as_toml, parse
 from tests.support import under
 from tests.support.classroom import worth
@@ -368,3 +372,18 @@ def test_an_export_in_another_language_is_not_taken_for_new_hand_ins(room):
     room.batch(moodle.download(), "--column", "Bewertung", gradebook=moodle.worksheet())
     room.again(gradebook=moodle.worksheet().replace("Montag", "lundi").replace("März", "mars"))
     assert [room.review(id_) for id_ in ("11", "12")] == ["", ""]
+
+
+def test_an_exact_time_is_put_on_the_clock_of_the_rubrics_deadline():
+    due = datetime.fromisoformat("2026-03-09T16:00:00+05:45")
+    came = datetime.fromisoformat("2026-03-09T10:00:00+00:00")
+    inputs = SimpleNamespace(rubric=Rubric(due=due), book=None)
+    assert on_the_courses_clock(came, inputs) == datetime(2026, 3, 9, 15, 45)
+
+
+def test_a_students_own_dates_move_back_with_the_times_of_an_export_from_another_zone():
+    id_, east = Id(IdKind.PARTICIPANT, "11"), timedelta(hours=9)
+    who = {"id": id_, "label": "Participant 11", "name": "Sample", "identity": Identity()}
+    row = Row(**who, logins=(), maximum=10, grade="", due=DUE + east, extension=DUE + east)
+    status = status_of(row, east)
+    assert (status.due, status.extension) == (DUE, DUE)

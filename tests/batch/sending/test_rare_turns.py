@@ -205,3 +205,9 @@ def test_a_member_who_is_marked_apart_again_is_marked_on_their_teams_latest_work
     room.decide("s12,total,3,,,,,Did little of the new work")
     room.again()
     assert room.scores[member] == "3" and "since this was decided" not in room.review(member)
+
+
+def test_a_worksheet_whose_grade_column_is_in_another_language_is_the_same_one(room, moodle):
+    moodle.language = "German"
+    assert room.release("--column", "Bewertung", gradebook=moodle.worksheet()) == 0
+    assert "nothing to send" in room.said
