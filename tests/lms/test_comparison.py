@@ -14,13 +14,13 @@ from tests.support.exports import INDIVIDUAL, ONE
 
 def test_a_later_export_without_addresses_is_known_by_its_ids(room):
     room.batch(under(ONE, worth(5)), gradebook=INDIVIDUAL)
-    assert room.again(gradebook=INDIVIDUAL.replace("example.edu", "new.example.edu")) != 2
+    assert room.again(gradebook=INDIVIDUAL.replace("example.edu", "new.example.edu")) == 1
 
 
 def test_a_later_export_with_other_names_and_ids_is_known_by_its_logins(room):
     room.batch(under(ONE, worth(5)), gradebook=INDIVIDUAL)
     renamed = INDIVIDUAL.replace("Sample ", "Example ").replace("Participant 13", "Participant 14")
-    assert room.again(gradebook=renamed) != 2
+    assert room.again(gradebook=renamed) == 1
 
 
 @pytest.mark.parametrize(("minutes", "is_a_zone"), [(60, True), (-345, True), (7, False)])
