@@ -14,7 +14,7 @@ from grader.batch.read import record_in
 from grader.batch.sending.notices import place_of
 from grader.cli import staff
 from grader.common.errors import InputError
-from grader.common.text import number
+from grader.common.text import id_and_name, number
 from grader.marking import rubric as rubrics
 from grader.marking.todo import Topic
 from grader.reports.console import Console, Progress
@@ -80,7 +80,7 @@ def _marks(plan: Plan, dry_run: bool, console: Console) -> Iterator[str]:
         yield from console.wrap(f"Marks {verb} ({len(plan.changes)}):", "bold")
         for change in plan.changes:
             totals = f"{change.before or 'no mark'} -> {change.after or 'no mark'}"
-            who = staff.who(change.id, change.name)
+            who = id_and_name(change.id, change.name)
             yield from console.wrap(f"{who}: {totals} ({change.why})", "", "  ", 2)
     yield from staff.about_everyone(cohort, console)
     if cohort.to_review:

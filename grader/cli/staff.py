@@ -10,7 +10,7 @@ from pathlib import Path
 from subprocess import list2cmdline
 
 from grader.common.errors import InputError
-from grader.common.text import counted, first_few, listing
+from grader.common.text import counted, first_few, id_and_name, listing
 from grader.marking.report import Report
 from grader.marking.todo import Todo
 from grader.reports.cohort import Cohort
@@ -35,18 +35,9 @@ def require_a_connections_libraries() -> None:
     require_the_desk_extra("Speaking to an LMS", "httpx", "keyring", "tenacity")
 
 
-def who(id_: str, name: str) -> str:
-    """A student's id, which commands take, with the name that a lecturer knows them by.
-
-    >>> who("4801", "Sample One"), who("sample", "sample")
-    ('4801 (Sample One)', 'sample')
-    """
-    return id_ if name in ("", id_) else f"{id_} ({name})"
-
-
 def whose(report: Report) -> str:
     assert report.student
-    return who(report.student.id, report.student.name)
+    return id_and_name(report.student.id, report.student.name)
 
 
 def items(todos: Iterable[Todo]) -> str:

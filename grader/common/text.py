@@ -88,3 +88,12 @@ def first_few(items: Sequence[str], most: int = 10) -> str:
 def sentence(text: str) -> str:
     """`text` with a full stop, unless it already ends as a sentence does."""
     return text if text.endswith((".", "!", "?")) else f"{text}."
+
+
+def id_and_name(id_: str, name: str) -> str:
+    """A student's id, which commands take, with the name that a lecturer knows them by.
+
+    >>> id_and_name("4801", "Sample One"), id_and_name("sample", "sample")
+    ('4801 (Sample One)', 'sample')
+    """
+    return id_ if name in ("", id_) else f"{id_} ({name})"

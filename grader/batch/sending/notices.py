@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from grader.batch.inputs import Inputs
 from grader.batch.ledger import LedgerState
 from grader.batch.sending.gate import Outcome, Verdict
-from grader.common.text import brief, counted, first_few, listing
+from grader.common.text import brief, counted, first_few, id_and_name, listing
 from grader.lms.system import Gradebook, who
 from grader.lms.upload import Cell, Delivery, Fate
 from grader.reports.statement import what_differs
@@ -122,7 +122,7 @@ def on_the_class(verdicts: Collection[Verdict], so_far: LedgerState) -> Iterator
         yield f"Release {so_far.open.number} has not all been sent. To finish it, send again."
     elif so_far.open and (ids := overtaken(verdicts, so_far)):
         names = {each.id: each.assessment.student.details.name for each in verdicts}
-        whom = first_few([id_ if id_ == names[id_] else f"{id_} ({names[id_]})" for id_ in ids], 30)
+        whom = first_few([id_and_name(id_, names[id_]) for id_ in ids], 30)
         yield (
             f"Release {so_far.open.number} is out of date for {whom}. If you "
             "have not uploaded it yet, do not. Cancel it, and release again."

@@ -97,8 +97,12 @@ def _is_another_column(old: Gradebook, book: Gradebook, news: News) -> bool:
         )
     if old.lms is not book.lms:
         return True
-    has_columns = book.spreadsheet and book.sheet.other_items
-    return old.key != book.key and bool(has_columns or _are_of_two_assignments(old, book))
+    return old.key != book.key and (_has_columns(book) or _are_of_two_assignments(old, book))
+
+
+def _has_columns(book: Gradebook) -> bool:
+    """Whether it is an export that may have a column for each of a course's assignments."""
+    return bool(book.spreadsheet and book.sheet.other_items)
 
 
 def _are_of_two_assignments(old: Gradebook, new: Gradebook) -> bool:
@@ -129,16 +133,10 @@ def _refuse_strangers(old: Gradebook | None, book: Gradebook, record: Record) ->
 
 def _sign_of_another(old: Gradebook, new: Gradebook, news: News) -> str:
     if old.lms is not new.lms:
-        has_columns = new.spreadsheet and new.sheet.other_items
-        is_a_guess = (
-            has_columns and not news.column and not exports.is_about_knights(new.sheet.item)
-        )
-        return (
-            f"it is from {new.lms.name}, and its only column is `{new.column}`"
-            if is_a_guess
-            else ""
-        )
-    if not new.spreadsheet or not new.sheet.other_items or old.key == new.key:
+        if _has_columns(new) and not news.column and not exports.is_about_knights(new.sheet.item):
+            return f"it is from {new.lms.name}, and its only column is `{new.column}`"
+        return ""
+    if not _has_columns(new) or old.key == new.key:
         if _are_of_two_assignments(old, new):
             was = old.address or f"number {old.assignment}"
             return f"this folder is for the assignment {was}"
