@@ -227,7 +227,7 @@ def _after_marking(
         tutor_of=share_out(to_share, inputs.rubric.tutors, old),
         engine=graded.engine,
         evidence=graded.names_of(register.files_to_grade.values()),
-        history=(*old.history, *history.changes(inputs, reports, entries)),
+        history=(*old.history, *history.changes(inputs, reports, entries, enrolment.team_of)),
     )
 
 

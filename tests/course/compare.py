@@ -140,16 +140,23 @@ def history(term, before, approved):
     assert sorted(kept) == sorted(expected), "whose change was approved"
     new_rows = {row["who"]: row for row in rows[len(term.history) :] if row not in approvals}
     causes = {id_: _causes(term, student) for id_, student in after.items()}
-    both = before.keys() & after.keys()
-    changed = {id_ for id_ in both if before[id_].total != after[id_].total}
-    assert new_rows.keys() == changed | (before.keys() ^ after.keys()), "whose total changed"
+    teams = {
+        f"{each.team}-{row.id}": each.team for each in after.values() for row in each.team_rows
+    }
+    was, now = (
+        {id_: marked[team].total for id_, team in teams.items() if team in marked}
+        | {id_: student.total for id_, student in marked.items()}
+        for marked in (before, after)
+    )
+    listed = before.keys() | after.keys()
+    changed = {id_ for id_ in listed if was.get(id_, "absent") != now.get(id_, "absent")}
+    assert new_rows.keys() == changed, "whose total changed"
     for id_, row in new_rows.items():
-        totals = [each[id_].total if id_ in each else None for each in (before, after)]
         assert [seen.number(row["from"]), seen.number(row["to"])] == pytest.approx(
-            totals, abs=0.0051
+            [was.get(id_), now.get(id_)], abs=0.0051
         )
-        if id_ in changed:
-            why = [why for why, now in causes[id_].items() if now != term.causes[id_][why]]
+        if id_ in before and id_ in after:
+            why = [why for why, cause in causes[id_].items() if cause != term.causes[id_][why]]
             assert row["why"] == "; ".join(why) or not why, f"why the total of {id_} changed"
     term.history, term.causes = rows, causes
 

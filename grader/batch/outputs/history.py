@@ -12,6 +12,7 @@ from grader.marking.report import Report
 
 COLUMNS = ("when", "who", "name", "from", "to", "why", "by")
 _FILES, _CORRECTION, _DECISION, GRADER = "new files", "correction", "decision", "grader"
+_LEFT = "no longer in the class"
 
 
 def causes(
@@ -33,35 +34,38 @@ def causes(
 
 
 def changes(
-    inputs: Inputs, reports: Mapping[str, Report], entries: Mapping[str, LastMarking]
+    inputs: Inputs,
+    reports: Mapping[str, Report],
+    entries: Mapping[str, LastMarking],
+    team_of: Mapping[str, str],
 ) -> Iterator[Change]:
-    """How the totals differ from those of the last run."""
+    """How the totals differ from those of the last run.
+
+    `team_of` has each member's team, whose total is theirs unless they are marked apart.
+    """
     before, when = inputs.record.marks, inputs.when
-    for id_, report in reports.items():
-        if id_ in before and before[id_] == report.total.score:
+    for id_ in dict.fromkeys([*reports, *before]):
+        old_id = id_ if id_ in before else team_of.get(id_, id_)
+        new_id = id_ if id_ in reports else team_of.get(id_, id_)
+        was = number(before.get(old_id))
+        if new_id not in reports:
+            yield Change(when=when, id=id_, name="", before=was, after="", why=_LEFT)
             continue
-        new = entries[id_]
-        old = inputs.record.students.get(id_, LastMarking()) if id_ in before else LastMarking()
-        name = report.student.name if report.student else ""
+        report, new = reports[new_id], entries[new_id]
+        if old_id in before and before[old_id] == report.total.score:
+            continue
+        old = LastMarking()
+        if old_id in before:
+            old = inputs.record.students.get(old_id, old)
         yield Change(
             when=when,
             id=id_,
-            name=name,
-            before=number(before.get(id_)),
+            name=report.student.name if report.student else "",
+            before=was,
             after=number(report.total.score),
             why="; ".join(_why(old, new)),
             by="; ".join(_who(old, new)),
         )
-    for id_ in before:
-        if id_ not in reports:
-            yield Change(
-                when=when,
-                id=id_,
-                name="",
-                before=number(before[id_]),
-                after="",
-                why="no longer in the class",
-            )
 
 
 def _why(old: LastMarking, new: LastMarking) -> list[str]:

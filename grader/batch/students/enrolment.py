@@ -69,6 +69,15 @@ class Enrolment:
         by_count = (BY_NAME[name] for name, _ in counts.most_common())
         return next((lms for lms in by_count if lms.feedback), self.book.lms if self.book else None)
 
+    @property
+    def team_of(self) -> dict[str, str]:
+        """The team of each member, by the id that they have when they are marked apart."""
+        return {
+            StudentId(team.id, row.id.text).text: team.id
+            for team in self.teams.values()
+            for row in team.match.rows
+        }
+
     def called(self, name: str) -> list[StudentId]:
         """Whom a name could mean. An id in grades.csv outranks every other name."""
         return [StudentId(name)] if name in self.teams else self.all_called(name)

@@ -207,6 +207,16 @@ def test_a_member_who_is_marked_apart_again_is_marked_on_their_teams_latest_work
     assert room.scores[member] == "3" and "since this was decided" not in room.review(member)
 
 
+def test_a_members_history_starts_from_their_teams_total_and_returns_to_it(room, group):
+    room.decide("s12,total,4,,,,,Did little of this")
+    room.again()
+    _, member = room.scores
+    (first,) = room.record["decisions"].values()
+    room.decide(f"s12,withdraw {first['decision']},,,,,,")
+    room.again()
+    assert room.history(member) == [("10", "4", "decision"), ("4", "10", "decision")]
+
+
 def test_a_worksheet_whose_grade_column_is_in_another_language_is_the_same_one(room, moodle):
     moodle.language = "German"
     assert room.release("--column", "Bewertung", gradebook=moodle.worksheet()) == 0
