@@ -20,6 +20,7 @@ from grader.lms.system import Gradebook
 from grader.lms.view import View
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
+from grader.marking.sheets import UnfinishedRow
 
 
 class Given(NamedTuple):
@@ -89,6 +90,7 @@ class Inputs:
     decisions: Sequence[Decision] = ()
     bad_rows: Sequence[str] = ()  # each row of decisions that could not be read, and why
     unread_sheets: Mapping[str, str] = field(default_factory=dict)  # a digest of each, by name
+    unfinished_rows: Mapping[str, Sequence[UnfinishedRow]] = field(default_factory=dict)  # by file
     corrections: Mapping[str, Files] = field(default_factory=dict)  # by the name of their folder
     edits: Mapping[str, Files] = field(default_factory=dict)  # found in submissions/, by id
     policy: Mapping[str, bytes] = field(default_factory=dict)  # people's files to keep, by name

@@ -123,6 +123,7 @@ def read(folder: Path, news: News) -> Inputs:
         decisions=sheets.decisions,
         bad_rows=sheets.problems,
         unread_sheets=decision_files.unread(folder),
+        unfinished_rows=sheets.unfinished,
         corrections=corrected,
         edits={id_: files for id_, files in edits.items() if files},
         policy=policy,

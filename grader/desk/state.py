@@ -16,7 +16,7 @@ from grader.batch.applied.attribution import about_everyone
 from grader.batch.applied.context import bare_context
 from grader.batch.applied.whole_class import ClassDecisions
 from grader.batch.assess import Assessment
-from grader.batch.decisions.files import is_sheet, parts_known, paths_in
+from grader.batch.decisions.files import is_sheet, parts_known, paths_in, unfinished_in
 from grader.batch.decisions.standing import aimed_at
 from grader.batch.inputs import News, given
 from grader.batch.plan import Register
@@ -152,6 +152,8 @@ class State:
         sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
         added = [row for row in sheet.decisions if row not in self._read[name]]
         is_whole = not sheet.bad_rows and self._read[name] <= set(sheet.decisions)
+        if unfinished_in(sheet, self.inputs.rubric) != self.inputs.unfinished_rows.get(name, []):
+            return None
         return added if is_whole and all(row.replaces is not None for row in added) else None
 
     def with_rows(self, rows: Sequence[Decision]) -> "State":

@@ -28,11 +28,20 @@ _VALUES = Columns._fields[1:]
 _NUMBERS = ("mark", "adjustment", "days")
 
 
+class UnfinishedRow(NamedTuple):
+    """A row that gives a reason for a mark, and leaves the mark blank."""
+
+    line: int
+    student: str
+    task: str
+
+
 class Sheet(NamedTuple):
     """What one file holds."""
 
     decisions: list[Decision]
     bad_rows: list[str]
+    unfinished: list[UnfinishedRow]
 
 
 def table_of(data: bytes, path: Path) -> Table:
@@ -44,7 +53,7 @@ def table_of(data: bytes, path: Path) -> Table:
 def parse(table: Table, name: str, parts: Collection[str], by: str = "") -> Sheet:
     """The decisions of the file that is kept as `name`. `by` made those that do not say."""
     places = {title: table.column(title) for title in (*COLUMNS, "format")}
-    sheet = Sheet([], [])
+    sheet = Sheet([], [], [])
     for line, row in table.rows:
         place = f"{table.path} line {line}"
         cells = Cells({title: _text(cell(row, column)) for title, column in places.items()})
@@ -57,6 +66,9 @@ def parse(table: Table, name: str, parts: Collection[str], by: str = "") -> Shee
                 sheet.decisions.append(_decision(action, cells, by, name, place))
             elif cells["task"]:
                 _refuse_a_value_under_another_heading(row, table, cells)
+                if cells["reason"]:
+                    unfinished = UnfinishedRow(line, cells["student"], cells["task"].lower())
+                    sheet.unfinished.append(unfinished)
         except ValueError as error:
             sheet.bad_rows.append(f"{place}: {error}")
     return sheet

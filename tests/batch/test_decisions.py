@@ -15,6 +15,7 @@ from grader.marking import sheets
 from grader.marking.decisions import Decision
 from tests.support import under, write_tree
 from tests.support.classroom import HEADER, pretend, worth
+from tests.support.marker import Marker
 from tests.support.moodle import Moodle
 
 STYLE = "[by_hand]\nstyle = 2\n"
@@ -55,7 +56,7 @@ def test_each_kind_is_read_as_it_was_written_and_is_never_a_formula(kind, data, 
     )
     text = ",".join(sheets.COLUMNS) + "\n" + sheets.as_rows([decision])
     table = sheets.table_of(text.encode("utf-8"), Path())
-    assert sheets.parse(table, "", ["1a", "style", "total"]) == ([decision], [])
+    assert sheets.parse(table, "", ["1a", "style", "total"]) == ([decision], [], [])
     assert not any(cell.startswith(("=", "@", "+")) for cell in table.rows[0][1])
 
 
@@ -99,6 +100,21 @@ def test_a_prepared_sheet_works_as_it_is_filled(room):
     room.decide("a,style,1,,,,,Tidy\nb,style,,,,,,\nb,comment,,,,,,\nb,,,,,,,")
     assert room.again() == 1
     assert room.scores == {"a": "6", "b": ""}
+
+
+@pytest.mark.parametrize("task", ["1a", "Total", "cap"])
+def test_a_reason_with_its_mark_left_out_is_asked_about_before_anything_is_released(room, task):
+    room.batch(under("a/", worth(5)) | under("b/", worth(5)), rubric=STYLE)
+    room.decide("a,style,1,,,,,Tidy\nb,style,,,,,,Prepared for the tutor")
+    desk = Marker(room.out)
+    assert "a reason but no mark" not in desk.read("/")
+    room.decide(f"a,{task},,,,,,Appeal upheld")
+    assert "a reason but no mark" in desk.read("/")
+    assert room.release() == 1 and not room.last_release.exists()
+    assert "tutor1.csv gives a reason but no mark, on line 4" in room.said
+    room.settle("*", "no mark is to change")
+    room.release()
+    assert "Release 1 is for 1 student" in room.said
 
 
 def test_the_later_decision_stands_and_the_history_says_whose_it_is(room):

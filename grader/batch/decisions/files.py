@@ -14,6 +14,7 @@ from grader.common.errors import InputError
 from grader.marking import sheets
 from grader.marking.decisions import Decision
 from grader.marking.rubric import Rubric
+from grader.marking.sheets import UnfinishedRow
 
 
 class AllSheets(NamedTuple):
@@ -21,6 +22,7 @@ class AllSheets(NamedTuple):
 
     decisions: list[Decision]
     problems: list[str]  # each row that cannot be read, and each file that has gone
+    unfinished: dict[str, list[UnfinishedRow]]  # by file, for each that has any
     new_overrides: bytes | None  # what to keep as overrides.csv, if some were given
 
 
@@ -80,6 +82,7 @@ def read(folder: Path, news: News, record: Record, rubric: Rubric) -> AllSheets:
     parts, kept = parts_known(record, rubric), folder / names.OVERRIDES
     decisions: list[Decision] = []
     bad_rows: list[str] = []
+    unfinished: dict[str, list[UnfinishedRow]] = {}
     tables = []
     in_force = news.overrides or ([given(kept)] if os.path.lexists(kept) else [])
     for file in in_force:
@@ -87,6 +90,8 @@ def read(folder: Path, news: News, record: Record, rubric: Rubric) -> AllSheets:
         sheet, earlier = sheets.parse(tables[-1], names.OVERRIDES, parts), set(decisions)
         decisions += [decision for decision in sheet.decisions if decision not in earlier]
         bad_rows += sheet.bad_rows
+        if rows := unfinished_in(sheet, rubric):
+            unfinished.setdefault(names.OVERRIDES, []).extend(rows)
     new_overrides = None
     if news.overrides:
         new_overrides = sheets.joined(tables) if len(tables) > 1 else tables[0].data
@@ -97,11 +102,18 @@ def read(folder: Path, news: News, record: Record, rubric: Rubric) -> AllSheets:
         try:
             sheet = sheets.parse(sheets.table_of(given(path).data, path), name, parts, path.stem)
         except InputError as error:
-            sheet = sheets.Sheet([], [str(error)])
+            sheet = sheets.Sheet([], [str(error)], [])
         decisions += sheet.decisions
         bad_rows += sheet.bad_rows
+        if rows := unfinished_in(sheet, rubric):
+            unfinished[name] = rows
     missing = _missing_sheets(folder, record, decisions, present)
-    return AllSheets(decisions, [*missing, *bad_rows], new_overrides)
+    return AllSheets(decisions, [*missing, *bad_rows], unfinished, new_overrides)
+
+
+def unfinished_in(sheet: sheets.Sheet, rubric: Rubric) -> list[UnfinishedRow]:
+    """The rows that nobody would miss. A mark by hand that is still to come has its own item."""
+    return [row for row in sheet.unfinished if row.task not in rubric.by_hand]
 
 
 def _missing_sheets(

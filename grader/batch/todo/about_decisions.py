@@ -11,7 +11,7 @@ from grader.batch.record import DecisionContext
 from grader.batch.students.student import Student
 from grader.common.digests import digest_of
 from grader.common.errors import suggestion
-from grader.common.text import brief, counted, listing, number, sentence, text_in
+from grader.common.text import brief, counted, first_few, listing, number, sentence, text_in
 from grader.marking.actions import (
     TOTAL,
     Adjust,
@@ -272,6 +272,16 @@ def about_everyone(whole_class: ClassDecisions, inputs: Inputs) -> Iterator[Todo
             f"{name} was not read, and may hold decisions, such as a hold.",
             if_right="This is right: it holds no decisions",
             step=f"Only CSV files directly in {DECISIONS}/ are read. Put it there as one.",
+            is_about_everyone=True,
+        )
+    for name, rows in inputs.unfinished_rows.items():
+        lines = first_few([f"line {row.line}" for row in rows])
+        yield Todo(
+            Topic.UNREAD_DECISIONS,
+            digest_of(name, sorted({(row.student, row.task) for row in rows})),
+            f"{name} gives a reason but no mark, on {lines}.",
+            if_right="This is right: no mark is to change",
+            step="Fill in the mark, or delete the row.",
             is_about_everyone=True,
         )
     for rule in whole_class.on.values():
