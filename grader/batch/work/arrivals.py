@@ -6,7 +6,13 @@ from datetime import datetime, timedelta
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn, InLms, Listing
-from grader.batch.work.deadlines import on_the_clock_of, on_the_courses_clock, stated_in, status_for
+from grader.batch.work.deadlines import (
+    is_exempt,
+    on_the_clock_of,
+    on_the_courses_clock,
+    stated_in,
+    status_for,
+)
 from grader.batch.work.marked_files import OwnFile, Work, code_of, files_of
 from grader.intake.clones import Commit, Gap
 from grader.intake.git import Trouble
@@ -73,8 +79,8 @@ def _as_the_lms_stated(
         yield Arrival(minutes_late=0)
     own = (each for each in hand_in.listings if each.attempt == attempt.folder)
     yield from (listed(each, row, inputs.rubric.due) for each in own)
-    is_exempt = inputs.book and inputs.book.due and row and not row.due
-    yield Arrival(time=on_the_courses_clock(time, inputs), minutes_late=0 if is_exempt else None)
+    minutes_late = 0 if is_exempt(row, inputs) else None
+    yield Arrival(time=on_the_courses_clock(time, inputs), minutes_late=minutes_late)
 
 
 def _committed(commit: Commit, due: datetime) -> Arrival:
