@@ -387,3 +387,25 @@ def test_a_students_own_dates_move_back_with_the_times_of_an_export_from_another
     row = Row(**who, logins=(), maximum=10, grade="", due=DUE + east, extension=DUE + east)
     status = status_of(row, east)
     assert (status.due, status.extension) == (DUE, DUE)
+
+
+@pytest.mark.parametrize(("hours", "is_asked"), [(-1, False), (60, True)])
+def test_an_extension_by_date_with_no_usual_deadline_is_asked_about(room, hours, is_asked):
+    """Moodle states lateness against its own extension, so the class's deadline is not known."""
+    course = Course(room, LATE)
+    course.moodle.people[11].extension = 1
+    course.hand_in(worth(10), hours=hours)
+    course.run()
+    room.decide("11,extension 2026-03-13 16:00,,,,,,Illness")
+    score, review = course.run()
+    assert score == "10" and ("needs `due`" in review) == is_asked
+
+
+def test_last_years_deadline_costs_nothing_where_the_worksheet_says_how_late(room):
+    course = Course(room, rubric(due=DUE - timedelta(days=365)))
+    course.hand_in(worth(10), hours=30)
+    score, review = course.run()
+    assert score == "8" and "9 March 2025" in review
+    room.settle("*", "The dates in Moodle count")
+    room.decide("11,extension,,,1,,,Illness")
+    assert course.run() == ("9", "")

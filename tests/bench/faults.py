@@ -53,7 +53,8 @@ TESTS = (
     *(f"tests/batch/test_{name}.py" for name in ("lateness", "pairs", "clones", "decisions")),
     *(f"tests/batch/test_{name}.py" for name in ("owners", "unread", "record", "term", "upgrade")),
     *(f"tests/desk/test_desk{end}.py" for end in ("", "_decisions", "_marking", "_release")),
-    *("tests/connection/test_sending.py", "tests/connection/test_reading.py"),
+    *(f"tests/connection/test_{name}.py" for name in ("sending", "reading", "deadlines", "moving")),
+    "tests/batch/test_rules_about_a_mistake.py",
 )
 OPERATORS = {
     ast.Add: ast.Sub,

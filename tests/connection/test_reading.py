@@ -249,3 +249,10 @@ def test_the_token_reaches_no_file_and_no_other_process(lecturer_of):
     assert "GRADER_TOKEN" not in os.environ
     files = (path.read_bytes() for path in room.out.rglob("*") if path.is_file())
     assert not any(TOKEN.encode() in data for data in files)
+
+
+def test_a_student_who_goes_back_to_their_earlier_files_is_marked_on_those(either):
+    for mark, hours in ((4, -3), (8, -2), (4, -1)):
+        either.site.hand_in(101, worth(mark), hours)
+        either.fetch()
+        assert scores(either)[0] == str(mark)

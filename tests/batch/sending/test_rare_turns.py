@@ -221,3 +221,37 @@ def test_a_worksheet_whose_grade_column_is_in_another_language_is_the_same_one(r
     moodle.language = "German"
     assert room.release("--column", "Bewertung", gradebook=moodle.worksheet()) == 0
     assert "nothing to send" in room.said
+
+
+def test_a_mark_by_another_tutor_that_wipes_out_an_adjustment_can_give_way_to_it(room):
+    room.batch(under("a/", worth(10)))
+    room.decide("a,1a,,-0.5,,,,Untidy,tutor1,2026-03-10T10:00:00+00:00")
+    room.decide("a,1a,0,,,,,Copied,tutor2,2026-03-10T11:00:00+00:00", name="tutor2")
+    room.again()
+    assert room.scores == {"a": "9"} and room.review("a")
+    room.settle("a", "-0.5")
+    assert room.again() == 0 and room.scores == {"a": "9.5"}
+
+
+def test_a_tutors_grade_and_comment_are_replaced_only_when_a_person_says_so(room):
+    moodle = Moodle(1)
+    moodle.submit(11, worth(9))
+    person = moodle.people[11]
+    person.grade, person.comment, person.graded = 55, "See me", moodle.now
+    room.batch(moodle.download(), gradebook=moodle.worksheet())
+    assert room.send() == {}
+    room.again("--replace-grades", gradebook=moodle.worksheet())
+    room.send()
+    room.follow_the_steps(moodle)
+    assert person.grade == 90 and person.comment.startswith("Mark: 9/10")
+
+
+def test_work_that_goes_back_is_passed_over_while_a_classmates_new_work_is_taken(room):
+    moodle = Moodle(2)
+    for first, second in ((4, 5), (8, 5), (4, 9)):
+        moodle.submit(11, worth(first))
+        moodle.submit(12, worth(second))
+        room.batch(moodle.download())
+    assert room.scores == {"11": "8", "12": "9"} and "already replaced" in room.said
+    room.batch(None, "--same-assignment")
+    assert room.scores == {"11": "4", "12": "9"}
