@@ -60,6 +60,7 @@ class Deadlines:
     due_is_odd: bool = False
     in_lms: datetime | None = None
     is_extended_in_lms: bool = False
+    is_exempt: bool = False  # the LMS has a deadline for the class, and has turned theirs off
     before_extensions: datetime | None = None  # what an `extension` row is counted from
     # `due`, where the LMS may have a later date for the whole class, or none.
     rival_due: datetime | None = None
@@ -192,7 +193,8 @@ def _judged(
         if minutes is not None and minutes <= (policy.grace_minutes if policy else 0):
             return Lateness(minutes=0, deadline=deadline)
         return Lateness(deadline=deadline, uncertainty=Uncertainty.NO_TIME)
-    if (by_lms := arrival.minutes_late) is not None:
+    by_lms = 0 if deadlines.is_exempt and arrival.time else arrival.minutes_late
+    if by_lms is not None:
         if not arrival.time and not deadlines.is_extended_in_lms:
             by_lms = max(by_lms - extension, 0)
         if minutes is None or by_lms < minutes:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from tests.support import write_tree
 from tests.support.classroom import worth
 from tests.support.services.canvas import CanvasService
 from tests.support.services.lecturer import LATE
@@ -127,3 +128,15 @@ def test_an_extension_by_date_counts_for_a_student_alone(either):
     either.about(101, "extension 2026-03-11 16:00,,,,,,Illness")
     either.again()
     assert [either.scores[either.site.row_of(user)] for user in (101, 102)] == ["9", "7"]
+
+
+@pytest.mark.parametrize("in_the_rubric", [None, 0])
+def test_a_student_with_no_due_date_is_not_late_for_a_hand_in_of_text(on_canvas, in_the_rubric):
+    """Canvas has a time and no files, so a tutor puts their code in."""
+    on_canvas.hand_in(5)
+    on_canvas.site.hand_in(102, {}, hours=60)
+    on_canvas.site.students[102].due = None
+    on_canvas.fetch(rubric=rubric(in_the_rubric))
+    write_tree(on_canvas.out / "corrections" / "102", worth(10))
+    on_canvas.again()
+    assert (on_canvas.scores["102"], on_canvas.review("102")) == ("10", "")

@@ -6,13 +6,7 @@ from datetime import datetime, timedelta
 
 from grader.batch.inputs import Inputs
 from grader.batch.record import Attempt, HandIn, InLms, Listing
-from grader.batch.work.deadlines import (
-    is_exempt,
-    on_the_clock_of,
-    on_the_courses_clock,
-    stated_in,
-    status_for,
-)
+from grader.batch.work.deadlines import on_the_clock_of, on_the_courses_clock, stated_in, status_for
 from grader.batch.work.marked_files import OwnFile, Work, code_of, files_of
 from grader.intake.clones import Commit, Gap
 from grader.intake.git import Trouble
@@ -79,8 +73,7 @@ def _as_the_lms_stated(
         yield Arrival(minutes_late=0)
     own = (each for each in hand_in.listings if each.attempt == attempt.folder)
     yield from (listed(each, row, inputs.rubric.due) for each in own)
-    minutes_late = 0 if is_exempt(row, inputs) else None
-    yield Arrival(time=on_the_courses_clock(time, inputs), minutes_late=minutes_late)
+    yield Arrival(time=on_the_courses_clock(time, inputs))
 
 
 def _committed(commit: Commit, due: datetime) -> Arrival:

@@ -30,11 +30,6 @@ def on_the_courses_clock(time: datetime, inputs: Inputs) -> datetime:
     return on_the_clock_of(due if is_the_rubrics_zone else due.astimezone(), time)
 
 
-def is_exempt(row: Row | None, inputs: Inputs) -> bool:
-    """Whether the LMS has a deadline for the class, and has turned it off for this student."""
-    return bool(inputs.book and inputs.book.due and row and not row.due)
-
-
 def status_for(row: Row | None, listing: Listing) -> Status:
     """What a listing says of one student. Someone who joined a team later shares another's."""
     statuses = listing.statuses
@@ -114,13 +109,15 @@ class ClassDeadlines:
         is_extended = bool(in_lms and in_lms > (of_the_class or own[0] or datetime.min))
         # A date that several share is that of a section, and no extension of anyone's.
         shared = own[0] if row and (self._sharing[row.due] > 1 or not of_the_class) else None
-        has_more_time = is_extended or is_exempt(row, self._inputs)
+        is_exempt = bool(of_the_class and row and not row.due)
+        has_more_time = is_extended or is_exempt
         has_a_rival = bool(of_the_class) and not has_more_time and self._lms_may_be_later
         return Deadlines(
             due=self._due,
             due_is_odd=self.due_is_odd,
             in_lms=in_lms,
             is_extended_in_lms=is_extended,
+            is_exempt=is_exempt,
             before_extensions=max(filter(None, [self.for_everyone, shared]), default=None),
             rival_due=self._due if has_a_rival else None,
             rival_due_counts=has_a_rival and self._answers == {self.due_counts},
